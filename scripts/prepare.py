@@ -1,0 +1,149 @@
+"""Install what the demo or the tests need, inside the checkout: `python3 scripts/prepare.py demo|test`.
+
+Each step leaves a stamp of its inputs and is repeated only when they change. Standard library only.
+"""
+
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+TOOLS = ROOT / ".tools"
+BIN = TOOLS / "bin"
+PATH = os.pathsep.join([str(BIN), os.environ.get("PATH", os.defpath)])
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+
+
+class Unavailable(Exception):
+    """An installer is missing, or it failed."""
+
+
+def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
+    if not shutil.which(command[0], path=PATH):
+        raise Unavailable(f"installing it needs {command[0]}, which is not on PATH")
+    done = subprocess.run(
+        command,
+        env={**(os.environ if env is None else env), "PATH": PATH},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    if done.returncode:
+        raise Unavailable(f"`{' '.join(map(str, command))}` failed:\n{done.stdout[-1500:].strip()}")
+
+
+def pip(venv: Path, *arguments: str | Path) -> None:
+    if not (venv / "bin/pip").exists():
+        run(sys.executable, "-m", "venv", venv)
+    run(venv / "bin/python", "-m", "pip", *arguments)
+
+
+def once(name: str, home: Path, inputs: object, install: Callable[[], None]) -> None:
+    """Call `install`, unless it has already filled `home` from the same inputs."""
+    stamp = home / f".{name}.stamp"
+    digest = hashlib.sha256(json.dumps([str(ROOT), inputs]).encode()).hexdigest()
+    if stamp.exists() and stamp.read_text() == digest:
+        return
+    print(f"installing {name}", file=sys.stderr)
+    install()
+    stamp.write_text(digest)
+
+
+def from_conda(home: Path, pin: dict[str, Any]) -> Path:
+    run(
+        "micromamba", "create", "-y", "-p", home, "--override-channels", "-c", "conda-forge", *pin["packages"]
+    )
+    return home / "bin"
+
+
+def from_pypi(home: Path, pin: dict[str, Any]) -> Path:
+    pip(home, "install", *pin["packages"])
+    return home / "bin"
+
+
+def from_npm(home: Path, pin: dict[str, Any]) -> Path:
+    flags = ["--ignore-scripts", "--no-package-lock", "--no-audit", "--no-fund", "--save-exact"]
+    run("npm", "install", "--prefix", home, *flags, *pin["packages"])
+    if "then" in pin:
+        # The script may start the agent, which must see nothing of this machine's own settings.
+        with tempfile.TemporaryDirectory() as empty:
+            offline = [sys.executable, ROOT / "tests/rig/network.py"]
+            run(*offline, "node", home / "node_modules" / pin["then"], env={"HOME": empty})
+    return home / "node_modules/.bin"
+
+
+INSTALLERS = {"conda": from_conda, "pypi": from_pypi, "npm": from_npm}
+
+
+def install_program(installer: str, home: Path, pin: dict[str, Any]) -> None:
+    shutil.rmtree(home, ignore_errors=True)
+    links = [BIN / name for name in pin.get("links", [])]
+    for link in links:
+        link.unlink(missing_ok=True)
+    folder = INSTALLERS[installer](home, pin)
+    for link in links:
+        link.symlink_to(folder / link.name)
+
+
+def prepare_programs() -> None:
+    """Install each pinned program, and note for the tests why any could not be had."""
+    BIN.mkdir(exist_ok=True)
+    missing = {}
+    for installer, pins in tomllib.loads((ROOT / "scripts/programs.toml").read_text()).items():
+        for name, pin in pins.items():
+            if "unless" in pin and shutil.which(pin["unless"]):
+                continue
+            home = TOOLS / installer / name
+            try:
+                once(name, home, pin, partial(install_program, installer, home, pin))
+            except Unavailable as reason:
+                print(f"warning: tests that need {name} will be skipped: {reason}", file=sys.stderr)
+                missing |= dict.fromkeys([name, *pin.get("links", [])], str(reason))
+    (TOOLS / "missing.json").write_text(json.dumps(missing, indent=2))
+
+
+def prepare_wheels() -> None:
+    """Download what offline tests install: the generated runtime's requirements, and the build backend."""
+    wheels = TOOLS / "wheels"
+    locked = ROOT / "templates/runtime/requirements.txt"
+    loose = [*PROJECT["build-system"]["requires"], *PROJECT["project"]["dependencies"]]
+
+    def download() -> None:
+        pip(VENV, "download", "--dest", wheels, *loose)
+        if locked.exists():
+            pip(VENV, "download", "--dest", wheels, "--requirement", locked)
+
+    once("wheels", wheels, [loose, locked.exists() and locked.read_text()], download)
+
+
+def prepare(purpose: str) -> None:
+    once("setpoint", VENV, PROJECT["project"], partial(pip, VENV, "install", "--editable", ROOT))
+    if purpose == "test":
+        pins = ROOT / "requirements-dev.txt"
+        once("test-libraries", VENV, pins.read_text(), partial(pip, VENV, "install", "--requirement", pins))
+        prepare_wheels()
+        prepare_programs()
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] not in (["demo"], ["test"]):
+        sys.exit("usage: prepare.py demo|test")
+    TOOLS.mkdir(exist_ok=True)
+    with (TOOLS / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            prepare(sys.argv[1])
+        except Unavailable as reason:
+            sys.exit(f"error: could not set up .venv: {reason}")
