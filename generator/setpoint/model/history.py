@@ -1,0 +1,28 @@
+"""What the controller knows besides the measurement."""
+
+from setpoint.model.measurement import Finding
+from setpoint.model.memory import Entry, dismisses
+from setpoint.model.patterns import matches
+from setpoint.model.value import Value
+
+
+class History(Value, frozen=True):
+    batch_size: int
+    batch_reason: str = ""
+    dismissed: tuple[Entry, ...] = ()
+    """The memory's excluded paths and false positives."""
+    parked: frozenset[str] = frozenset()
+    busy: frozenset[str | None] = frozenset()
+    """Files that an open pull request of this loop touches; None stands for findings with no file."""
+    within: tuple[str, ...] = ()
+    """The narrower scope that a person chose after repeated failures."""
+    churn: dict[str, int] = {}
+    """Recent commits per file. Filled in for the order `hotspot`."""
+
+    def is_open(self, finding: Finding) -> bool:
+        """Whether the finding may be worked on: not excluded, parked or in an open pull request."""
+        if finding.id in self.parked or finding.path in self.busy:
+            return False
+        if self.within and finding.path and not matches(self.within, finding.path):
+            return False
+        return not dismisses(self.dismissed, finding)

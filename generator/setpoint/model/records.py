@@ -1,0 +1,178 @@
+"""The ledger's records, format version 1. Fields and kinds may be added; none may change its meaning."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+import msgspec
+
+from setpoint.model.loop import Number
+from setpoint.model.measurement import Finding
+from setpoint.model.memory import Entry
+from setpoint.model.value import Value
+from setpoint.model.verdict import Verdict, Violation
+
+LEDGER_VERSION = 1
+
+Mode = Literal["cycle", "iterate", "redo", "heal", "tend", "none"]
+Outcome = Literal["proposed", "at-set-point", "nothing-to-do", "wip-limit", "paused", "rejected", "failed"]
+Stage = Literal["setup", "sensor", "controller", "baseline", "actuator", "verify", "publish"]
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+class Statement(Value, frozen=True):
+    source: Literal["tool", "code", "person"]
+    text: str
+
+
+class Failure(Value, frozen=True):
+    """Enough for a stranger to reproduce a block. What was seen stands apart from what is inferred."""
+
+    stage: Stage
+    kind: str
+    """`rejected`, `broken`, an agent's fault such as `auth` or `cut-off`, `pr-refused`, ..."""
+    summary: str
+    next_action: str
+    command: str = ""
+    commit: str = ""
+    tools: tuple[str, ...] = ()
+    tried: tuple[str, ...] = ()
+    statements: tuple[Statement, ...] = ()
+    inferences: tuple[str, ...] = ()
+
+
+class Checkpoint(Value, frozen=True):
+    """The state of the work tree after cut-off output or a model switch, before any further edit."""
+
+    cause: str
+    commit: str
+    changed: tuple[str, ...]
+    next_action: str
+
+
+class Cost(Value, frozen=True):
+    usd: float | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Record(Value, frozen=True, kw_only=True, tag_field="kind"):
+    version: int = LEDGER_VERSION
+    id: str
+    """A repeat of an id adds nothing."""
+    at: datetime = msgspec.field(default_factory=now)
+
+
+class Run(Record, frozen=True, kw_only=True, tag="run"):
+    """One run that got past the gate."""
+
+    mode: Mode = "cycle"
+    outcome: Outcome
+    reason: str = ""
+    commit: str = ""
+    before: Number | None = None
+    after: Number | None = None
+    targets: tuple[Finding, ...] = ()
+    violations: tuple[Violation, ...] = ()
+    branch: str | None = None
+    pull: int | None = None
+    cost: Cost = Cost()
+    failure: Failure | None = None
+    checkpoints: tuple[Checkpoint, ...] = ()
+    url: str = ""
+
+
+class Proposal(Record, frozen=True, kw_only=True, tag="proposal"):
+    """A verified branch. Written before its pull request is opened, so a later run can finish the job."""
+
+    branch: str
+    title: str
+    message: str
+    author: str
+    """The account that opens the pull request. A marker is trusted only in that account's text."""
+    mode: Mode = "cycle"
+    commit: str
+    """What the proof was measured on."""
+    head: str
+    files: tuple[str, ...] = ()
+    targets: tuple[Finding, ...] = ()
+    verdict: Verdict
+    cost: Cost = Cost()
+    reason: str = ""
+    url: str = ""
+
+
+class Opened(Record, frozen=True, kw_only=True, tag="opened"):
+    branch: str
+    pull: int
+    reviewer: str | None = None
+
+
+class Closed(Record, frozen=True, kw_only=True, tag="closed"):
+    """How a pull request ended. `at` is when it did."""
+
+    branch: str
+    pull: int | None
+    merged: bool
+    by_person: bool = True
+    reason: str = ""
+    corrected: bool = False
+    """Whether a reviewer had asked for changes."""
+
+
+class Parked(Record, frozen=True, kw_only=True, tag="parked"):
+    finding: Finding
+    reason: str
+
+
+class Released(Record, frozen=True, kw_only=True, tag="released"):
+    """A person freed a parked finding, or revoked a remembered entry."""
+
+    subject: str
+
+
+class Remembered(Record, frozen=True, kw_only=True, tag="remembered"):
+    """Guidance that runs obey until the default branch's memory file holds it."""
+
+    entry: Entry
+
+
+class Decision(Record, frozen=True, kw_only=True, tag="decision"):
+    """A person paused the loop or let it go on, which also resets its count of failures."""
+
+    choice: Literal["pause", "resume"]
+    by: str = ""
+    note: str = ""
+    within: tuple[str, ...] = ()
+
+
+class Correction(Record, frozen=True, kw_only=True, tag="correction"):
+    """A writer's reply that corrects the agent's output."""
+
+    skill: str
+    input_type: str
+    confidence: float
+    needs_batch_review: bool
+    text: str
+    ai_output: str
+    source: str = ""
+
+
+class Repair(Record, frozen=True, kw_only=True, tag="repair"):
+    """The result of applying, or undoing, a repair to a skill."""
+
+    pattern: str
+    skill: str
+    result: Literal["applied", "failed", "undone"]
+    detail: str = ""
+
+
+class Done(Record, frozen=True, kw_only=True, tag="done"):
+    """Something that must happen only once has happened. The id says what."""
+
+
+AnyRecord = (
+    Run | Proposal | Opened | Closed | Parked | Released | Remembered | Decision | Correction | Repair | Done
+)

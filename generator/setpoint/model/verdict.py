@@ -1,0 +1,31 @@
+"""What verification says about a change."""
+
+from setpoint.model.loop import Number
+from setpoint.model.value import Value
+
+
+class Violation(Value, frozen=True):
+    guard: str
+    path: str | None
+    message: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        place = f" {self.path}:{self.line}" if self.line else f" {self.path}" if self.path else ""
+        return f"[{self.guard}]{place}: {self.message}"
+
+
+class Verdict(Value, frozen=True):
+    accepted: bool
+    before: Number | None = None
+    after: Number | None = None
+    violations: tuple[Violation, ...] = ()
+    passed: tuple[str, ...] = ()
+    """The guards that ran and found nothing."""
+    notes: tuple[str, ...] = ()
+    """What a reviewer should know about the proof's limits: a relaxed guard, a lagging sensor."""
+    fixed: tuple[str, ...] = ()
+    """The ids of the findings that the change removes."""
+    remaining: dict[str, str] = {}
+    """For each target that is still there, its id before the change and its id after."""
+    tool: str = ""

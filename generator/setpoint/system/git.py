@@ -1,0 +1,183 @@
+"""The one module that runs git."""
+
+import os
+import subprocess
+import tempfile
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from setpoint.errors import OutsideError, UsageError
+
+# Hooks and monitors are programs that the repository, or an agent, may have planted.
+_SETTINGS = ("core.hooksPath=" + os.devnull, "core.fsmonitor=false", "core.quotePath=false", "gc.auto=0")
+# Set when Setpoint itself runs inside a hook; they would point every call at that one repository.
+LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+# The same diff whatever the user has configured.
+PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
+_TIMEOUT_SECONDS = 600
+
+
+class GitError(OutsideError):
+    pass
+
+
+@dataclass(frozen=True)
+class Repo:
+    path: Path
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def around(cls, folder: Path) -> "Repo":
+        """The repository that holds the folder. It must have a commit."""
+        done = cls(folder).attempt("rev-parse", "--show-toplevel")
+        if done.returncode:
+            said = done.stderr.decode(errors="replace").strip()
+            if "not a git repository" not in said:
+                raise UsageError(
+                    f"git cannot work in {folder}: {said}", "run Setpoint in a checkout that git accepts"
+                )
+            raise UsageError(
+                f"{folder} is not a git repository", "run Setpoint inside one, or name it with `-C DIR`"
+            )
+        repo = cls(Path(os.fsdecode(done.stdout).removesuffix("\n")))
+        if not repo.resolve("HEAD"):
+            raise UsageError(
+                "this repository has no commits yet", "commit your code first: `git add . && git commit`"
+            )
+        return repo
+
+    def attempt(self, *args: str, input: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        """Run git and leave the exit code to the caller."""
+        env = {name: value for name, value in os.environ.items() if name not in LOCATION_VARIABLES}
+        env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **self.env}
+        argv = ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *args]
+        try:
+            return subprocess.run(
+                argv, cwd=self.path, env=env, input=input, capture_output=True, timeout=_TIMEOUT_SECONDS
+            )
+        except FileNotFoundError as error:
+            raise GitError(f"cannot run git: {error}", "install git 2.31 or later") from None
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git {args[0]} timed out", "check the network, then try again") from None
+
+    def run(self, *args: str, input: bytes = b"") -> bytes:
+        done = self.attempt(*args, input=input)
+        if done.returncode:
+            said = (done.stderr or done.stdout).decode(errors="replace").strip()
+            raise GitError(f"git {args[0]} failed: {said}", "mend what git reports, then try again")
+        return done.stdout
+
+    def text(self, *args: str, input: bytes = b"") -> str:
+        return os.fsdecode(self.run(*args, input=input)).strip()
+
+    def names(self, *args: str) -> list[str]:
+        """The NUL-separated output of a command that was given `-z`."""
+        return [name for name in os.fsdecode(self.run(*args)).split("\0") if name]
+
+    def with_env(self, **variables: str) -> "Repo":
+        return Repo(self.path, {**self.env, **variables})
+
+    def signed_in(self, server_url: str, token: str) -> "Repo":
+        """Sends the token to that server alone, and stores it nowhere."""
+        key = f"http.{server_url.rstrip('/')}/.extraheader"
+        header = "AUTHORIZATION: basic " + b64encode(f"x-access-token:{token}".encode()).decode()
+        # The empty value drops a header that a checkout stored; GitHub refuses two.
+        settings = {"KEY_0": key, "VALUE_0": "", "KEY_1": key, "VALUE_1": header, "COUNT": "2"}
+        return self.with_env(**{f"GIT_CONFIG_{name}": value for name, value in settings.items()})
+
+    def as_author(self, name: str, email: str) -> "Repo":
+        return self.with_env(
+            GIT_AUTHOR_NAME=name, GIT_AUTHOR_EMAIL=email, GIT_COMMITTER_NAME=name, GIT_COMMITTER_EMAIL=email
+        )
+
+    @property
+    def git_dir(self) -> Path:
+        """The directory that all work trees of the repository share."""
+        return self.path / self.text("rev-parse", "--git-common-dir")
+
+    def resolve(self, revision: str) -> str | None:
+        done = self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}")
+        return done.stdout.decode().strip() or None
+
+    def commit_of(self, revision: str) -> str:
+        """Resolve a revision that the user typed."""
+        if commit := self.resolve(revision):
+            return commit
+        raise UsageError(
+            f'"{revision}" is not a commit here', "name a branch, tag or commit; fetch it first if need be"
+        )
+
+    def is_ancestor(self, ancestor: str, descendant: str) -> bool:
+        return self.attempt("merge-base", "--is-ancestor", ancestor, descendant).returncode == 0
+
+    def files(self) -> list[str]:
+        """Tracked files and new ones that git does not ignore. Some may be links, submodules or deleted."""
+        return sorted(set(self.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")))
+
+    def read(self, revision: str, path: str) -> bytes | None:
+        done = self.attempt("cat-file", "blob", f"{revision}:{path}")
+        return None if done.returncode else done.stdout
+
+    def changed(self, old: str, new: str) -> list[str]:
+        """Every path that differs between two commits or trees; both names of a renamed file."""
+        return self.names("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
+
+    def patch(self, old: str, new: str) -> bytes:
+        """Everything that `applied` needs to turn one commit or tree into another."""
+        return self.run(
+            "diff-tree", "-r", "-p", "--binary", "--full-index", "--no-renames", *PLAIN_DIFF, old, new
+        )
+
+    def tree_of(self, revision: str) -> str:
+        return self.text("rev-parse", revision + "^{tree}")
+
+    def snapshot(self) -> str:
+        """The work tree, new files included, as a tree object. Leaves the index alone."""
+        index = self.path / self.text("rev-parse", "--git-path", "index")
+        with self._own_index() as repo:
+            if index.is_file():  # its timestamps spare git from reading every file
+                copy = Path(repo.env["GIT_INDEX_FILE"])
+                copy.write_bytes(index.read_bytes())
+                os.utime(copy, ns=(0, index.stat().st_mtime_ns))
+            repo.run("add", "--all")
+            return repo.text("write-tree")
+
+    def applied(self, base: str, patch: bytes) -> str:
+        """The tree that results from a patch. Touches neither the work tree nor the index."""
+        with self._own_index(base) as repo:
+            if patch:
+                repo.run("apply", "--cached", "--whitespace=nowarn", input=patch)
+            return repo.text("write-tree")
+
+    def with_files(self, base: str | None, files: Mapping[str, bytes]) -> str:
+        """The tree of `base`, or an empty one, with these plain files written into it."""
+        with self._own_index(base) as repo:
+            for path, content in files.items():
+                blob = repo.text("hash-object", "-w", "--stdin", input=content)
+                repo.run("update-index", "--add", "--cacheinfo", "100644", blob, path)
+            return repo.text("write-tree")
+
+    def export(self, revision: str, paths: Iterable[str], folder: Path) -> None:
+        """Write some files of a commit or tree into a folder."""
+        with self._own_index(revision) as repo:
+            listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
+            repo.run("checkout-index", "--force", "-z", "--stdin", f"--prefix={folder}/", input=listed)
+
+    def commit(self, tree: str, parent: str | None, message: str) -> str:
+        """A commit that no branch points to yet."""
+        known = self.attempt("var", "GIT_COMMITTER_IDENT").returncode == 0
+        repo = self if known else self.as_author("Setpoint", "setpoint@localhost")
+        parents = ("-p", parent) if parent else ()
+        text = message.replace("\0", "").encode(errors="replace")
+        return repo.text("commit-tree", "--no-gpg-sign", *parents, tree, input=text)
+
+    @contextmanager
+    def _own_index(self, start: str | None = None) -> Iterator["Repo"]:
+        with tempfile.TemporaryDirectory(prefix="setpoint-index-") as folder:
+            repo = self.with_env(GIT_INDEX_FILE=f"{folder}/index")
+            if start:
+                repo.run("read-tree", start)
+            yield repo

@@ -1,0 +1,79 @@
+"""Throw-away checkouts, so that the user's own is never touched."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from setpoint.errors import UsageError
+from setpoint.model.load import load_loop, loop_names
+from setpoint.model.loop import LOOPS_DIR, RUNTIME_DIR, SKILL_DIRS, Loop
+from setpoint.model.patterns import matches
+from setpoint.system.git import Repo
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="setpoint-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder).resolve()
+
+
+@contextmanager
+def scratch_tree(source: Repo, commit: str) -> Iterator[Repo]:
+    """A repository of its own at that commit, which borrows the source's objects.
+
+    Unlike a linked work tree it shares no branches, stash, remotes or credentials with the source, and
+    leaves nothing behind there if the process is killed. Objects made in it stay in it.
+    """
+    with scratch_folder() as folder:
+        yield _borrow(source, commit, folder / (source.path.name or "tree"))
+
+
+@contextmanager
+def loop_at(repo: Repo, commit: str, name: str) -> Iterator[Loop | None]:
+    """The loop as that commit has it, its own files in a temporary root. None if it has no such loop."""
+    paths = repo.names("ls-tree", "-r", "-z", "--name-only", commit)
+    with scratch_folder() as root:
+        usual = (f"/{LOOPS_DIR}/*/loop.yml", *(f"/{home}/*/SKILL.md" for home in SKILL_DIRS))
+        repo.export(commit, [p for p in paths if p.startswith(".") and matches(usual, p)], root)
+        if name not in loop_names(root):
+            yield None
+            return
+        loop = load_loop(root, name)
+        # Whole folders, since a script may import its neighbours; links, since one may lead to the skill.
+        own = (f"{loop.folder}/", f"{loop.scripts_dir}/", f"{loop.skill_dir}/", loop.memory_path, *SKILL_DIRS)
+        repo.export(commit, [p for p in paths if p.startswith(own) and not p.startswith(RUNTIME_DIR)], root)
+        yield load_loop(root, name)
+
+
+def check_out(tree: Repo, content: str) -> None:
+    """Make the files those of a commit or tree object. Ignored files, such as installed packages, stay."""
+    tree.run("read-tree", "--reset", "-u", content)
+    tree.run("clean", "-ffdq")
+
+
+def _borrow(source: Repo, commit: str, path: Path) -> Repo:
+    if not source.resolve(commit):
+        raise UsageError(f"the commit {commit} is not in {source.path}", "fetch it first")
+    path.mkdir(parents=True, exist_ok=True)
+    tree, lender = Repo(path), source.git_dir
+    tree.run(
+        "init", "--quiet", "--template=", "--object-format", source.text("rev-parse", "--show-object-format")
+    )
+    (path / ".git/objects/info/alternates").write_bytes(os.fsencode((lender / "objects").resolve()) + b"\n")
+    if (lender / "shallow").is_file():
+        shutil.copy(lender / "shallow", path / ".git")
+    # Builds that take their version from a tag need the tags.
+    tags = source.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+    (path / ".git/packed-refs").write_bytes(tags)
+    tree.run("checkout", "--quiet", "--detach", commit)
+    if (path / ".gitmodules").is_file():
+        for entry in tree.names("ls-files", "-z", "--stage"):
+            details, name = entry.split("\t", 1)
+            mode, pinned, _ = details.split()
+            inner = Repo(source.path / name)
+            if mode == "160000" and (inner.path / ".git").exists() and inner.resolve(pinned):
+                _borrow(inner, pinned, path / name)
+    return tree

@@ -1,0 +1,1 @@
+"""Filling templates, and keeping other people's text inert."""

@@ -1,0 +1,32 @@
+"""Recognise secrets, by their value where it is known and otherwise by their shape."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterable
+
+REDACTED = "[redacted]"
+_SHORTEST_SECRET = 6  # a shorter value would blank out ordinary words
+
+SECRET_SHAPES = re.compile(
+    r"""
+    -----BEGIN[A-Z\ ]*PRIVATE\ KEY-----(?s:.*?)(?:-----END[A-Z\ ]*PRIVATE\ KEY-----|\Z)
+    | \b(?: gh[opur]_[A-Za-z0-9]{36,} | ghs_[A-Za-z0-9._-]{36,} | github_pat_\w{22,}
+          | sk-(?=[\w-]*\d)[\w-]{24,} | [sr]k_live_\w{20,} | AIza[\w-]{35} | (?:AKIA|ASIA)[A-Z0-9]{16}
+          | xox[abeprs]-[\w-]{10,} | glpat-[\w-]{20,} | npm_[A-Za-z0-9]{36} | pypi-[\w-]{50,}
+          | eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,} )
+    """,
+    re.VERBOSE,
+)
+
+
+def spellings(secrets: Iterable[str]) -> list[str]:
+    """Each secret as it is and in base 64, longest first."""
+    long = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
+    encoded = [b64encode(secret.encode(errors="replace")).decode().rstrip("=") for secret in long]
+    return sorted({*long, *encoded}, key=len, reverse=True)
+
+
+def redact(text: str, secrets: Iterable[str] = ()) -> str:
+    for spelling in spellings(secrets):
+        text = text.replace(spelling, REDACTED)
+    return SECRET_SHAPES.sub(REDACTED, text)

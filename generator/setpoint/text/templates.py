@@ -1,0 +1,38 @@
+"""Fill the templates. `<< value >>` and `<% block %>` leave Actions' `${{ }}` alone."""
+
+from functools import cache
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from setpoint.system.files import templates_dir
+from setpoint.text import markdown
+
+
+def fill(template: str, /, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(templates_dir()),
+        undefined=StrictUndefined,
+        variable_start_string="<<",
+        variable_end_string=">>",
+        block_start_string="<%",
+        block_end_string="%>",
+        comment_start_string="<#",
+        comment_end_string="#>",
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "prose": markdown.prose,
+        "inline": markdown.inline,
+        "code": markdown.code,
+        "cell": lambda text: markdown.code(text).replace("|", r"\|"),
+        "fenced": markdown.fenced,
+        "defuse": markdown.defuse,
+    }
+    return environment
