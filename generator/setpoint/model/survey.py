@@ -1,0 +1,133 @@
+"""What a scan learnt about a repository. A `source` is "path:line", and a folder is "." at the root."""
+
+from typing import Any, Literal
+
+from setpoint.model.loop import SKILL_DIRS, Command, GitHub, Texts
+from setpoint.model.value import Value
+
+Purpose = Literal["install", "build", "lint", "types", "format", "test"]
+
+
+class Offer(Value, frozen=True):
+    """A command that the repository runs, or that its manifest implies."""
+
+    command: str
+    cwd: str
+    source: str
+    env: dict[str, str] = {}
+    purposes: tuple[Purpose, ...] = ()
+    ecosystems: Texts = ()
+    in_ci: bool = False
+
+    def as_command(self) -> Command:
+        return Command(self.command, self.cwd, self.env)
+
+
+class Language(Value, frozen=True):
+    """One language's own code: what is generated or vendored is not counted."""
+
+    name: str
+    """python, javascript, typescript, go, rust, java, kotlin or ruby."""
+    ecosystem: str
+    """python, node, go, rust, jvm or ruby."""
+    files: int
+    sources: Texts
+    """Patterns for the product's code, largest first. They may cover tests too: exclude `tests`."""
+    tests: Texts
+
+
+class Package(Value, frozen=True):
+    """A folder with a manifest: a project of its own, or a member of a workspace."""
+
+    path: str
+    name: str
+    manager: str
+
+
+class Tool(Value, frozen=True):
+    """A linter, formatter, type checker or test runner that the repository has."""
+
+    name: str
+    run: str
+    """How to start it after `setup`, with no arguments: `uv run ruff`, `uvx ruff@0.6.1`."""
+    cwd: str
+    source: str
+    version: str | None = None
+    enforced: bool = False
+    """Whether CI runs it."""
+
+
+class Toolchain(Value, frozen=True):
+    """The version of python, node, bun, go, rust, java or ruby, or else the file that holds it."""
+
+    name: str
+    source: str
+    version: str | None = None
+    version_file: str | None = None
+
+
+class Defaults(Value, frozen=True):
+    """Ready values for a loop's `setup`, `verify.commands` and `github.steps`."""
+
+    setup: tuple[Command, ...] = ()
+    checks: tuple[Command, ...] = ()
+    steps: tuple[dict[str, Any], ...] = ()
+
+
+class Quote(Value, frozen=True):
+    path: str
+    line: int
+    sentence: str
+
+
+class Conventions(Value, frozen=True):
+    """What the project expects of a pull request. Text fields name the file that says so."""
+
+    codeowners: str | None = None
+    pr_template: str | None = None
+    conventional_titles: str | None = None
+    changelog: str | None = None
+    changelog_fragments: str | None = None
+    """The folder in which each change leaves a note; a loop's scope must make room for it."""
+    git_hooks: str | None = None
+    autofix_bot: str | None = None
+    stale_bot: str | None = None
+
+
+class Survey(Value, frozen=True):
+    default_branch: str = "main"
+    package_managers: Texts = ()
+    tools: Texts = ()
+    ci: Texts = ()
+    skills_dir: str = SKILL_DIRS[0]
+    install: tuple[Offer, ...] = ()
+    validation: tuple[Offer, ...] = ()
+    """Best first, as is `install`."""
+    languages: tuple[Language, ...] = ()
+    """Largest first."""
+    packages: tuple[Package, ...] = ()
+    tool_details: tuple[Tool, ...] = ()
+    toolchains: tuple[Toolchain, ...] = ()
+    runner: Texts = GitHub().runner
+    generated: Texts = ()
+    vendored: Texts = ()
+    """Patterns, as is `generated`."""
+    defaults: dict[str, Defaults] = {}
+    """By ecosystem, the largest first."""
+    loops: Texts = ()
+    conventions: Conventions = Conventions()
+    agent_files: Texts = ()
+    ai_policy: Quote | None = None
+    warnings: Texts = ()
+
+    def language(self, name: str) -> Language | None:
+        return next((language for language in self.languages if language.name == name), None)
+
+    def tool(self, name: str) -> Tool | None:
+        return next((tool for tool in self.tool_details if tool.name == name), None)
+
+    def defaults_for(self, language: str | None = None) -> Defaults:
+        """For a loop on one language's code; with none named, on the repository's main one."""
+        if known := self.language(language or ""):
+            return self.defaults.get(known.ecosystem, Defaults())
+        return next(iter(self.defaults.values()), Defaults())
