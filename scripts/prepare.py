@@ -44,10 +44,10 @@ def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
         raise Unavailable(f"`{' '.join(map(str, command))}` failed:\n{done.stdout[-1500:].strip()}")
 
 
-def pip(venv: Path, *arguments: str | Path) -> None:
-    if not (venv / "bin/pip").exists():
-        run(sys.executable, "-m", "venv", venv)
-    run(venv / "bin/python", "-m", "pip", *arguments)
+def pip(*arguments: str | Path) -> None:
+    if not (VENV / "bin/pip").exists():
+        run(sys.executable, "-m", "venv", VENV)
+    run(VENV / "bin/python", "-m", "pip", *arguments)
 
 
 def once(name: str, home: Path, inputs: object, install: Callable[[], None]) -> None:
@@ -69,7 +69,8 @@ def from_conda(home: Path, pin: dict[str, Any]) -> Path:
 
 
 def from_pypi(home: Path, pin: dict[str, Any]) -> Path:
-    pip(home, "install", *pin["packages"])
+    run(VENV / "bin/uv", "venv", "--python", sys.executable, home)
+    run(VENV / "bin/uv", "pip", "install", "--python", home, "--compile-bytecode", *pin["packages"])
     return home / "bin"
 
 
@@ -121,18 +122,18 @@ def prepare_wheels() -> None:
     loose = [*PROJECT["build-system"]["requires"], *PROJECT["project"]["dependencies"]]
 
     def download() -> None:
-        pip(VENV, "download", "--dest", wheels, *loose)
+        pip("download", "--dest", wheels, *loose)
         if locked.exists():
-            pip(VENV, "download", "--dest", wheels, "--requirement", locked)
+            pip("download", "--dest", wheels, "--requirement", locked)
 
     once("wheels", wheels, [loose, locked.exists() and locked.read_text()], download)
 
 
 def prepare(purpose: str) -> None:
-    once("setpoint", VENV, PROJECT["project"], partial(pip, VENV, "install", "--editable", ROOT))
+    once("setpoint", VENV, PROJECT["project"], partial(pip, "install", "--editable", ROOT))
     if purpose == "test":
         pins = ROOT / "requirements-dev.txt"
-        once("test-libraries", VENV, pins.read_text(), partial(pip, VENV, "install", "--requirement", pins))
+        once("test-libraries", VENV, pins.read_text(), partial(pip, "install", "--requirement", pins))
         prepare_wheels()
         prepare_programs()
 
