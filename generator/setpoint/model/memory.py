@@ -1,5 +1,6 @@
 """The memory file: standing feedback, in Markdown that people and the controller both read."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
@@ -35,6 +36,10 @@ class Entry(Value, frozen=True):
         if self.pattern:
             return f"{self.section} {self.pattern} {self.rule or ''}".strip()
         return " ".join([self.section, *re.findall(r"\w+", _CITATION.sub("", self.text).casefold())])
+
+    @property
+    def id(self) -> str:
+        return "m-" + hashlib.sha256(self.key.encode()).hexdigest()[:10]
 
     @property
     def pattern(self) -> str | None:

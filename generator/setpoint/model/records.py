@@ -57,6 +57,17 @@ class Cost(Value, frozen=True):
     input_tokens: int = 0
     output_tokens: int = 0
 
+    def __add__(self, other: "Cost") -> "Cost":
+        known = [cost.usd for cost in (self, other) if cost.usd is not None]
+        tokens = (self.input_tokens + other.input_tokens, self.output_tokens + other.output_tokens)
+        return Cost(round(sum(known), 6) if known else None, *tokens)
+
+    def __str__(self) -> str:
+        parts = [f"${self.usd:,.2f}"] if self.usd is not None else []
+        if self.input_tokens or self.output_tokens:
+            parts.append(f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out")
+        return ", ".join(parts) or "none reported"
+
 
 class Record(Value, frozen=True, kw_only=True, tag_field="kind"):
     version: int = LEDGER_VERSION
@@ -81,6 +92,8 @@ class Run(Record, frozen=True, kw_only=True, tag="run"):
     cost: Cost = Cost()
     failure: Failure | None = None
     checkpoints: tuple[Checkpoint, ...] = ()
+    acted_at: datetime | None = None
+    """When the actuator was first given the skill, if it was."""
     url: str = ""
 
 
@@ -91,11 +104,13 @@ class Proposal(Record, frozen=True, kw_only=True, tag="proposal"):
     title: str
     message: str
     author: str
-    """The account that opens the pull request. A marker is trusted only in that account's text."""
+    """The account that opens the pull request, whose marker is then trusted. Empty for a local branch."""
     mode: Mode = "cycle"
     commit: str
     """What the proof was measured on."""
-    head: str
+    commits: tuple[str, ...]
+    """The commits that Setpoint made, ending with the branch's head."""
+    remembered: tuple[Entry, ...] = ()
     files: tuple[str, ...] = ()
     targets: tuple[Finding, ...] = ()
     verdict: Verdict
@@ -171,6 +186,8 @@ class Repair(Record, frozen=True, kw_only=True, tag="repair"):
 
 class Done(Record, frozen=True, kw_only=True, tag="done"):
     """Something that must happen only once has happened. The id says what."""
+
+    issue: int | None = None
 
 
 AnyRecord = (

@@ -2,7 +2,12 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+import msgspec
+
+T = TypeVar("T")
 
 REDACTED = "[redacted]"
 _SHORTEST_SECRET = 6  # a shorter value would blank out ordinary words
@@ -30,3 +35,16 @@ def redact(text: str, secrets: Iterable[str] = ()) -> str:
     for spelling in spellings(secrets):
         text = text.replace(spelling, REDACTED)
     return SECRET_SHAPES.sub(REDACTED, text)
+
+
+def redact_within(value: T, secrets: Sequence[str]) -> T:
+    """The same value with every text in it redacted."""
+
+    def clean(part: object) -> object:
+        if isinstance(part, dict):
+            return {key: clean(item) for key, item in part.items()}
+        if isinstance(part, list | tuple):
+            return [clean(item) for item in part]
+        return redact(part.encode(errors="replace").decode(), secrets) if isinstance(part, str) else part
+
+    return msgspec.convert(clean(msgspec.to_builtins(value, builtin_types=[bytes])), type(value))

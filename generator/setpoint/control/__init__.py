@@ -1,0 +1,1 @@
+"""The controller: choosing the next increment, adapting its size, and forecasting."""

@@ -1,0 +1,86 @@
+"""Gather what the controller knows, and ask it for the next increment."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from setpoint import scripts
+from setpoint.control.batch import batch_size
+from setpoint.control.order import rank
+from setpoint.ledger.state import State
+from setpoint.model.history import History
+from setpoint.model.load import load_memory
+from setpoint.model.loop import Loop
+from setpoint.model.measurement import Measurement, Selection
+from setpoint.system.git import Repo
+from setpoint.text.words import count, figure
+
+_RECENT_COMMITS = 500
+_CANDIDATES_FOR_AN_AGENT = 200
+_ORDERS = {
+    "easiest": "files with the least to fix first",
+    "worst": "files with the most to fix first",
+    "hotspot": "often-changed files first",
+    "sensor": "in the sensor's own order",
+}
+
+
+def history(loop: Loop, repo: Repo, commit: str, state: State, busy: Iterable[str | None] = ()) -> History:
+    size, why = batch_size(loop.controller, state.records)
+    memory = load_memory(loop).with_entries(state.remembered.values())
+    return History(
+        batch_size=size,
+        batch_reason=why,
+        dismissed=tuple(entry for entry in memory.entries if entry.pattern),
+        parked=frozenset(state.parked),
+        busy=frozenset(busy) - {loop.memory_path},
+        within=state.within,
+        churn=_churn(repo, commit) if loop.controller.order == "hotspot" else {},
+    )
+
+
+def pick(loop: Loop, measurement: Measurement, known: History) -> Selection:
+    """The targets and why. With `chosen_by: agent` they are the candidates from which the agent chooses."""
+    if is_at_set_point(loop, measurement):
+        return Selection([], f"The value is {figure(measurement.value)}: the set point is reached.")
+    total = count(len(measurement.findings), "finding")
+    if loop.controller.chosen_by == "agent":
+        candidates = rank(filter(known.is_open, measurement.findings), loop.controller.order, known)
+        why = f"The agent chooses up to {known.batch_size} of {total}."
+        selection = Selection(candidates[:_CANDIDATES_FOR_AN_AGENT])
+    else:
+        selection = scripts.choose(loop, measurement, known)
+        why = f"{len(selection.targets)} of {total}, {_ORDERS[loop.controller.order]}."
+    if not selection.targets:
+        return Selection([], selection.reason or _why_none(measurement, known))
+    return Selection(list(selection.targets), f"{selection.reason or why} {known.batch_reason}".strip())
+
+
+def first_batch(loop: Loop, repo: Repo, measurement: Measurement) -> Selection:
+    """What a loop with no past would pick."""
+    return pick(loop, measurement, history(loop, repo, "HEAD", State(loop, [])))
+
+
+def is_at_set_point(loop: Loop, measurement: Measurement) -> bool:
+    return measurement.value is not None and loop.set_point.is_reached(measurement.value)
+
+
+def _why_none(measurement: Measurement, known: History) -> str:
+    if not measurement.findings:
+        return "The set point is not reached, but the sensor names nothing to work on."
+    unbusy = replace(known, busy=frozenset())
+    causes = Counter(
+        "passed over by the controller" if known.is_open(finding)
+        else "parked" if finding.id in known.parked
+        else "in files that wait for review" if unbusy.is_open(finding)
+        else "excluded"
+        for finding in measurement.findings
+    )  # fmt: skip
+    return "No finding is open: " + ", ".join(f"{n:,} {cause}" for cause, n in sorted(causes.items())) + "."
+
+
+def _churn(repo: Repo, commit: str) -> dict[str, int]:
+    # By number and not by date, so that a commit always gives the same answer.
+    args = ("-z", "--name-only", "--no-renames", "--format=", f"--max-count={_RECENT_COMMITS}")
+    return dict(Counter(name for name in repo.names("log", *args, commit, "--") if name.isprintable()))

@@ -1,0 +1,1 @@
+"""GitHub: the only package that imports PyGithub. Everything leaves it as a plain value."""

@@ -1,0 +1,1 @@
+"""Run records, and everything that is derived from them."""

@@ -1,0 +1,148 @@
+"""A loop's health at a glance: what `status` and the dashboard both show."""
+
+from collections import Counter
+from datetime import datetime
+from typing import Literal
+
+from setpoint.ledger.state import State, spent
+from setpoint.model.load import load_memory
+from setpoint.model.loop import Number
+from setpoint.model.records import Correction, Parked, Run, now
+from setpoint.model.schedule import runs_after
+from setpoint.model.value import Value
+from setpoint.text.words import count, figure
+
+STALE_DAYS = 14
+
+
+class Point(Value, frozen=True):
+    at: datetime
+    value: Number
+
+
+class Waiting(Value, frozen=True):
+    """A change that waits for a person."""
+
+    branch: str
+    pull: int | None
+    days: int
+
+
+class Guidance(Value, frozen=True):
+    id: str
+    text: str
+    source: str
+
+
+class CorrectionRate(Value, frozen=True):
+    skill: str
+    corrections: int
+    uses: int
+    rate: float | None
+
+
+class Overview(Value, frozen=True, kw_only=True):
+    name: str
+    state: Literal["active", "paused", "at-set-point"]
+    reason: str
+    consecutive_failures: int
+    value: Number | None
+    gap: Number | None
+    set_point: str
+    trend: list[Point]
+    open_prs: list[Waiting]
+    merged: int
+    merge_rate: float | None
+    cost_per_merged_fix: float | None
+    spent_this_month: float
+    parked: list[Parked]
+    remembered: list[Guidance]
+    within: tuple[str, ...]
+    corrections: list[CorrectionRate]
+    next_run: datetime | None
+    runs: list[Run]
+
+    def facts(self) -> dict[str, str]:
+        """The figures in words."""
+        gap = f", gap {figure(self.gap)}" if self.gap else ""
+        facts = {
+            "Value": "not measured yet" if self.value is None else figure(self.value) + gap,
+            "Set point": self.set_point,
+            "Merge rate": "no reviews yet"
+            if self.merge_rate is None
+            else f"{self.merge_rate:.0%}, {self.merged} merged",
+            "Cost per merged fix": "unknown"
+            if self.cost_per_merged_fix is None
+            else f"${self.cost_per_merged_fix:,.2f}",
+            "Spent this month": f"${self.spent_this_month:,.2f}",
+            "Failures in a row": str(self.consecutive_failures),
+            "Next run": f"{self.next_run:%a %Y-%m-%d %H:%M %Z}" if self.next_run else "by hand only",
+        }
+        if self.within:
+            facts["Narrowed to"] = ", ".join(self.within)
+        for rate in self.corrections:
+            share = "" if rate.rate is None else f" ({rate.rate:.0%})"
+            facts[f"Corrections to {rate.skill}"] = f"{rate.corrections} in {count(rate.uses, 'use')}{share}"
+        return facts
+
+
+def overview(state: State) -> Overview:
+    loop, moment = state.loop, now()
+    trend = [
+        Point(r.at, r.before) for r in state.runs if r.before is not None and r.mode in ("cycle", "redo")
+    ]
+    value = trend[-1].value if trend else None
+    reached = value is not None and loop.set_point.is_reached(value)
+    trails = [trail for trail in state.trails.values() if trail.work.mode != "heal"]
+    merged = [trail for trail in trails if trail.closed and trail.closed.merged]
+    reviewed = sum(bool(t.closed and (t.closed.merged or t.closed.by_person)) for t in trails)
+    fixes = sum(len(trail.work.verdict.fixed) or 1 for trail in merged)
+    priced = any(run.cost.usd is not None for run in state.runs)
+    waiting = [
+        Waiting(
+            branch,
+            trail.opened.pull if trail.opened else None,
+            (moment - (trail.opened or trail.work).at).days,
+        )
+        for branch, trail in state.trails.items()
+        if not trail.closed
+    ]
+    upcoming = runs_after(loop, moment)
+    return Overview(
+        name=loop.name,
+        state="paused" if state.pause else "at-set-point" if reached else "active",
+        reason=state.pause or _held_up(waiting, loop.flow.max_open_prs),
+        consecutive_failures=len(state.failures),
+        value=value,
+        gap=None if value is None else loop.set_point.gap(value),
+        set_point=str(loop.set_point),
+        trend=trend,
+        open_prs=waiting,
+        merged=len(merged),
+        merge_rate=len(merged) / reviewed if reviewed else None,
+        cost_per_merged_fix=spent(state.runs) / fixes if fixes and priced else None,
+        spent_this_month=state.spent_in_month(moment),
+        parked=list(state.parked.values()),
+        remembered=[
+            Guidance(e.id, e.text, e.source) for e in load_memory(loop).lacking(state.remembered.values())
+        ],
+        within=state.within,
+        corrections=_correction_rates(state),
+        next_run=next(upcoming, None) if upcoming else None,
+        runs=state.runs,
+    )
+
+
+def _held_up(waiting: list[Waiting], bound: int) -> str:
+    pulls = [each for each in waiting if each.pull]
+    if len(pulls) < bound or (oldest := max(pulls, key=lambda each: each.days)).days < STALE_DAYS:
+        return ""
+    return (
+        f"The loop waits on #{oldest.pull}, open for {oldest.days} days. Merge or close it to free its slot."
+    )
+
+
+def _correction_rates(state: State) -> list[CorrectionRate]:
+    uses = sum(run.acted_at is not None for run in state.runs)
+    corrections = Counter(record.skill for record in state.records if isinstance(record, Correction))
+    return [CorrectionRate(skill, n, uses, n / uses if uses else None) for skill, n in corrections.items()]

@@ -1,0 +1,149 @@
+"""What the jobs of a run hand to each other: gate to act, act to verify, and all three to publish."""
+
+import hashlib
+from datetime import datetime
+
+from setpoint.model.history import History
+from setpoint.model.loop import Number
+from setpoint.model.measurement import Finding
+from setpoint.model.memory import Entry
+from setpoint.model.records import Checkpoint, Cost, Failure, Mode, Outcome, Repair, Run
+from setpoint.model.value import Value
+from setpoint.model.verdict import Verdict, Violation
+
+
+class Remark(Value, frozen=True):
+    """Something that a person with write access said about a pull request."""
+
+    id: str
+    author: str
+    text: str
+    url: str = ""
+    path: str | None = None
+    line: int | None = None
+
+
+class Review(Value, frozen=True):
+    """An existing branch that the run works on, and what was said about it."""
+
+    branch: str
+    head: str
+    origin: str
+    """The merge base with the default branch."""
+    pull: int | None = None
+    body: str = ""
+    diff: str = ""
+    targets: tuple[Finding, ...] = ()
+    commands: tuple[Remark, ...] = ()
+    """The `/iterate` commands that this run answers."""
+    remarks: tuple[Remark, ...] = ()
+
+
+class Plan(Value, frozen=True, kw_only=True):
+    """The gate's decision."""
+
+    id: str
+    at: datetime
+    mode: Mode
+    reason: str
+    idle: Outcome = "nothing-to-do"
+    """The run's outcome when the mode calls for no work."""
+    commit: str
+    """The default branch's commit, from which the loop's own files come."""
+    default_branch: str = ""
+    history: History
+    remembered: tuple[Entry, ...] = ()
+    """Guidance that the default branch's memory file does not hold yet."""
+    review: Review | None = None
+    failures: tuple[Run, ...] = ()
+    """The failed runs that a `heal` run learns from."""
+    bounded: bool = True
+    """Whether the WIP bound applies."""
+    trial: bool = False
+    """Whether a person started this run in spite of a pause."""
+    url: str = ""
+
+    @property
+    def base(self) -> str:
+        """The commit that the patch applies to."""
+        return self.review.head if self.review and self.mode == "iterate" else self.commit
+
+
+class Skip(Value, frozen=True):
+    finding: Finding
+    reason: str
+
+
+class Judgement(Value, frozen=True):
+    """What kind of reply the agent takes a remark for."""
+
+    source: str
+    input_type: str
+    confidence: float
+    signals: tuple[str, ...] = ()
+    reason: str = ""
+
+
+class Report(Value, frozen=True):
+    """The data at the end of an agent's message."""
+
+    skipped: dict[str, str] = {}
+    """The reason for each skipped target, by its id."""
+    entries: tuple[Entry, ...] = ()
+    """Proposed memory; `source` is the id of a remark."""
+    judgements: tuple[Judgement, ...] = ()
+
+
+class Increment(Value, frozen=True):
+    """One commit to be."""
+
+    patch: bytes
+    message: str
+    report: Report = Report()
+
+
+class Stop(Value, frozen=True):
+    """Why a run ends without a change."""
+
+    outcome: Outcome
+    reason: str
+    failure: Failure | None = None
+    violations: tuple[Violation, ...] = ()
+    before: Number | None = None
+    after: Number | None = None
+
+
+class Work(Value, frozen=True):
+    """What leaves the act job. An agent has run there, so all of it is untrusted."""
+
+    stop: Stop | None = None
+    increments: tuple[Increment, ...] = ()
+    targets: tuple[Finding, ...] = ()
+    skipped: tuple[Skip, ...] = ()
+    """Skips that came with no patch."""
+    cost: Cost = Cost()
+    checkpoints: tuple[Checkpoint, ...] = ()
+    repairs: tuple[Repair, ...] = ()
+    acted_at: datetime | None = None
+    transcript: str = ""
+
+    @property
+    def digest(self) -> str:
+        parts = (hashlib.sha256(increment.patch).digest() for increment in self.increments)
+        return hashlib.sha256(b"".join(parts)).hexdigest()
+
+
+class Proof(Value, frozen=True):
+    """What the verify job measured on a fresh checkout."""
+
+    stop: Stop | None = None
+    digest: str = ""
+    verdict: Verdict = Verdict(accepted=False)
+    batches: tuple[tuple[Finding, ...], ...] = ()
+    """The targets of each increment."""
+    skipped: tuple[Skip, ...] = ()
+    reason: str = ""
+
+    @property
+    def targets(self) -> tuple[Finding, ...]:
+        return tuple(finding for batch in self.batches for finding in batch)

@@ -1,0 +1,61 @@
+"""Branches on the remote repository."""
+
+import re
+import time
+from dataclasses import dataclass
+from subprocess import CompletedProcess
+
+from setpoint.system.git import GitError, Repo
+
+_TRIES = 3
+_PASSING = re.compile(r"error: (5\d\d|429)|HTTP (5\d\d|429)|timed out|hung up|Connection reset|early EOF")
+_OVERTAKEN = re.compile(
+    r"\((fetch first|non-fast-forward|stale info|failed to update ref)|cannot lock ref|old value"
+)
+
+
+@dataclass(frozen=True)
+class Remote:
+    repo: Repo
+    name: str = "origin"
+    pause_seconds: float = 2
+
+    def known(self, branch: str) -> str | None:
+        """The branch's commit as last fetched."""
+        return self.repo.resolve(f"refs/remotes/origin/{branch}")
+
+    def fetch(self, branch: str) -> str | None:
+        """The branch's commit now; None if there is no such branch."""
+        refspec = f"+refs/heads/{branch}:refs/remotes/origin/{branch}"
+        done = self._attempt(
+            "fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", self.name, refspec
+        )
+        if done.returncode == 0:
+            return self.known(branch)
+        if "couldn't find remote ref" in (said := _said(done)):
+            return None
+        raise GitError(f"could not fetch {branch}: {said}", "check the network and the token's rights")
+
+    def push(self, commit: str, branch: str, *, replacing: str | None = None) -> bool:
+        """False if someone else moved the branch. Nothing is overwritten but the commit in `replacing`."""
+        lease = [f"--force-with-lease=refs/heads/{branch}:{replacing}"] if replacing else []
+        done = self._attempt("push", *lease, self.name, f"{commit}:refs/heads/{branch}")
+        said = _said(done)
+        if done.returncode == 0 or _OVERTAKEN.search(said):
+            return done.returncode == 0
+        help = "give the token `contents: write`, and look for rules against the branch with `setpoint check --github`"
+        if "to create or update workflow" in said:
+            help = "the default branch's workflows have changed since this branch began; update the branch"
+        raise GitError(f"could not push {branch}: {said}", help)
+
+    def _attempt(self, *args: str) -> CompletedProcess[bytes]:
+        for attempt in range(_TRIES):
+            time.sleep(self.pause_seconds * attempt)
+            done = self.repo.attempt(*args)
+            if done.returncode == 0 or not _PASSING.search(_said(done)):
+                break
+        return done
+
+
+def _said(done: CompletedProcess[bytes]) -> str:
+    return done.stderr.decode(errors="replace").strip()
