@@ -1,0 +1,96 @@
+"""What Setpoint must know of a coding agent's CLI: how to start it, and how to read what it prints."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from setpoint.agents.events import Events
+from setpoint.model.loop import Actuator
+from setpoint.model.reply import FaultKind
+
+
+@dataclass(frozen=True)
+class Task:
+    actuator: Actuator
+    tree: Path
+    prompt: str
+    may_edit: bool
+    program: tuple[str, ...]
+    """The start of the command line."""
+    env: Mapping[str, str] = field(repr=False)
+    folder: Path
+    """Outside the tree, for the files of this one run."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    args: list[str]
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: FaultKind
+    detail: str = ""
+
+
+@dataclass
+class Reading:
+    """What an agent's output says so far."""
+
+    message: str = ""
+    complete: bool = False
+    """Whether the output reached its proper end."""
+    problem: Problem | None = None
+    denied_edits: list[str] = field(default_factory=list)
+    denied_tools: list[str] = field(default_factory=list)
+    cost_usd: float | None = None
+    input_tokens: int | None = None
+    """Cached tokens included."""
+    output_tokens: int | None = None
+    models: list[str] = field(default_factory=list)
+
+
+class CannotStart(Exception):
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+
+class Agent(ABC):
+    title: str
+    tradeoff: str
+    program: str
+    package: str
+    version: str
+    """The release that the tests run."""
+    keys: tuple[str, ...]
+    """The variables from which it reads a key. A secret of another name goes into the first."""
+    variables: tuple[str, ...] = ()
+    """Patterns for the other variables of its own that it may see."""
+    keyless: tuple[str, ...] = ()
+    """Variables that select a provider which needs no key."""
+    set_aside: tuple[str, ...] = ()
+    """Paths in the tree that it would obey, and that no switch makes it ignore."""
+
+    def key_variables(self, actuator: Actuator, env: Mapping[str, str], key: str) -> tuple[str, ...]:
+        """`keys`, for an agent whose choice among them depends on the provider."""
+        return self.keys
+
+    @abstractmethod
+    def launch(self, task: Task) -> Launch:
+        """Arguments and further variables; the prompt goes to standard input. May raise `CannotStart`."""
+
+    @abstractmethod
+    def read(self, events: Events, task: Task) -> Reading:
+        """Also called while the agent runs: a refused key or a passed cap ends the run at once."""
+
+
+def option(flag: str, value: object) -> list[str]:
+    """One word, so that a value which starts with a dash stays a value."""
+    return [] if value is None else [f"{flag}={value}"]
+
+
+def api_problem(status: int | None, detail: str) -> Problem:
+    kinds: dict[int | None, FaultKind] = {401: "auth", 403: "auth", 429: "rate-limit"}
+    return Problem(kinds.get(status, "api-error"), detail)

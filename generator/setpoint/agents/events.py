@@ -1,0 +1,62 @@
+"""An agent's output as JSON Lines. A field that is absent, or of another type, reads as empty."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Event:
+    """A JSON value whose parts are reached by dotted paths, such as `part.tokens.input`."""
+
+    value: object = None
+
+    def get(self, path: str) -> object:
+        value = self.value
+        for key in filter(None, path.split(".")):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def text(self, path: str = "") -> str:
+        return value if isinstance(value := self.get(path), str) else ""
+
+    def integer(self, path: str) -> int | None:
+        return value if isinstance(value := self.get(path), int) else None
+
+    def amount(self, path: str) -> float | None:
+        return value if isinstance(value := self.get(path), int | float) else None
+
+    def each(self, path: str) -> list["Event"]:
+        """The items of a list, or the values of an object."""
+        value = self.get(path)
+        items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
+        return [Event(item) for item in items]
+
+
+class Events:
+    def __init__(self) -> None:
+        self.output = b""
+        self._events: list[Event] = []
+        self._parsed = 0
+
+    def catch_up(self, output: bytes) -> None:
+        """Take all the output so far. Only whole lines that are new get parsed."""
+        end = output.rfind(b"\n") + 1
+        for line in output[self._parsed : end].splitlines():
+            with suppress(ValueError, RecursionError):
+                self._events.append(Event(json.loads(line.decode(errors="replace"))))
+        self.output, self._parsed = output, end
+
+    def of(self, *types: str) -> list[Event]:
+        return [event for event in self._events if event.text("type") in types]
+
+    def last(self, *types: str) -> Event:
+        """An empty event if there is none."""
+        return next(reversed(self.of(*types)), Event())
+
+
+def total(events: Iterable[Event], *paths: str) -> int | None:
+    """The sum of these counts, or None if no event has any."""
+    counts = [count for event in events for path in paths if (count := event.integer(path)) is not None]
+    return sum(counts) if counts else None

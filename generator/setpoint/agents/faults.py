@@ -1,0 +1,55 @@
+"""Each way in which an agent fails, in words and with its remedy."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from setpoint.agents.agent import Agent, Problem
+from setpoint.agents.installing import package
+from setpoint.model.loop import Loop
+from setpoint.model.reply import Fault, FaultKind, Reply
+from setpoint.system.process import Finished
+from setpoint.text.redact import redact
+from setpoint.text.words import figure
+
+MORE_TIME = "raise actuator.timeout_minutes, or lower controller.batch"
+
+_WORDS: dict[FaultKind, tuple[str, str]] = {
+    "missing": ("is not installed", "install it with `npm install --global {package}`"),
+    "auth": ("could not sign in", "put a valid key in {secret}; on your own machine you can sign in to `{program}` instead"),
+    "rate-limit": ("was stopped by a rate limit or quota", "try again later, or raise the limit with the provider"),
+    "api-error": ("got an error from its provider", "check actuator.model and the provider's status, then try again"),
+    "cap": ("reached a cap", "raise actuator.max_turns or actuator.max_usd, or lower controller.batch"),
+    "denied": ("was denied a tool that it needed", "check the agent's permission settings on this machine, and that the files in scope.change are not ones that it protects"),
+    "cut-off": ("was cut off before it finished", "try again; if it recurs, lower controller.batch"),
+    "timeout": ("was stopped at the time limit of {minutes} minutes", MORE_TIME),
+    "crash": ("failed", "check that `{program}` runs by itself; Setpoint expects {package}"),
+}  # fmt: skip
+
+
+def explain(problem: Problem, agent: Agent, loop: Loop) -> Fault:
+    facts = {
+        "package": package(loop),
+        "program": agent.program,
+        "secret": loop.actuator.key_name,
+        "minutes": figure(loop.actuator.timeout_minutes),
+    }
+    what, remedy = (words.format_map(facts) for words in _WORDS[problem.kind])
+    detail = f": {problem.detail.strip()}" if problem.detail.strip() else ""
+    return Fault(problem.kind, f"{agent.title} {what}{detail}", remedy)
+
+
+def redacted(reply: Reply, secrets: Sequence[str]) -> Reply:
+    def clean(text: str) -> str:
+        # JSON can spell half a surrogate pair, which no file could then hold.
+        return redact(text, secrets).encode(errors="replace").decode()
+
+    fault = reply.fault and replace(reply.fault, message=clean(reply.fault.message)[:4000])
+    return replace(
+        reply, message=clean(reply.message).strip(), fault=fault, transcript=clean(reply.transcript)
+    )
+
+
+def last_words(done: Finished, secrets: Sequence[str]) -> str:
+    """Redacted before it is shortened, since half a key would not be recognised."""
+    return Finished(done.code, redact(done.out, secrets).encode(), redact(done.err, secrets).encode()).tail(8)

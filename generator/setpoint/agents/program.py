@@ -1,0 +1,51 @@
+"""Any program as the actuator: a codemod, or an agent that Setpoint does not know."""
+
+from pathlib import Path
+
+import msgspec
+
+from setpoint.agents.faults import MORE_TIME, last_words, redacted
+from setpoint.model.loop import Command, Loop
+from setpoint.model.measurement import Selection
+from setpoint.model.reply import Fault, Reply
+from setpoint.system import process
+from setpoint.system.scratch import scratch_folder
+from setpoint.text.redact import redact
+from setpoint.text.words import figure
+
+
+def run_program(command: Command, loop: Loop, tree: Path, prompt: str, selection: Selection) -> Reply:
+    """The prompt is on standard input and `SETPOINT_TARGETS` names a file with the selection as JSON.
+
+    What the program prints is its message. It gets only the secrets that the command names.
+    """
+    minutes, secrets = loop.actuator.timeout_minutes, process.secret_values(loop)
+    with scratch_folder() as folder:
+        targets = folder / "targets.json"
+        targets.write_bytes(msgspec.json.encode(selection))
+        env = {"SETPOINT_TARGETS": str(targets)}
+        done = process.run_command(
+            command, loop, tree, minutes, stdin=prompt.encode(errors="replace"), env=env
+        )
+    name = command.run.strip().partition("\n")[0]
+    fault = None
+    if done.timed_out:
+        fault = Fault(
+            "timeout", f"`{name}` was stopped at the time limit of {figure(minutes)} minutes", MORE_TIME
+        )
+    elif done.code == 127:
+        fault = Fault(
+            "missing",
+            f"`{name}` could not start: {last_words(done, secrets)}",
+            "install it in `setup`, or correct the command in loop.yml",
+        )
+    elif done.code:
+        said = f"`{name}` exited with {done.code}\n{last_words(done, secrets)}".strip()
+        fault = Fault(
+            "crash",
+            said,
+            f"try it with `setpoint actuate {loop.name}`; it must exit with 0, even if findings remain",
+        )
+    return redacted(
+        Reply(done.out, fault, tool=redact(name, secrets), transcript=done.out + done.err), secrets
+    )

@@ -1,0 +1,152 @@
+"""The server: it checks the key, records each request and answers with the script's next step."""
+
+import json
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.rig import tools
+from tests.rig.model.dialects import BY_PATH_ENDING
+from tests.rig.model.steps import Fail, Say, Shell, Write
+
+KEY = "made-up-model-key"
+PROGRAMS = {
+    "claude-code": "claude",
+    "codex": "codex",
+    "opencode": "opencode",
+    "gemini": "gemini",
+    "copilot": "copilot",
+}
+_ERRORS = {
+    401: ("authentication_error", "UNAUTHENTICATED"),
+    429: ("rate_limit_error", "RESOURCE_EXHAUSTED"),
+    400: ("invalid_request_error", "INVALID_ARGUMENT"),
+}
+
+
+@dataclass
+class Request:
+    path: str
+    key: str
+    body: dict
+
+    @property
+    def text(self):
+        """Every string in the request: the prompt, and what the tools have returned so far."""
+        return "\n".join(_strings(self.body))
+
+    @property
+    def is_main(self):
+        """Requests for a title or a route carry no tools. Codex's carry theirs elsewhere."""
+        return bool(self.body.get("tools")) or self.path.endswith("/responses")
+
+
+def _strings(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
+class Model:
+    def __init__(self, monkeypatch=None):
+        self.requests = []
+        self.kind = "claude-code"
+        self._steps = [Say("Done.")]
+        self._monkeypatch = monkeypatch
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.model = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def script(self, *steps):
+        """One step for each request, across runs of the agent. The last is repeated for ever."""
+        self._steps = list(steps)
+
+    def variables(self, kind="claude-code"):
+        """What points an agent at this server, apart from the key. Fit for `github.env`."""
+        return {
+            "claude-code": {
+                "ANTHROPIC_BASE_URL": self.url,
+                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+                "DISABLE_TELEMETRY": "1",
+                "DISABLE_ERROR_REPORTING": "1",
+            },
+            "codex": {"OPENAI_BASE_URL": f"{self.url}/v1"},
+            "opencode": {
+                "ANTHROPIC_BASE_URL": f"{self.url}/v1",
+                "OPENCODE_DISABLE_MODELS_FETCH": "1",
+                "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+                "NPM_CONFIG_OFFLINE": "true",
+            },
+            "gemini": {"GOOGLE_GEMINI_BASE_URL": self.url},
+            "copilot": {
+                "COPILOT_PROVIDER_BASE_URL": f"{self.url}/v1",
+                "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "900000",
+                "COPILOT_MODEL": "gpt-4.1",
+                "COPILOT_OFFLINE": "true",
+            },
+        }[kind]
+
+    def connect(self, kind="claude-code", secret=None):
+        """Set those variables and the key for this test. Skips it if the agent cannot be run."""
+        from setpoint.model.loop import DEFAULT_SECRETS
+
+        tools.need(PROGRAMS[kind])
+        self.kind = kind
+        for name, value in (self.variables(kind) | {secret or DEFAULT_SECRETS[kind]: KEY}).items():
+            self._monkeypatch.setenv(name, value)
+
+    def next_step(self, request):
+        self.requests.append(request)
+        if request.key != KEY:
+            return Fail(401, "invalid API key")
+        if not request.is_main:
+            return Say("Aside.")
+        step = self._steps.pop(0) if len(self._steps) > 1 else self._steps[0]
+        return step.call(self.kind, request) if isinstance(step, Shell | Write) else step
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        # Codex tries a WebSocket first, and falls back at once only on this status.
+        self._send(426 if self.headers["Upgrade"] else 404, "{}")
+
+    def do_POST(self):
+        path = self.path.partition("?")[0]
+        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        dialect = next((BY_PATH_ENDING[ending] for ending in BY_PATH_ENDING if path.endswith(ending)), None)
+        if not dialect:
+            return self._send(404, "{}")
+        bearer = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        request = Request(
+            path, self.headers["x-api-key"] or self.headers["x-goog-api-key"] or bearer, json.loads(body)
+        )
+        step = self.server.model.next_step(request)
+        if isinstance(step, Fail):
+            kind, status = _ERRORS.get(step.status, ("api_error", "INTERNAL"))
+            error = {"type": kind, "code": step.status, "status": status, "message": step.message}
+            return self._send(step.status, json.dumps({"type": "error", "error": error}))
+        model = getattr(step, "model", None) or request.body.get("model")
+        return self._send(200, dialect(step, model), "text/event-stream")
+
+    def _send(self, status, text, content_type="application/json"):
+        with suppress(ConnectionError):  # the agent may have been stopped
+            self.send_response(status)
+            self.send_header("Content-Type", content_type)
+            self.send_header("Content-Length", str(len(text.encode())))
+            self.send_header("Retry-After-Ms", "10")
+            self.end_headers()
+            self.wfile.write(text.encode())
+
+    def log_message(self, *args):
+        pass
