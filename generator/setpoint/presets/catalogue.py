@@ -1,0 +1,73 @@
+"""What a preset says beyond its design, and the presets that come with Setpoint."""
+
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from ruamel.yaml import YAML
+
+from setpoint.model.craft import Craft
+from setpoint.model.loop import Controller, SetPoint, Texts
+from setpoint.model.survey import Language, Survey
+from setpoint.model.value import Value
+from setpoint.system.files import templates_dir
+
+LanguageName = Literal["python", "javascript", "typescript", "go", "rust", "java", "kotlin", "ruby"]
+SUFFIXES: dict[str, Texts] = {
+    "python": (".py",),
+    "javascript": (".js", ".jsx", ".mjs", ".cjs"),
+    "typescript": (".ts", ".tsx", ".mts", ".cts"),
+    "go": (".go",),
+    "rust": (".rs",),
+    "java": (".java",),
+    "kotlin": (".kt",),
+    "ruby": (".rb",),
+}
+
+
+class About(Value, frozen=True):
+    """The `preset` section."""
+
+    title: str = ""
+    languages: tuple[LanguageName, ...] = ()
+    """Whose files it counts. Default: every language that the scan knows."""
+    counts: Literal["code", "tests", "coverage"] = "code"
+    """`code` counts and edits the product, `tests` counts the tests, `coverage` edits only the tests."""
+    leave_out: Texts = ()
+    """Patterns that join `scope.exclude` where the repository has such files."""
+    value: Annotated[int, msgspec.Meta(ge=1)] = 3
+    """What a fix is worth, from 1 for tidiness to 5 for a likely bug."""
+    estimate: str = ""
+    """A regular expression for lines that are probably findings."""
+    skill: Craft = Craft()
+
+    def languages_in(self, survey: Survey) -> list[Language]:
+        """Largest first."""
+        return [each for each in survey.languages if each.name in (self.languages or SUFFIXES)]
+
+
+class Listing(Value, frozen=True):
+    """As much of a built-in preset as a proposal needs."""
+
+    name: str
+    set_point: SetPoint
+    sensor: dict[str, Any]
+    preset: About
+    controller: Controller = Controller()
+
+    @property
+    def estimate(self) -> str:
+        pattern: str = self.sensor["with"]["pattern"] if self.sensor["kind"] == "regex" else ""
+        return self.preset.estimate or pattern
+
+
+def built_in() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((templates_dir() / "presets").glob("*.yml"))}
+
+
+@cache
+def listings() -> tuple[Listing, ...]:
+    """Our own files need no forgiving reader, and the C parser is ten times as quick."""
+    yaml = YAML(typ="safe")
+    return tuple(msgspec.convert(yaml.load(path.read_bytes()), Listing) for path in built_in().values())

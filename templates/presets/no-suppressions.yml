@@ -1,0 +1,34 @@
+name: no-suppressions
+set_point:
+  goal: Warnings are fixed, not silenced.
+  at_most: 0
+sensor:
+  kind: regex
+  with:
+    pattern: '#\s*(noqa|type:\s*ignore|pyright:\s*ignore|pylint:\s*disable|nosec|rubocop:(disable|todo))\b|(//|/\*)\s*(eslint-disable|biome-ignore|@ts-(ignore|nocheck)|nolint)|#!?\[allow\(|@Suppress(Warnings)?\('
+controller: {batch: 5}
+verify:
+  forbid: ['\bcast\(', '\bas (any|unknown as)\b', '\b(getattr|eval|exec)\(']
+disturbances: [A suppression is the quickest way to a green build.]
+
+preset:
+  title: Suppression comments
+  value: 3
+  skill:
+    why: Each suppression is a warning that someone put off, and many outlive their reason.
+    how: |
+      - Take the marker off and run the tool that it silenced.
+      - If the tool has nothing to say, the marker was stale and you are done.
+      - Otherwise mend what it reports, without changing behaviour.
+      - Skip a marker that gives a reason which still holds, or where the tool is simply wrong.
+    language: python
+    before: |
+      def add_tag(tag, tags=[]):  # noqa: B006
+          return [*tags, tag]
+    after: |
+      def add_tag(tag, tags=()):
+          return [*tags, tag]
+    fake: |
+      def add_tag(tag, tags=[]):  # ruff: ignore[B006]
+          return [*tags, tag]
+    why_fake: It is another spelling of the same suppression.
