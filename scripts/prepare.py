@@ -115,6 +115,26 @@ def prepare_programs() -> None:
     (TOOLS / "missing.json").write_text(json.dumps(missing, indent=2))
 
 
+def warm_uv_cache(wheels: Path, locked: Path) -> None:
+    """Unpack the runtime's requirements into the tests' uv cache, and compile them there.
+
+    Each job of a workflow makes a new environment, and would otherwise spend most of its time compiling.
+    """
+    cache = TOOLS / "cache/uv"
+    offline = ["--no-config", "--offline", "--find-links", wheels, "--cache-dir", cache]
+    with tempfile.TemporaryDirectory() as target:
+        python = ["--python", VENV / "bin/python", "--target", target]
+        run(VENV / "bin/uv", "pip", "install", *offline, *python, "--requirement", locked)
+    run(
+        VENV / "bin/python",
+        "-m",
+        "compileall",
+        "-q",
+        "--invalidation-mode=checked-hash",
+        *cache.glob("archive-*"),
+    )
+
+
 def prepare_wheels() -> None:
     """Download what offline tests install: the generated runtime's requirements, and the build backend."""
     wheels = TOOLS / "wheels"
@@ -125,6 +145,7 @@ def prepare_wheels() -> None:
         pip("download", "--dest", wheels, *loose)
         if locked.exists():
             pip("download", "--dest", wheels, "--requirement", locked)
+            warm_uv_cache(wheels, locked)
 
     once("wheels", wheels, [loose, locked.exists() and locked.read_text()], download)
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.rig import network
+from tests.rig import network, tools
 
 UNDER_CI = os.environ.get("CI") == "true"
 
@@ -33,3 +33,23 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_make_collect_report():
     return _forbid_skip((yield))
+
+
+@pytest.fixture
+def github(tmp_path_factory):
+    """A fake GitHub with an empty repository; see host.py and site.py in tests/rig/github."""
+    from tests.rig.github import openapi, serve
+
+    if not openapi.SOURCE.exists():
+        tools.skip_for_lack_of("openapi")
+    with serve(tmp_path_factory.mktemp("github")) as site:
+        yield site
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """The scripted model server."""
+    from tests.rig.model import Model
+
+    with Model(monkeypatch) as server:
+        yield server
