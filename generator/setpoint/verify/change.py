@@ -1,0 +1,59 @@
+"""What the guards look at: a change, and what the sensor made of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from setpoint.model.loop import Loop
+from setpoint.model.measurement import Finding, Measurement
+from setpoint.system.git import Repo
+from setpoint.verify.comparison import Comparison
+from setpoint.verify.diff import FileDiff, read_diff
+
+
+@dataclass(frozen=True)
+class Change:
+    """The step from `base` to `head`, each a commit or a tree in `repo`."""
+
+    loop: Loop
+    repo: Repo
+    base: str
+    head: str
+    targets: Sequence[Finding] = ()
+    kind: Literal["cycle", "iterate", "heal"] = "cycle"
+    excluded: tuple[str, ...] = ()
+    """The memory file's excluded paths."""
+    within: tuple[str, ...] = ()
+    """A narrower scope that a person asked for."""
+    secrets: Sequence[str] = field(default=(), repr=False)
+    origin: str | None = None
+    """For an iteration, the merge base of its pull request."""
+
+    @cached_property
+    def files(self) -> list[FileDiff]:
+        return read_diff(self.repo, self.base, self.head)
+
+    @cached_property
+    def edits(self) -> list[FileDiff]:
+        """The files, less those that an iteration puts back as they are at `origin`."""
+        if self.kind != "iterate" or not self.origin:
+            return self.files
+        differing = set(self.repo.changed(self.origin, self.head))
+        return [file for file in self.files if differing.intersection(file.paths)]
+
+
+class Effect(NamedTuple):
+    """Both measurements, neither broken, and how their findings compare."""
+
+    before: Measurement
+    after: Measurement
+    comparison: Comparison
+
+
+class Objection(NamedTuple):
+    """A guard's reason to reject, in words that tell the actuator what to do instead."""
+
+    path: str | None
+    line: int | None
+    message: str

@@ -1,0 +1,126 @@
+"""Which findings a patch introduces, fixes and keeps: the one mechanism for verify and the dampener."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from setpoint.model.measurement import Finding
+from setpoint.model.value import Value
+from setpoint.system.git import Repo
+from setpoint.verify.diff import FileDiff, Hunk, read_diff, squeezed
+
+_FIRST_WORD = re.compile(r"\W*\w*")
+
+
+class Comparison(Value, frozen=True):
+    introduced: Sequence[Finding]
+    fixed: Sequence[Finding]
+    kept: Sequence[tuple[Finding, Finding]]
+    """Each finding that is on both sides, as it was and as it is."""
+
+
+class _Seen(NamedTuple):
+    """A finding, described so that it looks the same from either side of the patch."""
+
+    finding: Finding
+    path: str | None
+    line: int | None
+    """Its line after the patch; None if the patch touches that line."""
+    text: str | None = None
+    """Its line without white space; None if it cannot have moved."""
+    hunk: Hunk | None = None
+    nearby: Hunk | None = None
+
+
+# From the surest sign of identity to the weakest. Findings of one rule pair up when a key is equal and not None.
+_KEYS: tuple[Callable[[_Seen], Hashable], ...] = (
+    lambda seen: None if seen.hunk else (seen.path, seen.line),  # an untouched line
+    lambda seen: seen.hunk and seen.text and (seen.path, seen.hunk, seen.text),  # reindented
+    lambda seen: seen.text and (seen.path, seen.text),  # moved within its file
+    lambda seen: seen.hunk and seen.text,  # moved to another file
+    lambda seen: seen.hunk and (seen.path, seen.hunk),  # edited
+    lambda seen: seen.nearby and (seen.path, seen.nearby),  # about a file or block whose first line changed
+)
+
+
+def compare(
+    repo: Repo, base: str, head: str, before_findings: Sequence[Finding], after_findings: Sequence[Finding]
+) -> Comparison:
+    """Compare the findings of two commits or trees. A new finding counts even on an untouched line."""
+    return compare_across(read_diff(repo, base, head), before_findings, after_findings)
+
+
+def compare_across(
+    files: Sequence[FileDiff], before: Sequence[Finding], after: Sequence[Finding]
+) -> Comparison:
+    was = {file.old.path: file for file in files if file.old.exists}
+    now = {file.new.path: file for file in files if file.new.exists}
+    # Nearly all findings lie in files that the patch leaves alone, and are simply the same.
+    same = {finding.id: finding for finding in after if finding.path not in now}
+    kept, old = [], []
+    for finding in before:
+        if finding.path not in was and same.get(finding.id) == finding:
+            kept.append((finding, same.pop(finding.id)))
+        else:
+            old.append(_before(finding, was.get(finding.path or "")))
+    paired = {id(finding) for _, finding in kept}
+    new = [_after(finding, now.get(finding.path or "")) for finding in after if id(finding) not in paired]
+    for key in _KEYS:
+        for by_message in (True, False):  # messages hold numbers that change, so they only break ties
+            old, new = _pair(old, new, key, by_message, kept)
+    return Comparison([seen.finding for seen in new], [seen.finding for seen in old], kept)
+
+
+def _pair(
+    old: list[_Seen],
+    new: list[_Seen],
+    key: Callable[[_Seen], Hashable],
+    by_message: bool,
+    kept: list[tuple[Finding, Finding]],
+) -> tuple[list[_Seen], list[_Seen]]:
+    """Add the pairs that share a key to `kept`, and return what is left of each side."""
+    waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
+    for index, seen in enumerate(old):
+        if sign := key(seen):
+            waiting[sign, seen.finding.rule, by_message and seen.finding.message].append(index)
+    taken, left = set(), []
+    for seen in new:
+        if queue := waiting.get((key(seen), seen.finding.rule, by_message and seen.finding.message)):
+            taken.add(index := queue.popleft())
+            kept.append((old[index].finding, seen.finding))
+        else:
+            left.append(seen)
+    return [seen for index, seen in enumerate(old) if index not in taken], left
+
+
+def _before(finding: Finding, file: FileDiff | None) -> _Seen:
+    if not file or not finding.line:
+        return _Seen(finding, file.path if file else finding.path, finding.line)
+    hunk = file.old_hunk(finding.line)
+    text = None if hunk and _is_rewritten(file, hunk, finding.line) else squeezed(file.old.line(finding.line))
+    return _Seen(finding, file.path, file.follow(finding.line), text, hunk, file.old_hunk(finding.line, 1))
+
+
+def _after(finding: Finding, file: FileDiff | None) -> _Seen:
+    if not file or not finding.line:
+        return _Seen(finding, finding.path, finding.line)
+    hunk, text = file.new_hunk(finding.line), squeezed(file.new.line(finding.line))
+    return _Seen(
+        finding, file.path, None if hunk else finding.line, text, hunk, file.new_hunk(finding.line, 1)
+    )
+
+
+def _is_rewritten(file: FileDiff, hunk: Hunk, number: int) -> bool:
+    """Whether an old line was mended where it stood, so that its twin elsewhere is new and not a move.
+
+    Many findings share one text, such as `except Exception:`.
+    """
+    if len(hunk.old) > 2:
+        return False
+    was = file.old.line(number)
+    successors = [file.new.line(each) for each in hunk.new]
+    if squeezed(was) in map(squeezed, successors):
+        return False
+    opening = _FIRST_WORD.findall(was)[0]
+    return any(_FIRST_WORD.findall(line)[0] == opening for line in successors) and len(hunk.new) <= 4

@@ -1,0 +1,29 @@
+"""A file per guard. Each yields its objections to a change, and none means that it passes."""
+
+from collections.abc import Callable, Iterable
+
+from setpoint.model.loop import GuardName
+from setpoint.verify.change import Change, Effect, Objection
+from setpoint.verify.guards import (
+    diff_size,
+    forbid,
+    new_findings,
+    progress,
+    protected_paths,
+    scope,
+    secrets,
+    special_files,
+)
+
+STATIC: dict[GuardName, Callable[[Change], Iterable[Objection]]] = {
+    "scope": scope.check,
+    "protected-paths": protected_paths.check,
+    "diff-size": diff_size.check,
+    "secrets": secrets.check,
+    "special-files": special_files.check,
+    "forbid": forbid.check,
+}
+MEASURED: dict[GuardName, Callable[[Change, Effect], Iterable[Objection]]] = {
+    "new-findings": new_findings.check,
+    "progress": progress.check,
+}

@@ -1,0 +1,31 @@
+"""A cycle moves the value toward the set point, and does so on the work that it was given."""
+
+from collections.abc import Iterator
+
+from setpoint.text.words import figure
+from setpoint.verify.change import Change, Effect, Objection
+
+
+def check(change: Change, effect: Effect) -> Iterator[Objection]:
+    loop, before, after = change.loop, effect.before.value or 0, effect.after.value or 0
+    if change.kind != "cycle" or loop.sensor.lagging:
+        return
+    first = change.targets[0] if change.targets else None
+    place = (first.path, first.line) if first else (None, None)
+    if not (after < before if loop.set_point.wants_less else after > before):
+        moved = (
+            f"stays at {figure(before)}"
+            if after == before
+            else f"goes from {figure(before)} to {figure(after)}"
+        )
+        yield Objection(*place, f"the value {moved}, and the set point is {loop.set_point}; fix the targets")
+    elif not _advances_a_target(change, effect):
+        yield Objection(*place, "the value moves, but the sensor still reports every target; fix those")
+
+
+def _advances_a_target(change: Change, effect: Effect) -> bool:
+    if effect.after.is_count and not change.loop.set_point.wants_less:
+        return True  # such findings are examples to follow, not defects
+    targets = {target.id for target in change.targets if target.path or effect.after.is_count}
+    shrunk = [old for old, new in effect.comparison.kept if new.weight < old.weight]
+    return not targets or any(finding.id in targets for finding in (*effect.comparison.fixed, *shrunk))

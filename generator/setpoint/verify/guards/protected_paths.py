@@ -1,0 +1,33 @@
+"""No scope lets a change rewrite the loops, CI, or what the next agent is told."""
+
+from collections.abc import Iterator
+
+from setpoint.model.patterns import matches
+from setpoint.verify.change import Change, Objection
+
+# In lower case: some file systems ignore case, and so we do too.
+_PROTECTED = {
+    "it decides what CI runs or who reviews": (
+        "/.github/workflows", "/.github/actions", "codeowners", "/.gitlab-ci.yml", "/.circleci", "/.buildkite",
+        "/jenkinsfile", "/azure-pipelines.yml", "/.husky", "/.githooks",
+    ),
+    "it configures or instructs coding agents": (
+        ".claude", ".agents", ".codex", ".gemini", ".opencode", ".cursor", ".cursorrules", ".mcp.json",
+        "claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md", "opencode.json",
+        "opencode.jsonc", "/.github/copilot-instructions.md", "/.github/copilot", "/.github/instructions",
+        "/.github/agents", "/.github/hooks", "/.github/prompts", "/.github/skills",
+    ),
+}  # fmt: skip
+
+
+def check(change: Change) -> Iterator[Objection]:
+    own = tuple(pattern.lower() for pattern in change.loop.own_files)
+    protected = {"it belongs to a loop": own, **_PROTECTED}
+    for file in change.files:
+        for path in file.paths:
+            if change.kind == "heal" and path.startswith(f"{change.loop.skill_dir}/"):
+                continue
+            if reason := next(
+                (why for why, patterns in protected.items() if matches(patterns, path.lower())), None
+            ):
+                yield Objection(path, None, f"{reason}, so only a person may change it; undo this edit")

@@ -1,0 +1,30 @@
+"""The change stays where the loop, its memory and the person who asked for it allow."""
+
+from collections.abc import Iterator
+
+from setpoint.model.patterns import matches
+from setpoint.verify.change import Change, Objection
+
+
+def check(change: Change) -> Iterator[Objection]:
+    for file in change.edits:
+        for path in file.paths:
+            if reason := _why_not(change, path):
+                yield Objection(path, None, f"{reason}; undo the change to this file")
+
+
+def _why_not(change: Change, path: str) -> str | None:
+    loop = change.loop
+    if change.kind == "heal":
+        return None if path.startswith(f"{loop.skill_dir}/") else f"a repair may only edit {loop.skill_dir}/"
+    if matches(loop.scope.exclude, path):
+        return "`scope.exclude` covers it"
+    if matches(loop.own_files, path):
+        return "a loop's own files are in no scope"
+    if not loop.changeable([path]):
+        return f"it is outside `scope.change` ({', '.join(loop.scope.change)})"
+    if matches(change.excluded, path):
+        return f"{loop.memory_path} lists it under Excluded paths"
+    if change.within and not matches(change.within, path):
+        return f"this run may only edit {', '.join(change.within)}"
+    return None
