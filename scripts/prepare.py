@@ -21,6 +21,7 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 TOOLS = ROOT / ".tools"
 BIN = TOOLS / "bin"
+DEV_PINS = ROOT / "requirements-dev.txt"
 PATH = os.pathsep.join([str(BIN), os.environ.get("PATH", os.defpath)])
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
@@ -139,22 +140,20 @@ def prepare_wheels() -> None:
     """Download what offline tests install: the generated runtime's requirements, and the build backend."""
     wheels = TOOLS / "wheels"
     locked = ROOT / "templates/runtime/requirements.txt"
-    loose = [*PROJECT["build-system"]["requires"], *PROJECT["project"]["dependencies"]]
+    backend = ["--constraint", DEV_PINS, *PROJECT["build-system"]["requires"]]
 
     def download() -> None:
-        pip("download", "--dest", wheels, *loose)
-        if locked.exists():
-            pip("download", "--dest", wheels, "--requirement", locked)
-            warm_uv_cache(wheels, locked)
+        pip("download", "--dest", wheels, *backend)
+        pip("download", "--dest", wheels, "--requirement", locked)
+        warm_uv_cache(wheels, locked)
 
-    once("wheels", wheels, [loose, locked.exists() and locked.read_text()], download)
+    once("wheels", wheels, [PROJECT["build-system"], DEV_PINS.read_text(), locked.read_text()], download)
 
 
 def prepare(purpose: str) -> None:
     once("setpoint", VENV, PROJECT["project"], partial(pip, "install", "--editable", ROOT))
     if purpose == "test":
-        pins = ROOT / "requirements-dev.txt"
-        once("test-libraries", VENV, pins.read_text(), partial(pip, "install", "--requirement", pins))
+        once("test-libraries", VENV, DEV_PINS.read_text(), partial(pip, "install", "--requirement", DEV_PINS))
         prepare_wheels()
         prepare_programs()
 

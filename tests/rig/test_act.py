@@ -125,7 +125,7 @@ def test_a_job_installs_its_programs_offline(github):
         - run: |
             npm install --global @anthropic-ai/claude-code@0.0.1 && exit 1
             npm install --global "$PINNED"
-            uv venv --quiet && uv pip install --quiet PyGithub
+            uv venv --quiet && uv pip install --quiet --require-hashes -r "$LOCKED"
             ls .venv/lib/*/site-packages/github/__pycache__/Issue.*
             echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
         - env: {TOKEN: "${{ steps.app.outputs.token }}"}
@@ -138,7 +138,8 @@ def test_a_job_installs_its_programs_offline(github):
             END
     """
     install(github, jobs)
-    assert run_workflow(github, "w.yml", "schedule", env={"PINNED": pinned}).jobs == {"install": "success"}
+    env = {"PINNED": pinned, "LOCKED": tools.ROOT / "templates/runtime/requirements.txt"}
+    assert run_workflow(github, "w.yml", "schedule", env=env).jobs == {"install": "success"}
     assert (github.issues[0].user, github.issues[0].title.split()[0]) == (APP_BOT, pinned.rpartition("@")[2])
 
 
