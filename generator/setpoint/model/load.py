@@ -1,5 +1,7 @@
 """Find and read the loops of a repository."""
 
+import re
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -17,12 +19,17 @@ from setpoint.model.typed_yaml import Document, decode_text, suggestion
 
 def parse_design(data: bytes, file_name: str) -> Design:
     """A valid design, or a UsageError with the file, the line and the fix."""
-    document = Document(data, file_name)
+    return read_design(Document(data, file_name))
+
+
+def read_design(document: Document, shape: type[Design] = Design) -> Design:
+    """As `parse_design`. A `shape` may add keys of its own."""
     version = (document.peek("version") or "").strip()
-    if version.isdecimal() and int(version) != FORMAT_VERSION:
+    if re.fullmatch(r"\d+(\.\d+)?", version) and float(version) != FORMAT_VERSION:
         what = f"is {version}, and this Setpoint reads version {FORMAT_VERSION}"
-        raise document.error(("version",), what, "upgrade Setpoint")
-    design = _tidied(document.read(Design))
+        help = "upgrade Setpoint" if float(version) > FORMAT_VERSION else f"write `version: {FORMAT_VERSION}`"
+        raise document.error(("version",), what, help)
+    design = _tidied(document.read(shape))
     if kind := OPTIONS.get(design.sensor.kind):
         given = design.sensor.options
         typed = msgspec.json.decode(msgspec.json.encode(document.read(kind, ("sensor", "with"))))
@@ -35,13 +42,18 @@ def parse_design(data: bytes, file_name: str) -> Design:
 
 def place(design: Design, root: Path) -> Loop:
     """The design as a loop of the repository at `root`, whether or not its files are written yet."""
-    neighbours: list[str] = []
-    for name in loop_names(root):
-        # A neighbour's bad file is its own problem.
-        with suppress(UsageError):
-            if name != design.name:
-                neighbours += _loop(_read(root, name), root).own_files
+    neighbours = (pattern for other in readable_loops(root, but=[design.name]) for pattern in other.own_files)
     return replace(_loop(design, root), neighbours=tuple(dict.fromkeys(neighbours)))
+
+
+def readable_loops(root: Path, but: Container[str]) -> list[Loop]:
+    """The other loops, unaware of their neighbours. One whose file is bad is left out."""
+    loops = []
+    for name in loop_names(root):
+        with suppress(UsageError):
+            if name not in but:
+                loops.append(_loop(_read(root, name), root))
+    return loops
 
 
 def load_loop(root: Path, name: str) -> Loop:

@@ -1,5 +1,6 @@
 """The memory file: standing feedback, in Markdown that people and the controller both read."""
 
+import difflib
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
@@ -17,7 +18,8 @@ HEADINGS: dict[Section, str] = {
 }
 OVERGROWN_CHARACTERS = 16_000
 
-_HEADING = re.compile(r" {0,3}(#{1,6})\s*(.*?)[\s#:]*$")
+_TITLES = {title.casefold(): section for section, title in HEADINGS.items()}
+_HEADING = re.compile(r" {0,3}(#{1,6})(\s|$)")
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(.*?)\s*$")
 _RULE = re.compile(r"`([^`]+)`(?:[\s,:]*`([^`]+)`)?")
 _CITATION = re.compile(r"\s*\(from [^()]*\)$")
@@ -58,7 +60,7 @@ class Memory(Value, frozen=True):
     @property
     def entries(self) -> list[Entry]:
         bullets = ((section, _BULLET.match(line)) for _, section, line in self._lines())
-        return [Entry(section, bullet[1]) for section, bullet in bullets if bullet]
+        return [Entry(section, " ".join(bullet[1].split())) for section, bullet in bullets if bullet]
 
     @property
     def excluded(self) -> tuple[str, ...]:
@@ -72,6 +74,18 @@ class Memory(Value, frozen=True):
             for entry in self.entries
             if entry.section != "guidance" and not entry.pattern
         ]
+        warnings += [
+            f'the memory entry "{entry.text[:60]}" starts with two patterns, and the controller obeys '
+            "only the first; give each its own bullet"
+            for entry in self.entries
+            if entry.section == "excluded-paths" and (found := _RULE.match(entry.text)) and found[2]
+        ]
+        for title in (_title(line) for line in self._visible() if _HEADING.match(line)):
+            if title not in _TITLES and (close := difflib.get_close_matches(title, _TITLES, 1, 0.7)):
+                warnings.append(
+                    f'the memory heading "{title}" starts no section that the controller knows; '
+                    f"did you mean `## {HEADINGS[_TITLES[close[0]]]}`?"
+                )
         if len(self.text) > OVERGROWN_CHARACTERS:
             warnings.append(
                 f"the memory file has {len(self.text):,} characters, and all of it goes into every prompt; "
@@ -107,18 +121,24 @@ class Memory(Value, frozen=True):
 
     def _lines(self) -> Iterator[tuple[int, Section, str]]:
         """The lines of the three sections, headings included, less comments and code blocks."""
-        sections = {title.casefold(): section for section, title in HEADINGS.items()}
-        visible = re.sub(
-            r"(?ms)<!--.*?-->|^\s*(```|~~~).*?^\s*\1", lambda m: re.sub(r"\S", " ", m[0]), self.text
-        )
         section, depth = None, 0
-        for number, line in enumerate(visible.splitlines()):
-            if heading := _HEADING.match(line):
-                named = sections.get(" ".join(heading[2].casefold().split()))
-                if named or len(heading[1]) <= depth:
-                    section, depth = named, len(heading[1])
+        for number, line in enumerate(self._visible()):
+            heading = _HEADING.match(line)
+            # People also write a section's title in bold, underlined, or with no space after the `##`.
+            if not _BULLET.match(line) and _title(line) in _TITLES:
+                section, depth = _TITLES[_title(line)], len(heading[1]) if heading else 2
+            elif heading and len(heading[1]) <= depth:
+                section = None
             if section:
                 yield number, section, line
+
+    def _visible(self) -> list[str]:
+        hidden = r"(?ms)<!--.*?-->|^[ \t]*(```|~~~).*?^[ \t]*\1"
+        return re.sub(hidden, lambda found: re.sub(r"\S", " ", found[0]), self.text).splitlines()
+
+
+def _title(line: str) -> str:
+    return " ".join(line.casefold().split()).strip("#*_: ")
 
 
 def dismisses(entries: Iterable[Entry], finding: Finding) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
+from setpoint.model import sensor_options
 from setpoint.model.loop import Command, Design
 from setpoint.model.patterns import is_valid
 from setpoint.model.schedule import CADENCES, cron_problem
@@ -24,7 +25,7 @@ class Problem(NamedTuple):
 
 
 def problems(design: Design) -> Iterator[Problem]:
-    for rule in (_identity, _places, _parts, _amounts, _flow, _secrets, _feedback):
+    for rule in (_identity, _places, _parts, _sensor, _amounts, _flow, _secrets, _feedback, _runtime):
         yield from rule(design)
 
 
@@ -35,9 +36,11 @@ def name_problem(name: str) -> str | None:
 
 
 def regex_problem(pattern: str) -> str | None:
+    if "\b" in pattern:
+        return r"holds a backspace, which is what `\b` means in double quotes; use single quotes"
     try:
         re.compile(pattern)
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         return f"is not a regular expression: {error}"
     return None
 
@@ -85,12 +88,20 @@ def _places(design: Design) -> Iterator[Problem]:
         ("paths", key): getattr(design.paths, key) for key in ("scripts", "skill", "memory")
     }
     paths |= {("actuator", "golden", index): path for index, path in enumerate(design.actuator.golden)}
-    paths |= {(*where, "cwd"): command.cwd for where, command in _commands(design)}
+    if sample := sensor_options.options_of(design.sensor).sample:
+        paths["sensor", "with", "sample", "path"] = sample.path
+    paths |= {(*where, "cwd"): command.cwd for where, command in commands(design)}
     for where, path in paths.items():
         if path and (path.startswith("/") or {"..", ".git"} & set(PurePosixPath(path).parts)):
             yield Problem(
                 where, f'"{path}" is outside the repository', "give a path from the repository's root"
             )
+        elif path and (not path.isprintable() or "\\" in path or (where[0], path) == ("paths", ".")):
+            yield Problem(where, f'cannot be "{path}"', "give a path with forward slashes, like `ci/loop`")
+    if design.paths.memory and not design.paths.memory.lower().endswith(".md"):
+        yield Problem(
+            ("paths", "memory"), "must be a Markdown file", f"write it like `docs/{design.name}.md`"
+        )
     if design.paths.skill and PurePosixPath(design.paths.skill).name != design.name:
         yield Problem(("paths", "skill"), "must end in the loop's name", f"name the folder `{design.name}`")
 
@@ -99,9 +110,13 @@ def _parts(design: Design) -> Iterator[Problem]:
     for key, part in (("sensor", design.sensor), ("actuator", design.actuator)):
         if part.kind == "command" and not part.run:
             yield Problem((key, "run"), "is missing", f"add `run:` with the {key}'s shell line")
-    for where, command in _commands(design):
+    for where, command in commands(design):
         if not command.run.strip():
             yield Problem(where, "is an empty command", "write a shell line, or take it out")
+        if "\0" in command.run + "".join(command.env.values()):
+            yield Problem(
+                where, r"holds a NUL, which is what `\0` means in double quotes", "use single quotes"
+            )
     controller = design.controller
     if controller.batch_range and controller.batch_range[0] > controller.batch_range[1]:
         yield Problem(("controller", "batch_range"), "runs backwards", "put the smaller number first")
@@ -119,6 +134,32 @@ def _parts(design: Design) -> Iterator[Problem]:
             yield Problem(
                 ("verify", "relax", index), f"cannot be {guard}", "that guard is always on; take it out"
             )
+
+
+def _sensor(design: Design) -> Iterator[Problem]:
+    sensor, options = design.sensor, sensor_options.options_of(design.sensor)
+    if sensor.count_suppressed and not sensor_options.can_count_suppressed(sensor):
+        what = f"cannot be true: this {sensor.kind} sensor never sees what is suppressed"
+        help = "take it out, and count the suppression comments with a `regex` loop"
+        yield Problem(("sensor", "count_suppressed"), what, help)
+    if sensor.run and sensor.kind in ("regex", "file-length", "agent"):
+        yield Problem(
+            ("sensor", "run"), f"is not used by {sensor.kind}", "take it out, or use `kind: command`"
+        )
+    match options:
+        case sensor_options.Regex(pattern=pattern):
+            if problem := regex_problem(pattern) if pattern.strip("\n") else "is empty":
+                yield Problem(("sensor", "with", "pattern"), problem, r"escape symbols, like `print\(`")
+        case sensor_options.Structural(pattern=pattern, language=language, rules=rules):
+            if (pattern and rules) or not (pattern or rules or sensor.kind == "ast-grep"):
+                help = "give a `pattern` with its `language`, or rule files in `rules`"
+                yield Problem(("sensor", "with"), "needs exactly one of pattern and rules", help)
+            if pattern and not language:
+                yield Problem(
+                    ("sensor", "with", "language"), "is missing", "add one, like `language: python`"
+                )
+        case sensor_options.Coverage(report=report) if report and not sensor.run:
+            yield Problem(("sensor", "run"), "is missing", f"add the shell line that writes {report}")
 
 
 def _amounts(design: Design) -> Iterator[Problem]:
@@ -156,7 +197,7 @@ def _flow(design: Design) -> Iterator[Problem]:
 def _secrets(design: Design) -> Iterator[Problem]:
     names: dict[Where, str | None] = {("actuator", "secret"): design.actuator.secret}
     names |= {("github", "env", name): name for name in design.github.env}
-    for where, command in _commands(design):
+    for where, command in commands(design):
         names |= {(*where, "secrets", index): name for index, name in enumerate(command.secrets)}
         names |= {(*where, "env", name): name for name in command.env}
     if token := design.github.token:
@@ -181,14 +222,31 @@ def _feedback(design: Design) -> Iterator[Problem]:
             yield Problem(("feedback", "server_url"), problem, "write it like `https://feedback.example.com`")
 
 
-def _commands(design: Design) -> Iterator[tuple[Where, Command]]:
-    commands: dict[Where, Command | None] = {
+def _runtime(design: Design) -> Iterator[Problem]:
+    if design.runtime.install is not None and not _is_pinned(design.runtime.install):
+        # Setpoint is on no public index, so its bare name would install a stranger's package.
+        help = "write `setpoint @ git+https://HOST/PATH@COMMIT`, or `setpoint==VERSION` for your own index"
+        yield Problem(("runtime", "install"), "must be one pinned requirement for setpoint", help)
+
+
+def _is_pinned(text: str) -> bool:
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    try:
+        wanted = Requirement(text)
+    except InvalidRequirement:
+        return False
+    exact = any(part.operator in ("==", "===") and "*" not in part.version for part in wanted.specifier)
+    return text.isprintable() and wanted.name.lower() == "setpoint" and bool(wanted.url or exact)
+
+
+def commands(design: Design) -> Iterator[tuple[Where, Command]]:
+    """Every command of the design, and where it stands."""
+    found: dict[Where, Command | None] = {
         ("sensor", "run"): design.sensor.run,
         ("actuator", "run"): design.actuator.run,
         ("actuator", "codemod"): design.actuator.codemod,
     }
-    commands |= {("setup", index): command for index, command in enumerate(design.setup)}
-    commands |= {
-        ("verify", "commands", index): command for index, command in enumerate(design.verify.commands)
-    }
-    return ((where, command) for where, command in commands.items() if command)
+    found |= {("setup", index): command for index, command in enumerate(design.setup)}
+    found |= {("verify", "commands", index): command for index, command in enumerate(design.verify.commands)}
+    return ((where, command) for where, command in found.items() if command)

@@ -27,6 +27,14 @@ MAX_NODES = 20_000
 MAX_DEPTH = 40
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TAG = "tag:yaml.org,2002:"
+# Causes of a syntax error that are hard to see, by what the text around it holds.
+_SYNTAX_HELP = {
+    r"(?m)^\s*```": "take out the Markdown fence around the settings",
+    r"(?m)^ *\t": "indent with spaces, not tabs",
+    "\xa0": "retype the spaces here: some are no-break spaces, as pasted from a web page",
+    r'"[^"\n]*\\': "put text that holds a backslash in single quotes",
+    "": "indent with spaces, and quote text that holds `: ` or starts with a symbol such as `*`",
+}
 
 
 def decode_text(data: bytes) -> str:
@@ -53,12 +61,15 @@ class Document:
 
     def __init__(self, data: bytes, name: str) -> None:
         self.name = name
+        self.gaps: dict[Where, object] = {}
+        """Values for keys that the file leaves out, in place of their types' own defaults."""
         self._nodes: dict[Where, Node] = {}
         self._lines: dict[Where, int] = {}
         self._budget = MAX_NODES
         if len(data) > MAX_BYTES:
             raise self.error((), f"the file is over {MAX_BYTES:,} bytes", "is this the right file?")
-        self._nodes[()] = self._compose(decode_text(data))
+        self._text = decode_text(data)
+        self._nodes[()] = self._compose(self._text)
 
     def read(self, kind: type[T], where: Where = ()) -> T:
         """The whole file as `kind`, or a part that an earlier `read` passed through."""
@@ -82,11 +93,12 @@ class Document:
             node: Node | None = YAML(typ="safe", pure=True).compose(text)
         except MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
-            self._lines[()] = mark.line + 1 if mark else 1
+            line = self._lines[()] = mark.line + 1 if mark else 1
+            near = "\n".join(text.split("\n")[max(line - 2, 0) : line])
             problem = " ".join(filter(None, (error.context, error.problem)))
-            help = "indent with spaces, and quote text that holds `: ` or starts with a symbol such as `*`"
+            help = next(help for sign, help in _SYNTAX_HELP.items() if re.search(sign, near))
             raise self.error((), f"not valid YAML: {problem}", help) from None
-        except (YAMLError, RecursionError) as error:
+        except (YAMLError, RecursionError, ValueError, OverflowError) as error:
             problem = "nested too deeply" if isinstance(error, RecursionError) else str(error).split("\n")[0]
             raise self.error((), f"not valid YAML: {problem}", "save it as plain UTF-8 text") from None
         if node is None:
@@ -107,6 +119,11 @@ class Document:
         self._lines.setdefault(where, node.start_mark.line + 1 if node.start_mark else 0)
         if not self._lines[where]:
             del self._lines[where]
+        # YAML reads this as a tag and drops it, which would turn `! grep x` into its opposite.
+        if node.start_mark and re.match(
+            "!(?!!)", self._text[node.start_mark.index : node.start_mark.index + 2]
+        ):
+            raise self.error(where, "starts with `!`, which YAML does not read as text", "put it in quotes")
         match kind:
             case types.Metadata():
                 return self._value(node, kind.type, where)
@@ -155,6 +172,8 @@ class Document:
             if fields[key].required or not _is_null(child):
                 values[fields[key].name] = self._value(child, fields[key].type, (*where, key))
         for key, field in fields.items():
+            if (*where, key) in self.gaps:
+                values.setdefault(field.name, self.gaps[*where, key])
             if field.required and field.name not in values:
                 under = f" under `{where[-1]}:`" if where else ""
                 raise self.error((*where, key), "is missing", f"add `{key}:`{under}")
@@ -187,11 +206,11 @@ class Document:
         if isinstance(node, SequenceNode):
             return self._value(node, types.ListType(types.AnyType()), where)
         if node.tag == _TAG + "bool":
-            return _BOOLEANS[node.value.lower()]
+            return _BOOLEANS.get(node.value.lower(), node.value)
         # A number that would not be written back the same, such as the version 3.10, stays text.
         if node.tag == _TAG + "int" and re.fullmatch(r"0|-?[1-9]\d*", node.value):
             return int(node.value)
-        return None if _is_null(node) else node.value
+        return None if _is_null(node) else _whole_characters(node.value)
 
     def _scalar(self, node: ScalarNode, kind: types.Type, where: Where) -> Any:
         text = node.value.strip()
@@ -209,7 +228,9 @@ class Document:
         if isinstance(kind, types.IntType | types.FloatType):
             return self._number(node, kind, where)
         if isinstance(kind, types.StrType):
-            return node.value
+            if kind.max_length and len(text) > kind.max_length:
+                raise self.error(where, f"is over {kind.max_length:,} characters", "shorten it")
+            return _whole_characters(node.value)
         return msgspec.convert(text, type=getattr(kind, "cls", str))
 
     def _number(self, node: ScalarNode, kind: types.IntType | types.FloatType, where: Where) -> int | float:
@@ -232,6 +253,11 @@ class Document:
         shapes: dict[type, str] = {MappingNode: "a mapping", SequenceNode: "a list"}
         got = "nothing" if _is_null(node) else shapes.get(type(node)) or f'"{node.value[:60]}"'
         return self.error(where, f"{'' if where else 'the file '}must be {wanted}, got {got}", help)
+
+
+def _whole_characters(text: str) -> str:
+    """JSON writers spell an emoji as two escapes, each half a character."""
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
 def _is_null(node: Node) -> bool:

@@ -1,0 +1,62 @@
+"""`setpoint check`."""
+
+import textwrap
+from collections.abc import Iterable
+
+import click
+
+from setpoint import render
+from setpoint.cli.console import here, json_option, loops_here, print_json, show
+from setpoint.render import Problem
+from setpoint.render.checks import orphans
+from setpoint.text.words import count
+
+
+@click.command("check")
+@click.argument("name", required=False)
+@click.option("--github", is_flag=True, help="Also check the repository's settings on GitHub.")
+@json_option
+@click.pass_context
+def command(ctx: click.Context, name: str | None, github: bool, as_json: bool) -> None:
+    """Find mistakes, drift and missing files in one loop, or in all. Exits 1 if there are any."""
+    loops = loops_here(name)
+    problems = _once(problem for loop in loops for problem in render.problems(loop))
+    problems += [] if name else orphans(here().path)
+    warnings = _once(warning for loop in loops for warning in render.warnings(loop))
+    result: dict[str, object] = {"loops": [loop.name for loop in loops]}
+    if github:
+        from setpoint.hub.settings import review
+
+        settings = list(dict.fromkeys(setting for loop in loops for setting in review(loop)))
+        result["github"] = settings
+        for setting in settings:
+            if setting.state != "ok":
+                found = problems if setting.state == "problem" else warnings
+                found.append(Problem("GitHub", f"{setting.name}: {setting.message}", setting.help))
+            elif not as_json:
+                show(f"ok: GitHub: {setting.name}: {setting.message}")
+
+    summary = (
+        f"{count(len(problems), 'problem') if problems else 'No problems'} in {count(len(loops), 'loop')}"
+    )
+    if as_json:
+        error = {"error": {"message": summary, "help": problems[0].help}} if problems else {}
+        print_json({"problems": problems, "warnings": warnings, **result, **error})
+    else:
+        _show("warning", warnings, "yellow")
+        _show("problem", problems, "red")
+        show(f"{summary}." if loops or problems else "No loops yet: run `setpoint init`.", bold=True)
+    ctx.exit(1 if problems else 0)
+
+
+def _once(problems: Iterable[Problem]) -> list[Problem]:
+    """Loops share the runtime, so they may report the same thing about it."""
+    return list({(problem.path, problem.message): problem for problem in problems}.values())
+
+
+def _show(level: str, problems: list[Problem], colour: str) -> None:
+    for problem in problems:
+        show(f"{level}: {problem.path}: {problem.message}", fg=colour)
+        if problem.diff:
+            show(textwrap.indent(problem.diff, "    "), dim=True)
+        show(f"help: {problem.help}\n" if problem.help else "")

@@ -1,0 +1,154 @@
+"""What can be wrong with a loop whose `loop.yml` is valid. Nothing here runs its code or uses the network."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from setpoint import __version__
+from setpoint.model import rules, skill
+from setpoint.model.load import load_memory, loop_names, readable_loops
+from setpoint.model.loop import Loop
+from setpoint.model.patterns import matches
+from setpoint.model.value import Value
+from setpoint.render import contents, runtime, tracking
+from setpoint.render.stamp import State, state, version_of
+from setpoint.system.git import Repo
+from setpoint.text.markdown import one_line
+
+_DIFF_LINES = 12
+
+
+class Problem(Value, frozen=True):
+    path: str
+    message: str
+    help: str
+    diff: str = ""
+    """For drift, the start of what `render` would change."""
+
+
+def problems(loop: Loop) -> list[Problem]:
+    generated = _generated(loop)
+    own = [loop.config_path, *contents.user_files(loop), *(path for path in generated if generated[path])]
+    return [
+        *drift(loop),
+        *_user_files(loop),
+        *_named_paths(loop),
+        *ignored(loop.root, own),
+        *collisions(loop),
+    ]
+
+
+def warnings(loop: Loop) -> list[Problem]:
+    """What deserves a look, but does not stop the loop."""
+    found = [Problem(loop.memory_path, warning, "") for warning in load_memory(loop).warnings]
+    source = contents.script_source(loop)
+    for path in map(loop.script_path, contents.SCRIPTS):
+        code = (loop.root / path).read_text("utf-8", "replace") if (loop.root / path).is_file() else ""
+        if "# /// script" in code and source not in code:
+            message = "its header names another Setpoint than the loop's, so `uv run` may fail"
+            found.append(Problem(path, message, f"make it name {source}"))
+    return found
+
+
+def drift(loop: Loop) -> list[Problem]:
+    """The generated files that are not what `render` would write."""
+    found = []
+    for path, wanted in _generated(loop).items():
+        now = state(loop.root / path, wanted)
+        if now != "current":
+            diff = _diff(loop.root / path, wanted) if now in ("stale", "edited") else ""
+            found.append(about(loop.root, path, now, loop.name, diff))
+    return found
+
+
+def orphans(root: Path) -> list[Problem]:
+    message, help = "is the workflow of a loop that is gone", "run `setpoint render` to delete it"
+    return [Problem(path, message, help) for path in contents.orphans(root, loop_names(root))]
+
+
+def about(root: Path, path: str, state: State, name: str = "", diff: str = "") -> Problem:
+    """What to tell a person about a generated file that is not current."""
+    render = f"setpoint render {name}".strip()
+    message, help = {
+        "missing": ("is missing", f"run `{render}`"),
+        "stale": ("is out of date", f"run `{render}`"),
+        "edited": ("was edited by hand", f"move the edit into loop.yml, then run `{render} --force`"),
+        "newer": (
+            f"is from Setpoint {version_of(root / path)}, and this is {__version__}",
+            "upgrade Setpoint",
+        ),
+        "foreign": ("is in the way: Setpoint did not generate it", "move that file, or rename the loop"),
+    }[state]
+    return Problem(path, message, help, diff)
+
+
+def ignored(root: Path, paths: Iterable[str]) -> list[Problem]:
+    message = "is ignored by git, so CI would not have it"
+    return [Problem(path, message, f"run `git add --force {path}`") for path in tracking.ignored(root, paths)]
+
+
+def collisions(loop: Loop) -> Iterator[Problem]:
+    """Loops find their pull requests by label and branch, so no two may share either."""
+    for other in readable_loops(loop.root, but=[loop.name]):
+        prefixes = sorted([loop.branch_prefix, other.branch_prefix], key=len)
+        for key, value, collides in (
+            ("flow.label", loop.label, loop.label.casefold() == other.label.casefold()),
+            ("flow.branch_prefix", loop.branch_prefix, prefixes[1].startswith(prefixes[0])),
+            ("paths.scripts", loop.scripts_dir, loop.scripts_dir == other.scripts_dir),
+        ):
+            if collides:
+                message = f'{key} "{value}" collides with that of the loop {other.name}'
+                yield Problem(loop.config_path, message, f"give each loop its own `{key}`")
+
+
+def _generated(loop: Loop) -> contents.Changes:
+    vendored = {} if loop.runtime.install else runtime.vendored_files()
+    return {**contents.generated_files(loop), **runtime.common_files(), **vendored}
+
+
+def _diff(path: Path, wanted: bytes | None) -> str:
+    if path.suffix == ".whl" or wanted is None:
+        return ""
+    old, new = (text.decode(errors="replace").splitlines()[1:] for text in (path.read_bytes(), wanted))
+    changed = (line for line in islice(difflib.unified_diff(old, new, n=0), 2, None) if line[0] != "@")
+    lines = [f"{line[0]} {one_line(line[1:], 100)}".rstrip() for line in islice(changed, _DIFF_LINES + 1)]
+    return "\n".join(lines if len(lines) <= _DIFF_LINES else [*lines[:-1], "..."])
+
+
+def _user_files(loop: Loop) -> Iterator[Problem]:
+    missing = [path for path in contents.user_files(loop) if not (loop.root / path).is_file()]
+    for path in missing:
+        yield Problem(path, "is missing", f"restore it, or get a new one with `setpoint render {loop.name}`")
+    for flaw in skill.flaws(loop.root / loop.skill_dir):
+        if flaw.kind != "missing":
+            yield Problem(f"{loop.skill_dir}/SKILL.md", flaw.message, flaw.help)
+    for path in map(loop.script_path, contents.SCRIPTS):
+        try:
+            compile(b"" if path in missing else (loop.root / path).read_bytes(), path, "exec")
+        except (SyntaxError, ValueError) as error:
+            yield Problem(
+                path, f"is not valid Python: {error}", "mend it, or delete it and run `setpoint render`"
+            )
+
+
+def _named_paths(loop: Loop) -> Iterator[Problem]:
+    files = [path for path in Repo(loop.root).files() if (loop.root / path).exists()]
+    named = [("actuator.golden", path) for path in loop.actuator.golden]
+    named += [("cwd", command.cwd) for _, command in rules.commands(loop)]
+    absent = [(key, path) for key, path in named if not (loop.root / path).exists()]
+    for key in ("change", "measure", "read"):
+        patterns = [pattern for pattern in getattr(loop.scope, key) if not pattern.startswith("!")]
+        idle = [
+            pattern
+            for pattern in patterns
+            if not (loop.root / pattern.lstrip("/")).exists()
+            and not any(matches((pattern,), f) for f in files)
+        ]
+        # Beside a pattern that matches, `*.tsx` may be there for files to come.
+        absent += [(f"scope.{key}", p) for p in idle if idle == patterns or not re.search(r"[*?]", p)]
+    for key, path in dict.fromkeys(absent):
+        yield Problem(
+            loop.config_path, f'{key} names "{path}", which matches no file', "mend it, or take it out"
+        )

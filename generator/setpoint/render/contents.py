@@ -1,0 +1,80 @@
+"""Which files a loop has, and what goes into each."""
+
+import json
+import posixpath
+import re
+from pathlib import Path
+
+from setpoint.model.craft import Craft
+from setpoint.model.loop import Loop
+from setpoint.model.skill import named_files
+from setpoint.model.typed_yaml import decode_text
+from setpoint.render import runtime, wheel
+from setpoint.render.design import design_doc
+from setpoint.render.stamp import stamped, version_of
+from setpoint.text.markdown import one_line
+from setpoint.text.templates import fill
+
+SCRIPTS = ("sensor", "controller", "actuator")
+Changes = dict[str, bytes | None]
+"""The content for each path. None means that no file belongs there."""
+
+
+def design_file(loop: Loop) -> Changes:
+    path = f"{loop.folder}/DESIGN.md"
+    return {path: stamped(path, design_doc(loop), loop.config_path)}
+
+
+def generated_files(loop: Loop) -> Changes:
+    """The loop's own generated files, without the runtime."""
+    from setpoint.render.workflow import workflows
+
+    files = design_file(loop)
+    files |= {path: stamped(path, text, loop.config_path) for path, text in workflows(loop).items()}
+    if version_of(loop.root / loop.dampener_path):
+        files.setdefault(loop.dampener_path, None)
+    return files
+
+
+def orphans(root: Path, names: list[str]) -> Changes:
+    """Generated workflows that belong to none of these loops."""
+    return {
+        path.relative_to(root).as_posix(): None
+        for path in sorted(root.glob(".github/workflows/loop-*.yml"))
+        if path.stem.removeprefix("loop-").removesuffix("-dampener") not in names and version_of(path)
+    }
+
+
+def user_files(loop: Loop, craft: Craft | None = None) -> dict[str, bytes]:
+    """The first content of every file that the user owns, apart from `loop.yml`."""
+    values = {"loop": loop, "craft": craft or Craft(), "header": script_header(loop)}
+    texts = {loop.script_path(part): fill(f"loop/{part}.py.j2", **values) for part in SCRIPTS}
+    texts[loop.memory_path] = fill("loop/memory.md.j2", **values)
+
+    path = f"{loop.skill_dir}/SKILL.md"
+    texts[path] = fill("skill/SKILL.md.j2", description=_description(loop), **values)
+    # A skill that its owner has rewritten gets only the references that it still points to.
+    skill = decode_text((loop.root / path).read_bytes()) if (loop.root / path).is_file() else texts[path]
+    for name in ("references/golden-patterns.md", "references/response-template.md"):
+        if name in named_files(skill):
+            texts[f"{loop.skill_dir}/{name}"] = fill(f"skill/{name}.j2", **values)
+    return {path: text.encode(errors="replace") for path, text in texts.items()}
+
+
+def script_source(loop: Loop) -> str:
+    """Where a script's PEP 723 header gets Setpoint from, as a TOML string."""
+    source = loop.runtime.install or posixpath.relpath(f"/{runtime.WHEEL_PATH}", f"/{loop.scripts_dir}")
+    return json.dumps(source, ensure_ascii=False)
+
+
+def script_header(loop: Loop) -> str:
+    hosted = bool(loop.runtime.install)
+    return fill("loop/header.py.j2", hosted=hosted, source=script_source(loop), version=wheel.VERSION)
+
+
+def _description(loop: Loop) -> str:
+    """As a YAML string. Some readers end the front matter at any `---`, even one inside quotes."""
+    goal = "".join(c for c in one_line(loop.set_point.goal, 700) if c.isprintable()).rstrip(".")
+    what = f"Fixes findings of the {loop.name} loop" + (f", whose goal is: {goal}." if goal else ".")
+    when = "Use when that loop hands you targets, or when asked to fix such a finding by hand."
+    return json.dumps(re.sub("-{3,}", "--", f"{what} {when}"), ensure_ascii=False)

@@ -1,0 +1,40 @@
+import json
+
+import pytest
+
+from setpoint import render
+from setpoint.model.load import parse_design, place
+from tests.project import DESIGN
+
+
+@pytest.fixture
+def project(project):
+    project.commit({"src/app.py": "print(1)\nprint(2)\n"})
+    return project
+
+
+@pytest.fixture
+def designed(project):
+    """A loop of the project that is not written yet. A given section replaces the usual one."""
+    return lambda **sections: place(parse_design(json.dumps(DESIGN | sections).encode(), "x"), project.path)
+
+
+@pytest.fixture
+def installed(designed):
+    def install(**sections):
+        loop = designed(**sections)
+        render.install(loop)
+        return loop
+
+    return install
+
+
+@pytest.fixture
+def everything(project):
+    """Every file and folder of the work tree, with its content."""
+
+    def read():
+        paths = (path for path in project.path.rglob("*") if ".git" not in path.parts)
+        return {path: path.is_file() and path.read_bytes() for path in paths}
+
+    return read
