@@ -13,7 +13,7 @@ def plain_environment(monkeypatch, tmp_path_factory):
     from tests.rig import tools
 
     for name in list(os.environ):
-        if not name.startswith(("PYTEST_", "COVERAGE_")) and name not in ("CI", "PYTHONPYCACHEPREFIX"):
+        if not name.startswith(("PYTEST_", "COVERAGE_", "RIG_")) and name not in ("CI", "PYTHONPYCACHEPREFIX"):
             monkeypatch.delenv(name)
     variables = {
         "HOME": tmp_path_factory.mktemp("home"),

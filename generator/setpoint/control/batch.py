@@ -1,4 +1,4 @@
-"""The size of the next batch: it grows by one while reviewers merge, and halves when a change is turned down."""
+"""The next batch's size: it grows by one while reviewers merge, and halves when a change is refused."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""The orders in which findings are taken. Each keeps a file's findings together, so that diffs stay narrow."""
+"""The orders in which findings are taken. Ours keep a file's findings together, for narrow diffs."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -7,6 +7,7 @@ from functools import cached_property
 from github.Issue import Issue as GithubIssue
 from github.IssueComment import IssueComment
 from github.NamedUser import NamedUser
+from github.Organization import Organization
 from github.PullRequest import PullRequest
 
 from setpoint.hub.connection import Connection
@@ -205,7 +206,7 @@ class Hub(Connection):
         )
 
 
-def _author(user: NamedUser | None) -> tuple[str, bool]:
+def _author(user: NamedUser | Organization | None) -> tuple[str, bool]:
     """A deleted account counts as a bot: it speaks for nobody."""
     return (user.login, user.type == "Bot" or user.login.endswith("[bot]")) if user else ("", True)
 

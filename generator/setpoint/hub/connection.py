@@ -24,7 +24,7 @@ PULLS_SETTING = 'Settings > Actions > General > "Allow GitHub Actions to create 
 
 
 class Connection:
-    """Configured by the usual GITHUB_* variables; a checkout of a github.com repository needs only the token."""
+    """Configured by the usual GITHUB_* variables. A clone from github.com needs only the token."""
 
     def __init__(self, repo: Repo) -> None:
         token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()

@@ -1,7 +1,7 @@
 """A loop's health at a glance: what `status` and the dashboard both show."""
 
 from collections import Counter
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from setpoint.ledger.state import State, spent
@@ -12,7 +12,7 @@ from setpoint.model.schedule import runs_after
 from setpoint.model.value import Value
 from setpoint.text.words import count, figure
 
-STALE_DAYS = 14
+_STALE = timedelta(days=14)
 
 
 class Point(Value, frozen=True):
@@ -25,7 +25,11 @@ class Waiting(Value, frozen=True):
 
     branch: str
     pull: int | None
-    days: int
+    since: datetime
+
+    @property
+    def is_stale(self) -> bool:
+        return now() - self.since >= _STALE
 
 
 class Guidance(Value, frozen=True):
@@ -86,7 +90,8 @@ class Overview(Value, frozen=True, kw_only=True):
         return facts
 
 
-def overview(state: State) -> Overview:
+def overview(state: State, waiting: list[Waiting] | None = None) -> Overview:
+    """`waiting` is what GitHub shows as open; without it, what the ledger last heard."""
     loop, moment = state.loop, now()
     trend = [
         Point(r.at, r.before) for r in state.runs if r.before is not None and r.mode in ("cycle", "redo")
@@ -98,20 +103,17 @@ def overview(state: State) -> Overview:
     reviewed = sum(bool(t.closed and (t.closed.merged or t.closed.by_person)) for t in trails)
     fixes = sum(len(trail.work.verdict.fixed) or 1 for trail in merged)
     priced = any(run.cost.usd is not None for run in state.runs)
-    waiting = [
-        Waiting(
-            branch,
-            trail.opened.pull if trail.opened else None,
-            (moment - (trail.opened or trail.work).at).days,
-        )
-        for branch, trail in state.trails.items()
-        if not trail.closed
-    ]
+    if waiting is None:
+        waiting = [
+            Waiting(branch, trail.opened.pull if trail.opened else None, (trail.opened or trail.work).at)
+            for branch, trail in state.trails.items()
+            if not trail.closed
+        ]
     upcoming = runs_after(loop, moment)
     return Overview(
         name=loop.name,
         state="paused" if state.pause else "at-set-point" if reached else "active",
-        reason=state.pause or _held_up(waiting, loop.flow.max_open_prs),
+        reason=state.pause or _why_waiting(holding_up(waiting, loop.flow.max_open_prs)),
         consecutive_failures=len(state.failures),
         value=value,
         gap=None if value is None else loop.set_point.gap(value),
@@ -133,13 +135,16 @@ def overview(state: State) -> Overview:
     )
 
 
-def _held_up(waiting: list[Waiting], bound: int) -> str:
-    pulls = [each for each in waiting if each.pull]
-    if len(pulls) < bound or (oldest := max(pulls, key=lambda each: each.days)).days < STALE_DAYS:
+def holding_up(waiting: list[Waiting], bound: int) -> Waiting | None:
+    """The pull request on which the loop has waited for too long, if it has."""
+    pulls = sorted((each for each in waiting if each.pull), key=lambda each: each.since)
+    return pulls[0] if len(pulls) >= bound and pulls[0].is_stale else None
+
+
+def _why_waiting(held: Waiting | None) -> str:
+    if not held:
         return ""
-    return (
-        f"The loop waits on #{oldest.pull}, open for {oldest.days} days. Merge or close it to free its slot."
-    )
+    return f"The loop waits on #{held.pull}, open since {held.since:%Y-%m-%d}. Merge or close it."
 
 
 def _correction_rates(state: State) -> list[CorrectionRate]:

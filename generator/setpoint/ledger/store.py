@@ -37,7 +37,7 @@ def decode(data: bytes, name: str, *, quiet: bool = False) -> list[AnyRecord]:
             header = headers.decode(line)
             if header.version > LEDGER_VERSION:
                 raise UsageError(
-                    f"{name}:{number}: the ledger has version {header.version}, and this Setpoint reads {LEDGER_VERSION}",
+                    f"{name}:{number}: version {header.version} of the ledger is newer than this Setpoint",
                     "upgrade Setpoint; the ledger was left as it is",
                 )
             if header.kind in _KINDS:  # a later release may add kinds
@@ -111,14 +111,13 @@ class Ledger:
     def __init__(self, loop: Loop, repo: Repo) -> None:
         self.local = LocalLedger.of(loop, repo)
         remote = Remote(repo, pause_seconds=0)
-        pushed = repo.text(
-            "for-each-ref", "--format=%(refname)", "refs/remotes/origin/HEAD", "refs/remotes/origin/ma*"
-        )
-        upstreams = [*pushed.split(), "@{upstream}"]
-        is_shared = remote.known(loop.github.ledger_branch) or any(
-            repo.read(ref, loop.workflow_path) for ref in upstreams
-        )
+        ledger, default = remote.known(loop.github.ledger_branch), remote.known(repo.default_branch())
+        is_shared = ledger or (default and repo.read(default, loop.workflow_path))
         self.shared = BranchLedger.of(loop, remote) if is_shared else None
+
+    @property
+    def reach(self) -> str:
+        return "here and on GitHub" if self.shared else "in this clone"
 
     def read(self, *, fetch: bool = True) -> list[AnyRecord]:
         if not self.shared:

@@ -113,6 +113,30 @@ class Repo:
     def is_ancestor(self, ancestor: str, descendant: str) -> bool:
         return self.attempt("merge-base", "--is-ancestor", ancestor, descendant).returncode == 0
 
+    def merge_base(self, commit: str, *others: str) -> str | None:
+        return self.attempt("merge-base", commit, *others).stdout.decode().strip() or None
+
+    def conflicts(self, one: str, other: str) -> bool:
+        """Whether merging the two would conflict. A git older than 2.38 cannot tell, and says no."""
+        return self.attempt("merge-tree", "--write-tree", one, other).returncode == 1
+
+    def current_branch(self) -> str:
+        """Empty when HEAD is detached."""
+        return self.text("branch", "--show-current")
+
+    def default_branch(self) -> str:
+        """As the remote named it when it was cloned; failing that a usual name, or the current branch."""
+        if named := self.attempt("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD").stdout:
+            return os.fsdecode(named).strip().removeprefix("refs/remotes/origin/")
+        refs = self.text("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes/origin").split()
+        names = {ref.removeprefix("refs/heads/").removeprefix("refs/remotes/origin/") for ref in refs}
+        current = self.current_branch()
+        usual = [name for name in ("main", "master", "trunk") if name in names]
+        return current if current in usual or not usual else usual[0]
+
+    def user_name(self) -> str:
+        return self.attempt("config", "user.name").stdout.decode(errors="replace").strip() or "a maintainer"
+
     def files(self) -> list[str]:
         """Tracked files and new ones that git does not ignore. Some may be links, submodules or deleted."""
         return sorted(set(self.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")))
@@ -129,6 +153,12 @@ class Repo:
         """Everything that `applied` needs to turn one commit or tree into another."""
         return self.run(
             "diff-tree", "-r", "-p", "--binary", "--full-index", "--no-renames", *PLAIN_DIFF, old, new
+        )
+
+    def diff(self, old: str, new: str) -> str:
+        """The difference, for reading."""
+        return self.run("diff-tree", "-r", "-p", "--find-renames", *PLAIN_DIFF, old, new).decode(
+            errors="replace"
         )
 
     def tree_of(self, revision: str) -> str:

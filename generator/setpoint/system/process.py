@@ -123,7 +123,9 @@ def project_environment(loop: Loop, tree: Path, command: Command | None = None) 
     if (tree / ".venv/pyvenv.cfg").is_file():
         env["VIRTUAL_ENV"] = str(tree / ".venv")
     env["PATH"] = os.pathsep.join([*own, *path])
-    return env | loop.github.env | (command.env if command else {})
+    # Only a runner can work out an expression, and it has put the result in our own environment.
+    plain = {name: value for name, value in loop.github.env.items() if "${{" not in value}
+    return env | plain | (command.env if command else {})
 
 
 def secret_values(loop: Loop) -> list[str]:

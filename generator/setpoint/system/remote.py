@@ -43,7 +43,7 @@ class Remote:
         said = _said(done)
         if done.returncode == 0 or _OVERTAKEN.search(said):
             return done.returncode == 0
-        help = "give the token `contents: write`, and look for rules against the branch with `setpoint check --github`"
+        help = "give the token `contents: write`; `setpoint check --github` finds rules against the branch"
         if "to create or update workflow" in said:
             help = "the default branch's workflows have changed since this branch began; update the branch"
         raise GitError(f"could not push {branch}: {said}", help)

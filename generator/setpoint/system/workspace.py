@@ -31,7 +31,7 @@ def prepare(loop: Loop, tree: Repo) -> None:
 
 
 def settle(tree: Repo) -> None:
-    """Ignore the files that programs have created so far, and undo their edits. Never for a user's checkout."""
+    """Ignore the files that programs have created so far, and undo their edits. Not for a user's tree."""
     created = tree.names(
         "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"
     )

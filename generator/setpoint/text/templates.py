@@ -5,7 +5,7 @@ from functools import cache
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from setpoint.system.files import templates_dir
-from setpoint.text import markdown
+from setpoint.text import markdown, words
 
 
 def fill(template: str, /, **values: object) -> str:
@@ -35,4 +35,5 @@ def _environment() -> Environment:
         "fenced": markdown.fenced,
         "defuse": markdown.defuse,
     }
+    environment.globals["figure"] = words.figure
     return environment

@@ -1,0 +1,25 @@
+"""`setpoint iterate`"""
+
+import click
+
+from setpoint.cli.console import here, json_option
+from setpoint.cli.run import finish
+from setpoint.cycle.escalation import question_in_terminal
+from setpoint.cycle.local import Local
+from setpoint.model.load import load_loop
+
+
+@click.command("iterate")
+@click.argument("name")
+@click.option("--feedback", required=True, metavar="TEXT", help="What you would write after /iterate.")
+@click.option("--force", is_flag=True, help="Run once in spite of a pause.")
+@json_option
+def command(name: str, feedback: str, force: bool, as_json: bool) -> None:
+    """Apply feedback to the current branch as a new, verified commit."""
+    if not feedback.strip():
+        raise click.BadParameter("it is empty; say what should change", param_hint="--feedback")
+    repo = here()
+    checkout = Local(load_loop(repo.path, name), repo)
+    run = checkout.iterate(feedback, force=force)
+    question_in_terminal(checkout.state)
+    finish(run, as_json=as_json)

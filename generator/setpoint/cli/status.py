@@ -1,0 +1,65 @@
+"""`setpoint status`"""
+
+import textwrap
+
+import click
+
+from setpoint.cli.console import here, json_option, loops_here, print_json, show
+from setpoint.cycle.escalation import question_in_terminal
+from setpoint.cycle.local import Local
+from setpoint.ledger.overview import Overview, overview
+from setpoint.text.chart import bars
+from setpoint.text.markdown import one_line
+from setpoint.text.words import count
+
+_COLOURS = {"active": "cyan", "paused": "yellow", "at-set-point": "green"}
+_RECENT_RUNS = 5
+
+
+@click.command("status")
+@click.argument("name", required=False)
+@json_option
+def command(name: str | None, as_json: bool) -> None:
+    """Show each loop's trend, runs and cost."""
+    states = [Local(loop, here()).state for loop in loops_here(name)]
+    if as_json:
+        print_json({"loops": [overview(state) for state in states]})
+        return
+    if not states:
+        show("This repository has no loops. Create one with `setpoint init`.")
+    for state in states:
+        _show(overview(state))
+        question_in_terminal(state)
+
+
+def _show(view: Overview) -> None:
+    show(f"{view.name}: {view.state}", bold=True, fg=_COLOURS[view.state])
+    if view.reason:
+        show(textwrap.fill(view.reason, 79))
+    if len(view.trend) > 1:
+        first, last = (f"{point.at:%Y-%m-%d}" for point in (view.trend[0], view.trend[-1]))
+        show("\n" + bars([point.value for point in view.trend], first, last))
+    facts = view.facts()
+    if view.parked:
+        facts["Parked"] = f"{count(len(view.parked), 'finding')}; see `setpoint parked {view.name}`"
+    width = max(map(len, facts))
+    _section("", [f"{label:<{width}}  {fact}" for label, fact in facts.items()])
+    _section(
+        "Waiting for review",
+        [f"{f'#{w.pull} ' if w.pull else ''}{w.branch}, since {w.since:%Y-%m-%d}" for w in view.open_prs],
+    )
+    _section(
+        f"Remembered, not yet merged (revoke: setpoint parked {view.name} --release ID)",
+        [f"{entry.id}  {one_line(entry.text, 63)}" for entry in view.remembered],
+    )
+    recent = view.runs[-_RECENT_RUNS:]
+    _section(
+        "Recent runs", [f"{r.at:%m-%d %H:%M}  {r.outcome:<13}  {one_line(r.reason, 49)}" for r in recent]
+    )
+    show()
+
+
+def _section(title: str, lines: list[str]) -> None:
+    if lines:
+        show(f"\n{title}".rstrip(), bold=True)
+        show("\n".join(f"  {line}" for line in lines))

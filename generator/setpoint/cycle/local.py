@@ -1,0 +1,199 @@
+"""A run on a developer's machine: in scratch trees, ending in a local branch, with no GitHub."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from setpoint.agents.prompt import build_prompt
+from setpoint.control import pick
+from setpoint.cycle import prove
+from setpoint.cycle.act import act
+from setpoint.cycle.job import Job
+from setpoint.cycle.result import Result
+from setpoint.cycle.stops import HaltError
+from setpoint.cycle.trigger import new_id
+from setpoint.errors import UsageError
+from setpoint.ledger.state import State
+from setpoint.ledger.store import Ledger
+from setpoint.model.load import load_memory
+from setpoint.model.loop import Loop
+from setpoint.model.measurement import Selection
+from setpoint.model.records import Closed, Run, now
+from setpoint.model.work import Plan, Proof, Remark, Review, Stop, Work
+from setpoint.system import log
+from setpoint.system.files import write_whole
+from setpoint.system.git import GitError, Repo
+from setpoint.system.scratch import scratch_tree
+
+
+class Local:
+    """A loop as a developer's checkout sees it."""
+
+    def __init__(self, loop: Loop, repo: Repo, *, fetch: bool = True) -> None:
+        self.loop, self.repo = loop, repo
+        self.ledger = Ledger(loop, repo)
+        self.state = State(loop, self.ledger.read(fetch=fetch))
+        self._endings = list(self._ended_branches())
+        self.state.add(self._endings)
+
+    def plan(self, *, force: bool = False, review: Review | None = None) -> Plan:
+        """Like a dispatch, a run by hand ignores the WIP bound and keeps off files that wait for review."""
+        head, memory = self.repo.commit_of("HEAD"), load_memory(self.loop)
+        for warning in memory.warnings:
+            log.warn(f"{self.loop.memory_path}: {warning}")
+        paused = self.state.pause if not force else None
+        return Plan(
+            id=new_id(),
+            at=now(),
+            mode="none" if paused else "iterate" if review else "cycle",
+            reason=paused or "Started by hand.",
+            idle="paused",
+            commit=head,
+            history=pick.history(self.loop, self.repo, head, self.state, () if review else self._busy()),
+            remembered=tuple(memory.lacking(self.state.remembered.values())),
+            review=review,
+        )
+
+    def run(self, *, force: bool = False) -> Run:
+        """One whole cycle on HEAD. The user's work tree and index are never touched."""
+        plan = self.plan(force=force)
+        if plan.mode == "none":
+            return idle_run(self.loop, plan)
+        result = perform(self.loop, self.repo, plan)
+        if result.stop:
+            return self._record(result, result.stop)
+        commits = result.commits(self.repo, plan.base)
+        self.repo.run("branch", result.branch, commits[-1])
+        return self._record(result, None, commits)
+
+    def iterate(self, feedback: str, *, force: bool = False) -> Run:
+        """Add a verified commit to the current branch. Uncommitted work stays as it is."""
+        plan = self.plan(force=force, review=self._review(feedback))
+        if plan.mode == "none":
+            return idle_run(self.loop, plan)
+        result = perform(self.loop, self.repo, plan)
+        if result.stop:
+            return self._record(result, result.stop)
+        log.say(result.message)
+        for entry in result.learned:
+            log.say(f"Remembered: {entry.text}")
+        if not (commits := result.commits(self.repo, plan.base)):
+            return self._record(result, Stop("nothing-to-do", "The agent changed nothing."))
+        try:
+            self.repo.run("merge", "--quiet", "--ff-only", commits[-1])
+        except GitError as error:
+            self._record(result, None, commits)
+            raise GitError(
+                error.message, f"commit or stash your work, then `git cherry-pick {commits[-1][:12]}`"
+            ) from None
+        return self._record(result, None, commits)
+
+    def _review(self, feedback: str) -> Review:
+        if not (branch := self.repo.current_branch()):
+            raise UsageError(
+                "HEAD is not on a branch", "switch to the loop's branch first: `git switch BRANCH`"
+            )
+        head, trail = self.repo.commit_of("HEAD"), self.state.trails.get(branch)
+        default, work = self.repo.default_branch(), trail.work if trail else None
+        starts = [default, f"origin/{default}", *([work.commit] if work else [])]
+        origin = self.repo.merge_base(head, *filter(None, map(self.repo.resolve, starts))) or head
+        return Review(
+            branch=branch,
+            head=head,
+            origin=origin,
+            body=work.message if work else "",
+            diff=self.repo.diff(origin, head),
+            targets=work.targets if work else (),
+            commands=(Remark("1", self.repo.user_name(), feedback),),
+        )
+
+    def _record(self, result: Result, stop: Stop | None, commits: list[str] | None = None) -> Run:
+        run = result.record(stop, branch=result.branch if commits else None)
+        trail = self.state.trails.get(result.branch)
+        is_new_story = result.plan.mode == "cycle" or (trail and trail.is_local)
+        proposal = (
+            [result.proposal(self.repo, result.plan.base, commits, "")] if commits and is_new_story else []
+        )
+        records = [*self._endings, *proposal, *result.lessons(stop), run]
+        self.ledger.local.append(records)
+        self.state.add(records)
+        if result.work.transcript:
+            write_whole(
+                self.ledger.local.path.with_suffix(".transcript.txt"), result.work.transcript.encode()
+            )
+        return run
+
+    def _ended_branches(self) -> Iterator[Closed]:
+        for branch, trail in self.state.trails.items():
+            if trail.is_local and not trail.closed:
+                merged = self.repo.is_ancestor(trail.work.commits[-1], "HEAD")
+                is_current = merged and self.repo.current_branch() == branch
+                if (merged and not is_current) or not self.repo.resolve(f"refs/heads/{branch}"):
+                    corrected = len(trail.proposals) > 1
+                    yield Closed(
+                        id=f"closed:{branch}",
+                        branch=branch,
+                        pull=None,
+                        merged=merged,
+                        by_person=merged,
+                        corrected=corrected,
+                    )
+
+    def _busy(self) -> Iterator[str | None]:
+        """Files that a waiting branch changes, unless HEAD has changed them since, as a squash merge does."""
+        for trail in self.state.trails.values():
+            if not trail.closed and self.repo.resolve(trail.work.commit):
+                moved = set(self.repo.changed(trail.work.commit, "HEAD"))
+                if waiting := {path for proposal in trail.proposals for path in proposal.files} - moved:
+                    yield from waiting | {f.path for f in trail.work.targets if f.path is None}
+
+
+def run(loop: Loop, repo: Repo, *, force: bool = False) -> Run:
+    return Local(loop, repo).run(force=force)
+
+
+def idle_run(loop: Loop, plan: Plan) -> Run:
+    """The answer of a run that the gate stopped. The ledger does not keep it."""
+    return Result(loop, plan, Work(), Proof()).record(Stop(plan.idle, plan.reason))
+
+
+def perform(loop: Loop, repo: Repo, plan: Plan) -> Result:
+    """The act and verify jobs, each in a scratch tree of its own."""
+    work, proof = Work(), Proof()
+    try:
+        with scratch_tree(repo, plan.base) as tree:
+            job = Job(loop, tree, plan)
+            job.set_up()
+            measured = job.sense()
+            selection = job.control(measured)
+            job.check_base(measured)
+            work = act(job, measured, selection)
+        if not work.stop:
+            log.say("Verifying on a fresh checkout")
+            with scratch_tree(repo, plan.base) as tree:
+                job = Job(loop, tree, plan)
+                job.set_up()
+                proof = prove.prove(job, work)
+                if not proof.stop and (violation := prove.validate(job)):
+                    proof = prove.overturned(loop, plan, proof, violation)
+    except HaltError as halt:
+        work = replace(work, stop=halt.stop)
+    return Result(loop, plan, work, proof)
+
+
+def rehearse(loop: Loop, repo: Repo, plan: Plan) -> tuple[Run, Selection, str]:
+    """How a run would start: its batch and its prompt. Calls no agent and records nothing."""
+    selection, prompt = Selection([]), ""
+    with scratch_tree(repo, plan.base) as tree:
+        job = Job(loop, tree, plan)
+        try:
+            job.set_up()
+            measured = job.sense()
+            selection = job.control(measured)
+            prompt = build_prompt(loop, tree.path, plan, selection)
+            stop = Stop(
+                "nothing-to-do", f"A dry run. It would pick {selection.reason}", before=measured.value
+            )
+        except HaltError as halt:
+            stop = halt.stop
+    return Result(loop, plan, Work(), Proof()).record(stop), selection, prompt

@@ -1,0 +1,104 @@
+"""The verify job: on a fresh checkout, measure and pick again, and judge the patches."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from setpoint import sensors, verify
+from setpoint.cycle.job import Job
+from setpoint.cycle.stops import HaltError, rejected
+from setpoint.model.loop import Loop
+from setpoint.model.measurement import Finding, Measurement
+from setpoint.model.verdict import Verdict, Violation
+from setpoint.model.work import Increment, Plan, Proof, Skip, Work
+from setpoint.system.git import GitError
+from setpoint.system.process import secret_values
+from setpoint.system.scratch import check_out
+from setpoint.text.redact import redact_within
+
+
+def prove(job: Job, work: Work) -> Proof:
+    """Leaves the tree patched, for `validate`. Runs none of the patched code unless the sensor does."""
+    try:
+        with job.stage("verify"):
+            proof = _prove(job, work)
+    except HaltError as halt:
+        proof = Proof(halt.stop)
+    return redact_within(proof, secret_values(job.loop))
+
+
+def validate(job: Job) -> Violation | None:
+    return None if job.plan.mode == "heal" else verify.validate(job.loop, job.tree.path)
+
+
+def overturned(loop: Loop, plan: Plan, proof: Proof, violation: Violation) -> Proof:
+    """The proof of a change that then failed validation."""
+    verdict = replace(proof.verdict, accepted=False, violations=(violation,))
+    return Proof(rejected(plan, loop.name, verdict))
+
+
+def _prove(job: Job, work: Work) -> Proof:
+    base, before, history = job.plan.base, job.sense(), job.plan.history
+    at_origin = job.measure_origin()
+    verdicts: list[Verdict] = []
+    batches, skipped, reasons = [], [], []
+    for increment in work.increments:
+        selection = job.control(before, history)
+        head = patched(job, base, increment)
+        targets = _targets(job, selection.targets, before, job.tree.changed(base, head))
+        change = job.change(base, head, targets)
+        _require(job, replace(verify.inspect(change), before=before.value))
+        if job.plan.mode == "heal":
+            check_out(job.tree, head)
+            after = before
+        else:
+            after = job.measure(head)
+        verdict = _require(job, verify.judge(change, before, after, at_origin))
+        skips = _skips(targets, increment, verdict, after)
+        if job.loop.controller.chosen_by == "agent" and job.picks:
+            targets = [f for f in targets if f.id in verdict.fixed or f.id in increment.report.skipped]
+        verdicts.append(verdict)
+        batches.append(tuple(targets))
+        skipped += skips
+        reasons.append(selection.reason)
+        base, before = job.tree.commit(head, base, "Increment"), after
+        history = replace(history, parked=history.parked | set(verdict.remaining.values()))
+    fixed = tuple(id for verdict in verdicts for id in verdict.fixed)
+    whole = replace(verdicts[-1], before=verdicts[0].before, fixed=fixed, remaining={})
+    return Proof(None, work.digest, whole, tuple(batches), tuple(skipped), reasons[0])
+
+
+def patched(job: Job, base: str, increment: Increment) -> str:
+    try:
+        return job.tree.applied(base, increment.patch)
+    except GitError as error:
+        violation = Violation("progress", None, f"the patch does not apply: {error.message}")
+        raise HaltError(rejected(job.plan, job.loop.name, Verdict(False, violations=(violation,)))) from None
+
+
+def _targets(
+    job: Job, picked: Sequence[Finding], before: Measurement, touched: list[str]
+) -> Sequence[Finding]:
+    if sensors.traits(job.loop).repeatable or not job.picks:
+        return picked
+    # Such a sensor may lead to another pick than the act job's, which is no fault of the patch.
+    return [f for f in before.findings if f.path in touched and job.plan.history.is_open(f)] or picked
+
+
+def _require(job: Job, verdict: Verdict) -> Verdict:
+    if not verdict.accepted:
+        raise HaltError(rejected(job.plan, job.loop.name, verdict))
+    return verdict
+
+
+def _skips(
+    targets: Sequence[Finding], increment: Increment, verdict: Verdict, after: Measurement
+) -> list[Skip]:
+    """As they are after the patch: fixing one of two equal lines changes the other's id."""
+    reasons = increment.report.skipped
+    later = {
+        verdict.remaining[f.id]: reasons[f.id]
+        for f in targets
+        if f.id in reasons and f.id in verdict.remaining
+    }
+    return [Skip(finding, later[finding.id]) for finding in after.findings if finding.id in later]

@@ -1,0 +1,102 @@
+"""The publish job: it holds the write token, so it checks again and runs no code of the repository's."""
+
+from msgspec.structs import replace
+
+from setpoint import verify
+from setpoint.cycle import dashboard
+from setpoint.cycle.chores import chores
+from setpoint.cycle.deliver import deliver
+from setpoint.cycle.job import Job
+from setpoint.cycle.observe import Scene, observe, recall
+from setpoint.cycle.prove import patched
+from setpoint.cycle.result import Result
+from setpoint.cycle.stops import HaltError, failed, rejected
+from setpoint.errors import OutsideError
+from setpoint.hub.client import Hub
+from setpoint.hub.values import PullsRefusedError
+from setpoint.model.records import Run
+from setpoint.model.verdict import Verdict, Violation
+from setpoint.model.work import Proof, Stop
+from setpoint.system import log
+from setpoint.system.process import secret_values
+from setpoint.text.redact import redact_within
+from setpoint.text.templates import fill
+
+
+def publish(result: Result, hub: Hub) -> Run:
+    """Deliver the change, do the chores, and write the ledger whatever failed before. Safe to run again."""
+    loop, plan = result.loop, result.plan
+    scene = recall(loop, hub, plan.commit, plan.default_branch)
+    unopened = scene.unopened
+    try:
+        observe(scene)
+        stop = Stop(plan.idle, plan.reason) if plan.mode == "tend" else _deliver(scene, result)
+        _tend(scene, is_the_job=plan.mode == "tend")
+    except OutsideError as error:
+        kind = "pr-refused" if isinstance(error, PullsRefusedError) else "github"
+        stop = (
+            result.stop
+            if result.stop and result.stop.failure
+            else failed(plan, "publish", kind, error.message, error.help)
+        )
+    trail = scene.state.trails.get(result.branch)
+    if plan.mode == "tend" and (trail := next((each for each in unopened if each.opened), None)):
+        stop = (
+            stop
+            if stop and stop.failure
+            else Stop("proposed", "Opened the pull request for a verified branch.")
+        )
+    pull = plan.review.pull if plan.review else trail.opened.pull if trail and trail.opened else None
+    run = redact_within(
+        result.record(stop, branch=trail.work.branch if trail else None, pull=pull), secret_values(loop)
+    )
+    scene.note(*(result.lessons(stop) if result.stop or not stop else []), run)
+    try:
+        dashboard.update(scene)
+    except OutsideError as error:
+        log.warn(f"the dashboard is not up to date: {error.message}")
+    log.summarise(fill("github/summary.md.j2", loop=loop, run=run, pause=scene.state.pause))
+    scene.save()
+    return run
+
+
+def _deliver(scene: Scene, result: Result) -> Stop | None:
+    if not result.stop:
+        try:
+            _check(Job(result.loop, scene.hub.remote.repo, result.plan), result)
+        except HaltError as halt:
+            result = Result(result.loop, result.plan, result.work, Proof(halt.stop))
+    try:
+        deliver(scene, result)
+    except HaltError as halt:
+        return halt.stop
+    return None
+
+
+def _check(job: Job, result: Result) -> None:
+    """That this is the patch that was verified, and that the static guards accept it here too."""
+    work, proof = result.work, result.proof
+    if (
+        proof.digest != work.digest
+        or not proof.verdict.accepted
+        or len(proof.batches) != len(work.increments)
+    ):
+        violation = Violation("progress", None, "the patch is not the one that was verified")
+        raise HaltError(rejected(job.plan, job.loop.name, Verdict(False, violations=(violation,))))
+    base = job.plan.base
+    for increment, targets in zip(work.increments, proof.batches, strict=True):
+        head = patched(job, base, increment)
+        if not (verdict := verify.inspect(job.change(base, head, targets))).accepted:
+            raise HaltError(rejected(job.plan, job.loop.name, replace(verdict, before=proof.verdict.before)))
+        base = head
+
+
+def _tend(scene: Scene, *, is_the_job: bool) -> None:
+    """Beside real work, a chore that fails is only a warning: the next run finds it again."""
+    for chore in chores(scene):
+        try:
+            chore.do()
+        except OutsideError as error:
+            if is_the_job:
+                raise
+            log.warn(f"could not {chore.what}: {error.message}")

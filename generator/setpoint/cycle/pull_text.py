@@ -1,0 +1,45 @@
+"""The words on a pull request: the agent's message, then the proof, then the marker."""
+
+import re
+from collections.abc import Sequence
+
+from setpoint.hub.marker import marker
+from setpoint.model.loop import Loop
+from setpoint.model.records import Cost, Proposal
+from setpoint.text.markdown import prose
+from setpoint.text.templates import fill
+from setpoint.text.words import figure
+
+_BODY_CHARACTERS = 64_000  # GitHub refuses more than 65,536
+_PROOF = re.compile(r"<!-- setpoint:proof -->.*<!-- setpoint:loop=[^>]*-->", re.DOTALL)
+
+
+def pull_body(loop: Loop, proposals: Sequence[Proposal]) -> str:
+    return refreshed(proposals[0].message, loop, proposals)
+
+
+def refreshed(body: str, loop: Loop, proposals: Sequence[Proposal]) -> str:
+    """The body with the latest proof in place of the old. Whatever people wrote around it stays."""
+    work = next((p for p in reversed(proposals) if p.mode != "iterate"), proposals[0])
+    if work is not proposals[0]:
+        for earlier in proposals[: proposals.index(work)]:
+            body = body.replace(earlier.message, work.message, 1) if earlier.message else body
+    proof = fill(
+        "github/proof.md.j2",
+        loop=loop,
+        work=work,
+        latest=proposals[-1],
+        cost=sum((proposal.cost for proposal in proposals), Cost()),
+        marker=marker(loop.name),
+    ).strip()
+    found = _PROOF.search(body)
+    above, below = (body[: found.start()], body[found.end() :]) if found else (body, "")
+    if len(above) > (room := _BODY_CHARACTERS - len(proof) - len(below)):
+        above = prose(above, max(room - 200, 0))
+    return f"{above.rstrip()}\n\n{proof}{below}".lstrip()
+
+
+def status_line(proposal: Proposal) -> str:
+    verdict = proposal.verdict
+    moved = f"{figure(verdict.before)} to {figure(verdict.after)}, " if verdict.after is not None else ""
+    return f"Verified: {moved}measured on {proposal.commit[:7]}"

@@ -1,0 +1,163 @@
+"""A finished run: its commits, and what the ledger keeps of it."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from setpoint.agents.report import vouched
+from setpoint.model.loop import Loop
+from setpoint.model.measurement import Finding
+from setpoint.model.memory import Entry, Memory
+from setpoint.model.records import AnyRecord, Parked, Proposal, Remembered, Run
+from setpoint.model.typed_yaml import decode_text
+from setpoint.model.work import Plan, Proof, Stop, Work
+from setpoint.system.git import Repo
+from setpoint.text.markdown import defuse, one_line, prose
+from setpoint.text.words import count, figure
+
+_MOST_TARGETS = 200
+_REASON_CHARACTERS = 6000
+
+
+@dataclass(frozen=True)
+class Result:
+    loop: Loop
+    plan: Plan
+    work: Work
+    proof: Proof
+
+    @property
+    def stop(self) -> Stop | None:
+        return self.work.stop or self.proof.stop
+
+    @property
+    def branch(self) -> str:
+        """The same name however often the run is published."""
+        if self.plan.review:
+            return self.plan.review.branch
+        places = (PurePosixPath(finding.path).stem for finding in self.proof.targets if finding.path)
+        topic = "heal" if self.plan.mode == "heal" else re.sub(r"[^a-z0-9]+", "-", next(places, "").lower())
+        tag = hashlib.sha256(f"{self.plan.id} {self.work.digest}".encode()).hexdigest()[:7]
+        return self.loop.branch_prefix + f"{topic[:30].strip('-')}-{tag}".lstrip("-")
+
+    @property
+    def proposal_id(self) -> str:
+        return f"{self.plan.id}:proposal"
+
+    @property
+    def title(self) -> str:
+        return self._title(self.proof.targets)
+
+    @property
+    def message(self) -> str:
+        return prose("\n\n".join(increment.message for increment in self.work.increments), 45_000)
+
+    @cached_property
+    def learned(self) -> list[Entry]:
+        """What the agent proposed to remember and a writer's remark vouches for."""
+        review = self.plan.review
+        proposed = [entry for increment in self.work.increments for entry in increment.report.entries]
+        return vouched(proposed, [*review.commands, *review.remarks]) if review else []
+
+    def commits(self, repo: Repo, onto: str) -> list[str]:
+        """A commit for each increment, the last with the new memory. A repeat gives the same commits."""
+        moment = self.plan.at.isoformat()
+        repo = repo.with_env(GIT_AUTHOR_DATE=moment, GIT_COMMITTER_DATE=moment)
+        commits = [onto]
+        for number, (increment, targets) in enumerate(
+            zip(self.work.increments, self.proof.batches, strict=True), 1
+        ):
+            tree = repo.applied(commits[-1], increment.patch)
+            if number == len(self.work.increments):
+                tree = self._with_memory(repo, tree)
+            if tree != repo.tree_of(commits[-1]):
+                message = f"{self._title(targets)}\n\n{defuse(increment.message)[:10_000]}".strip()
+                commits.append(repo.commit(tree, commits[-1], message + "\n"))
+        return commits[1:]
+
+    def proposal(self, repo: Repo, onto: str, commits: list[str], author: str) -> Proposal:
+        files = tuple(repo.changed(onto, commits[-1]))
+        return Proposal(
+            id=self.proposal_id,
+            branch=self.branch,
+            title=self.title,
+            message=self.message,
+            author=author,
+            mode=self.plan.mode,
+            commit=self.plan.base,
+            commits=tuple(commits),
+            remembered=(*self.plan.remembered, *self.learned) if self.loop.memory_path in files else (),
+            files=files,
+            targets=self.proof.targets[:_MOST_TARGETS],
+            verdict=self.proof.verdict,
+            cost=self.work.cost,
+            reason=self.proof.reason,
+            url=self.plan.url,
+        )
+
+    def lessons(self, stop: Stop | None) -> list[AnyRecord]:
+        """What later runs must know: skipped findings, new guidance and repairs."""
+        id, failed = self.plan.id, bool(stop and stop.outcome != "nothing-to-do")
+        skips = [] if failed else [*self.work.skipped, *self.proof.skipped][:_MOST_TARGETS]
+        return [
+            *(
+                Parked(
+                    id=f"{id}:parked:{s.finding.id}",
+                    finding=s.finding,
+                    reason=f"Skipped: {one_line(s.reason, 500)}",
+                )
+                for s in skips
+            ),
+            *(Remembered(id=f"{id}:{entry.id}", entry=entry) for entry in self.learned if not failed),
+            *(repair for repair in self.work.repairs if not stop or repair.result == "failed"),
+        ]
+
+    def record(self, stop: Stop | None, *, branch: str | None = None, pull: int | None = None) -> Run:
+        """`stop` is None for a run that proposed its change."""
+        verdict, outcome = self.proof.verdict, stop.outcome if stop else "proposed"
+        moved = f": {figure(verdict.before)} to {figure(verdict.after)}" if verdict.after is not None else ""
+        return Run(
+            id=f"{self.plan.id}:{outcome}",
+            mode=self.plan.mode,
+            outcome=outcome,
+            reason=stop.reason[:_REASON_CHARACTERS] if stop else f"Verified{moved}.",
+            commit=self.plan.base,
+            before=stop.before if stop and stop.before is not None else verdict.before,
+            after=stop.after if stop else verdict.after,
+            targets=(self.proof.targets or self.work.targets)[:_MOST_TARGETS],
+            violations=stop.violations[:50] if stop else (),
+            branch=branch,
+            pull=pull,
+            cost=self.work.cost,
+            failure=stop.failure if stop else None,
+            checkpoints=self.work.checkpoints,
+            acted_at=self.work.acted_at,
+            url=self.plan.url,
+        )
+
+    def _title(self, targets: tuple[Finding, ...]) -> str:
+        fixed = [f for f in targets if f.path and f.id in self.proof.verdict.fixed]
+        if self.plan.mode == "heal":
+            subject = "Repair the skill"
+        elif self.plan.mode == "iterate":
+            subject = "Apply review feedback"
+        elif fixed:
+            paths = sorted({f.path or "" for f in fixed})
+            where = paths[0] if len(paths) == 1 else count(len(paths), "file")
+            subject = f"Fix {count(len(fixed), 'finding')} in {where}"
+        else:
+            subject = f"Move toward the set point ({self.loop.set_point})"
+        prefix = f"[{self.loop.name}]" if self.loop.flow.title_prefix is None else self.loop.flow.title_prefix
+        return defuse(one_line(f"{prefix} {subject}", 200))
+
+    def _with_memory(self, repo: Repo, tree: str) -> str:
+        path = self.loop.memory_path
+        listed = repo.text("--literal-pathspecs", "ls-tree", tree, "--", path)
+        # A link, or a file yet to be committed, is not ours to replace. The ledger has the entries.
+        if not listed.startswith("100") and (listed or (self.loop.root / path).exists()):
+            return tree
+        memory = Memory(decode_text(repo.read(tree, path) or b""))
+        grown = memory.with_entries([*self.plan.remembered, *self.learned])
+        return tree if grown == memory else repo.with_files(tree, {path: grown.text.encode()})

@@ -1,0 +1,157 @@
+"""The loop's workflows. The templates substitute; what each job may hold is decided here."""
+
+import io
+import json
+import math
+import re
+import shlex
+from collections.abc import Iterable
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.scalarstring import walk_tree
+
+from setpoint import agents
+from setpoint.model.actions import PINS, pinned
+from setpoint.model.loop import Command, Loop, Token
+from setpoint.model.schedule import cron_line
+from setpoint.render.runtime import install_arguments
+from setpoint.system.workspace import SETUP_MINUTES
+from setpoint.text.templates import fill
+
+_DEFAULT_TOKEN = {"GITHUB_TOKEN": "${{ github.token }}"}
+_LONGEST_JOB_MINUTES = 360
+
+
+def workflows(loop: Loop) -> dict[str, str]:
+    """The text for each workflow's path."""
+    texts = {loop.workflow_path: _loop_workflow(loop)}
+    if loop.dampener != "off":
+        texts[loop.dampener_path] = _dampener_workflow(loop)
+    return texts
+
+
+def _loop_workflow(loop: Loop) -> str:
+    github, actuator = loop.github, loop.actuator
+    key = [actuator.key_name] if actuator.key_name else []
+    settings = {
+        "environment": github.environment,
+        "cache-mode": github.cache_mode,
+        "env": github.env,
+        "services": github.services,
+    }
+    checks = loop.sensor.timeout_minutes + loop.verify.timeout_minutes * len(loop.verify.commands)
+    tries = loop.controller.cycles * (actuator.repairs + 1 + bool(actuator.codemod))
+    return fill(
+        "workflows/loop.yml.j2",
+        **_common(loop),
+        cron=cron_line(loop),
+        is_for_us=_is_for_us(loop),
+        default_token=_DEFAULT_TOKEN,
+        agent=agents.package(loop),
+        job_settings=_lines({name: value for name, value in settings.items() if value}),
+        own_steps=_lines(list(github.steps)),
+        secrets={
+            "setup": _secrets(loop.setup),
+            "sensor": _secrets([loop.sensor.run], key if loop.sensor.kind == "agent" else []),
+            "actuator": _secrets([actuator.run, actuator.codemod], key),
+            "validation": _secrets(loop.verify.commands),
+        },
+        minutes={
+            "act": _limit(loop, checks + tries * (actuator.timeout_minutes + checks)),
+            "verify": _limit(loop, checks + (loop.controller.cycles + 1) * loop.sensor.timeout_minutes),
+        },
+        publisher=_publisher(loop),
+    )
+
+
+def _dampener_workflow(loop: Loop) -> str:
+    github = loop.github
+    settings = {
+        "env": {name: value for name, value in github.env.items() if not _holds_secret(value)},
+        "services": {name: value for name, value in github.services.items() if not _holds_secret(value)},
+    }
+    return fill(
+        "workflows/dampener.yml.j2",
+        **_common(loop),
+        job_settings=_lines({name: value for name, value in settings.items() if value}),
+        own_steps=_lines([step for step in github.steps if not _holds_secret(step)]),
+        minutes=_limit(loop, 2 * loop.sensor.timeout_minutes),
+    )
+
+
+def _common(loop: Loop) -> dict[str, Any]:
+    # The project's PYTHONPATH would let a patched file stand in for one of Setpoint's modules.
+    isolated = any(name.startswith("PYTHON") for name in loop.github.env)
+    program = 'python" -I -m setpoint' if isolated else 'setpoint"'
+    labels = [
+        label if re.fullmatch(r"[a-z][\w.-]*", label) else json.dumps(label) for label in loop.github.runner
+    ]
+    return {
+        "loop": loop,
+        "runner": labels[0] if len(labels) == 1 else f"[{', '.join(labels)}]",
+        "requirement": shlex.join(install_arguments(loop)),
+        "uses": lambda action: f"{pinned(action)} # {PINS[action][1]}",
+        "setpoint": lambda command: f"""'"$RUNNER_TEMP/runtime/bin/{program} {command} {loop.name}'""",
+    }
+
+
+def _is_for_us(loop: Loop) -> str:
+    """A cheap first look at a comment. The gate makes the real decision."""
+    on_dashboard = f"contains(github.event.issue.body, 'setpoint:loop={loop.name};')"
+    if not loop.flow.iterate:
+        return f"(!github.event.issue.pull_request && {on_dashboard})"
+    on_pull = "github.event.issue.pull_request && contains(github.event.comment.body, '/iterate')"
+    return f"({on_pull} || !github.event.issue.pull_request && {on_dashboard})"
+
+
+def _publisher(loop: Loop) -> dict[str, Any]:
+    token = loop.github.token or Token()
+    rights = ["actions"] * loop.flow.fill + ["contents", "issues", "pull-requests", "statuses"]
+    granted = "contents: read" if loop.github.token else ", ".join(f"{right}: write" for right in rights)
+    env = _DEFAULT_TOKEN
+    if token.secret:
+        env = {"GITHUB_TOKEN": _expression(f"secrets.{token.secret}")}
+    elif token.app_key_secret:
+        outputs = {"GITHUB_TOKEN": "token", "SETPOINT_APP_SLUG": "app-slug"}
+        env = {name: _expression(f"steps.app.outputs.{output}") for name, output in outputs.items()}
+    verdict = {"VERIFY_RESULT": "needs.verify.result", "VERIFY_COMPLAINT": "needs.verify.outputs.complaint"}
+    environment = loop.github.token and loop.github.environment  # only if the token may be kept there
+    return {
+        "permissions": f"{{{granted}}}",
+        "settings": _lines({"environment": environment} if environment else {}),
+        "app": bool(token.app_key_secret),
+        "rights": rights,
+        "env": env | {name: _expression(value) for name, value in verdict.items()},
+    }
+
+
+def _secrets(commands: Iterable[Command | None], more: Iterable[str] = ()) -> dict[str, str]:
+    names = [*more, *(name for command in commands if command for name in command.secrets)]
+    return {name: _expression(f"secrets.{name}") for name in names}
+
+
+def _expression(text: str) -> str:
+    return "${{ " + text + " }}"
+
+
+def _holds_secret(value: object) -> bool:
+    return bool(re.search(r"\$\{\{[^}]*\bsecrets\b", json.dumps(value)))
+
+
+def _limit(loop: Loop, minutes: float) -> int:
+    """Beyond the steps' own limits, so that those end a run first and say why."""
+    return min(math.ceil(minutes) + SETUP_MINUTES * len(loop.setup) + 15, _LONGEST_JOB_MINUTES)
+
+
+def _lines(value: dict[str, Any] | list[Any]) -> list[str]:
+    """The user's own YAML, with the release named beside each action that Setpoint pins."""
+    if not value:
+        return []
+    yaml, stream = YAML(), io.StringIO()
+    yaml.width = 4096
+    copy = json.loads(json.dumps(value))  # shares nothing, so that no anchor is written
+    walk_tree(copy)  # text of several lines becomes a block
+    yaml.dump(copy, stream)
+    releases = {f"uses: {pinned(action)}": f" # {release}" for action, (_, release) in PINS.items()}
+    return [line + releases.get(line.lstrip("- "), "") for line in stream.getvalue().rstrip("\n").split("\n")]
