@@ -151,10 +151,12 @@ def _sensor(design: Design) -> Iterator[Problem]:
             if problem := regex_problem(pattern) if pattern.strip("\n") else "is empty":
                 yield Problem(("sensor", "with", "pattern"), problem, r"escape symbols, like `print\(`")
         case sensor_options.Structural(pattern=pattern, language=language, rules=rules):
-            if (pattern and rules) or not (pattern or rules or sensor.kind == "ast-grep"):
+            rule = sensor.options.get("rule")
+            ways = sum(map(bool, (pattern, rule, rules)))
+            if ways > 1 or (not ways and sensor.kind == "semgrep"):
                 help = "give a `pattern` with its `language`, or rule files in `rules`"
-                yield Problem(("sensor", "with"), "needs exactly one of pattern and rules", help)
-            if pattern and not language:
+                yield Problem(("sensor", "with"), "must say in one way what to look for", help)
+            if (pattern or rule) and not language:
                 yield Problem(
                     ("sensor", "with", "language"), "is missing", "add one, like `language: python`"
                 )

@@ -1,0 +1,71 @@
+"""`setpoint sense`: measure the work tree."""
+
+import textwrap
+from collections import Counter
+
+import click
+import msgspec
+
+from setpoint import scripts
+from setpoint.cli.console import json_option, loop_here, print_json, report_error, show
+from setpoint.model.loop import Loop
+from setpoint.model.measurement import Measurement
+from setpoint.text.words import count, figure, some
+
+_SHOWN = 10
+_WIDTH = 80
+
+
+@click.command("sense")
+@click.argument("name")
+@json_option
+@click.pass_context
+def command(ctx: click.Context, name: str, as_json: bool) -> None:
+    """Measure the work tree with the sensor of loop NAME. Exits 3 if the sensor is broken."""
+    loop = loop_here(name)
+    measured = scripts.measure(loop, loop.root)
+    if measured.status == "broken":
+        cause, _, help = (measured.reason or "").partition("\nhelp: ")
+        message, help = f"the sensor is broken: {cause}", help or f"mend `sensor` in {loop.config_path}"
+        report_error(message, help)
+        if as_json:
+            print_json(msgspec.structs.asdict(measured), error={"message": message, "help": help})
+        ctx.exit(3)
+    if as_json:
+        print_json(measured)
+    else:
+        _summarise(loop, measured)
+
+
+def _summarise(loop: Loop, measured: Measurement) -> None:
+    value, findings = measured.value or 0, measured.findings
+    files = {finding.path for finding in findings if finding.path}
+    amount = count(len(findings), "finding") if measured.is_count else figure(value)
+    where = f" in {count(len(files), 'file')}" if files and measured.is_count else ""
+    show(f"{loop.name}: {amount}{where}" + (f" ({measured.tool})" if measured.tool else ""), bold=True)
+    gap = f", gap {figure(measured.gap)}" if measured.gap else ""
+    show(f"Set point: {loop.set_point}{', reached' if loop.set_point.is_reached(value) else gap}")
+    rules = Counter(finding.rule for finding in findings)
+    if len(rules) > 1:
+        _wrapped("Rules: " + some([f"{rule} {number:,}" for rule, number in rules.most_common()], 6))
+    if measured.unmeasured:
+        _wrapped(f"Unmeasured: {some(measured.unmeasured, 6)}", fg="yellow")
+    if findings:
+        show()
+    for finding in findings[:_SHOWN]:
+        rule = f"{finding.rule}  " if len(rules) > 1 else ""
+        start, words = f"  {finding.place}  {rule}", " ".join(finding.message.split())
+        if len(start) > _WIDTH - 20:
+            show(f"  {finding.place}")
+            start = f"    {rule}"
+        room = _WIDTH - len(start)
+        show((start + (words if len(words) <= room else words[: room - 1] + "…")).rstrip())
+    if len(findings) > _SHOWN:
+        show(f"  and {len(findings) - _SHOWN:,} more; --json lists them all")
+
+
+def _wrapped(text: str, **style: object) -> None:
+    show(
+        textwrap.fill(text, _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False),
+        **style,
+    )

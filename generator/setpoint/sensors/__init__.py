@@ -1,0 +1,43 @@
+"""Measure a tree. An adapter knows one tool; the pipeline does what all of them share."""
+
+from importlib import import_module
+from pathlib import Path
+
+from setpoint.model.loop import Loop
+from setpoint.model.measurement import Measurement
+from setpoint.sensors import pipeline
+from setpoint.sensors.adapter import Adapter, Traits
+
+__all__ = ["ADAPTERS", "Traits", "measure", "traits"]
+
+ADAPTERS = {
+    "regex": "regex",
+    "ruff": "ruff",
+    "mypy": "mypy",
+    "pyright": "pyright",
+    "eslint": "eslint",
+    "biome": "biome",
+    "tsc": "tsc",
+    "ast-grep": "ast_grep",
+    "semgrep": "semgrep",
+    "golangci-lint": "golangci_lint",
+    "clippy": "clippy",
+    "coverage": "coverage",
+    "file-length": "file_length",
+    "command": "command",
+    "agent": "agent",
+}
+
+
+def measure(loop: Loop, tree: Path) -> Measurement:
+    """Measure a git work tree. A tool's failure gives a broken measurement, never an exception."""
+    return pipeline.measure(_adapter(loop), loop, tree)
+
+
+def traits(loop: Loop) -> Traits:
+    """What the other stages need to know about the loop's sensor. Runs nothing."""
+    return _adapter(loop).traits(loop)
+
+
+def _adapter(loop: Loop) -> Adapter:
+    return import_module(f"setpoint.sensors.tools.{ADAPTERS[loop.sensor.kind]}")

@@ -1,0 +1,127 @@
+"""What every sensor shares: the scope, the checks that tell broken from clean, and the ids."""
+
+import os
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from setpoint.errors import SetpointError
+from setpoint.model.loop import Loop
+from setpoint.model.measurement import Measurement
+from setpoint.model.sensor_options import Sample, options_of
+from setpoint.sensors.adapter import Adapter, Broken, Hit, NoFiles, Reading
+from setpoint.sensors.identity import identify
+from setpoint.sensors.probe import Probe
+from setpoint.sensors.replica import replica
+from setpoint.system.git import Repo
+from setpoint.system.scratch import scratch_folder
+from setpoint.text.words import figure, some
+
+
+def measure(adapter: Adapter, loop: Loop, tree: Path) -> Measurement:
+    tree = tree.resolve()
+    measured = _measure(adapter, loop, tree)
+    sample = options_of(loop.sensor).sample
+    if sample and measured.is_count and measured.value == 0 and loop.only is None:
+        return _confirmed(measured, sample, adapter, loop, tree)
+    return measured
+
+
+def _measure(adapter: Adapter, loop: Loop, tree: Path) -> Measurement:
+    partial = loop.only is not None and adapter.traits(loop).per_file
+    with scratch_folder() as scratch:
+        probe = Probe(loop, tree, [], scratch)
+        try:
+            probe.files = _files(loop, tree, partial)
+            reading = _read(adapter, probe, partial)
+            return _measurement(reading, probe)
+        except SetpointError as error:
+            return _broken(error, _tool(probe))
+        except OSError as error:
+            return _broken(Broken(str(error), "check the path and its permissions"), _tool(probe))
+
+
+def _files(loop: Loop, tree: Path, partial: bool) -> list[str]:
+    listed = Repo(tree).files()
+    paths = sorted(set(listed).intersection(loop.only or ())) if partial else listed
+    return [path for path in loop.counted(paths) if _is_plain(f"{tree}/{path}")]
+
+
+def _is_plain(path: str) -> bool:
+    """A link's target is measured under its own name, and a submodule is another repository's."""
+    try:
+        return stat.S_ISREG(os.lstat(path).st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+
+
+def _read(adapter: Adapter, probe: Probe, partial: bool) -> Reading:
+    scope = probe.loop.scope
+    try:
+        if not probe.files:
+            key = "measure" if scope.measure else "change"
+            raise NoFiles(
+                f"the scope ({', '.join(scope.measure or scope.change)}) matches no file",
+                f"correct `scope.{key}` or `scope.exclude` in {probe.loop.config_path}",
+            )
+        reading = adapter.read(probe)
+    except NoFiles:
+        if partial:
+            return Reading([], [])
+        raise
+    if changed := probe.changed_files():
+        raise Broken(
+            f"the sensor changed the work tree: {some(changed)}",
+            "undo that; then make the sensor only read, or have git ignore what it writes",
+        )
+    if not partial and not set(reading.files).difference(reading.unmeasured):
+        raise Broken(
+            f"{probe.name} measured no file: it skipped or could not parse {some(sorted(reading.files))}",
+            "check that the tool's config covers the scope, and that the files are valid",
+        )
+    return reading
+
+
+def _measurement(reading: Reading, probe: Probe) -> Measurement:
+    loop, value = probe.loop, reading.value
+    wanted = set(probe.files if loop.only is None else _among(loop.only, probe.files))
+    unmeasured = _among(reading.unmeasured, wanted)
+    counted = {None, *wanted.difference(unmeasured)}
+    hits = [hit for hit in reading.hits if hit.path in counted]
+    if value is not None and not reading.hits and not loop.set_point.is_reached(value):
+        hits = [Hit(None, None, "gap", f"The value is {figure(value)}; the set point is {loop.set_point}.")]
+    findings = identify(hits, probe.tree)
+    return Measurement.of(loop, findings, value=value, unmeasured=unmeasured, tool=_tool(probe))
+
+
+def _confirmed(zero: Measurement, sample: Sample, adapter: Adapter, loop: Loop, tree: Path) -> Measurement:
+    path = os.path.normpath(sample.path)
+    try:
+        if not loop.counted([path]):
+            raise Broken(f"the sample {path} is out of scope", "correct `sensor.with.sample.path`")
+        with replica(tree, {path: sample.text.encode()}) as copy:
+            trial = _measure(adapter, replace(loop, only=(path,)), copy)
+        if trial.status == "broken":
+            return replace(trial, reason=f"on the known-bad sample, {trial.reason}")
+        if not trial.findings:
+            raise Broken(
+                f"the sensor found nothing, not even in the known-bad sample {path}",
+                "mend the sensor's rules or config, or `sensor.with.sample` if it is out of date",
+            )
+    except SetpointError as error:
+        return _broken(error, zero.tool)
+    return zero
+
+
+def _among(paths: Iterable[str], allowed: Iterable[str]) -> list[str]:
+    return sorted(set(paths).intersection(allowed))
+
+
+def _tool(probe: Probe) -> str:
+    return f"{probe.name} {probe.version}".strip()
+
+
+def _broken(error: SetpointError, tool: str) -> Measurement:
+    return Measurement.broken(f"{error.message}\nhelp: {error.help}", tool)

@@ -1,0 +1,158 @@
+"""One measurement in progress: the files to read, and the means to run the tool on them."""
+
+import os
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from setpoint.model.loop import Command, Loop, Texts
+from setpoint.sensors.adapter import Broken, NoFiles
+from setpoint.system.git import Repo
+from setpoint.system.process import Finished, run_command
+
+T = TypeVar("T")
+
+# Launchers such as npx join their arguments into one, which Linux limits to 128 KiB.
+_BATCH_BYTES = 100_000
+_QUIET = {"NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+
+
+class Probe:
+    def __init__(self, loop: Loop, tree: Path, files: list[str], scratch: Path) -> None:
+        self.loop = loop
+        self.tree = tree
+        self.files = files
+        """The plain files to measure, from the repository's root."""
+        self.scratch = scratch
+        """A folder for reports and caches, outside the tree."""
+        self.command = loop.sensor.run or Command(loop.sensor.kind)
+        self.cwd = (tree / self.command.cwd).resolve()
+        self.name: str = loop.sensor.kind
+        self.version = ""
+        self._deadline = time.monotonic() + loop.sensor.timeout_minutes * 60
+        self._paths: dict[str, str] = {}
+        self._before: dict[str, object] | None = None
+
+    def sources(self, *suffixes: str) -> list[str]:
+        """The files with these endings. There must be one."""
+        if found := [path for path in self.files if path.endswith(suffixes)]:
+            return found
+        raise NoFiles(
+            f"the scope holds no file that {self.name} reads ({', '.join(suffixes)})",
+            "correct `scope`, or choose a sensor for this language",
+        )
+
+    def contents(self, path: str) -> bytes:
+        # On thousands of small files, pathlib and buffering would take longer than the reading.
+        with open(f"{self.tree}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
+            return file.read()
+
+    def path(self, reported: str) -> str:
+        """A path that the tool printed, from the repository's root."""
+        if reported not in self._paths:
+            whole, root = os.path.normpath(os.path.join(self.cwd, reported)), f"{self.tree}/"  # noqa: PTH118
+            self._paths[reported] = whole.removeprefix(root)
+        return self._paths[reported]
+
+    def word(self, path: str) -> str:
+        """A path as an argument for the tool, which cannot be mistaken for a flag."""
+        return "./" + (path if self.cwd == self.tree else os.path.relpath(self.tree / path, self.cwd))
+
+    def batches(self, paths: Sequence[str]) -> Iterator[list[str]]:
+        """The paths as arguments, in groups that fit a command line."""
+        batch: list[str] = []
+        size = 0
+        for word in map(self.word, paths):
+            if size > _BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+            batch.append(word)
+            size += len(os.fsencode(word)) + 3
+        if batch:
+            yield batch
+
+    def start(self, program: str = "") -> None:
+        """Check that the tool starts, and note its version. `program` is the default for `sensor.run`."""
+        self.command = self.loop.sensor.run or Command(program or self.name)
+        done = self.run("--version")
+        if done.code or not (version := re.search(r"\d+\.\d+[\w.+-]*", done.out)):
+            help = (
+                f"install it in `setup`; `sensor.run` must start {self.name} and no more, with no subcommand"
+            )
+            raise Broken(f"`{self.command.run} --version` gave no version:\n{done.tail(8)}", help)
+        self.version = version[0]
+
+    def run(
+        self,
+        *args: str,
+        codes: Sequence[int] | None = None,
+        stdin: bytes = b"",
+        stdout_to: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        program: str = "",
+    ) -> Finished:
+        """Run the tool, or another `program` in its place. Any exit code but `codes` is a failure."""
+        if self._before is None:
+            self._before = self._state()
+        command = msgspec.structs.replace(self.command, run=program or self.command.run)
+        if not self.cwd.is_dir():
+            raise Broken(f"the folder {command.cwd} does not exist", "correct `sensor.run.cwd`")
+        done = run_command(
+            command, self.loop, self.tree, self.seconds_left / 60,
+            args=args, stdin=stdin, stdout_to=stdout_to, env={**_QUIET, **(env or {})},
+        )  # fmt: skip
+        if done.timed_out:
+            raise self.out_of_time()
+        if done.code in (126, 127) and done.code not in (codes or ()):
+            help = "install it in `setup`, or say in `sensor.run` how to start it"
+            said = re.sub(r"(?m)^setpoint: line \d+: ", "", done.tail(8))
+            raise Broken(f"the {self.name} sensor could not start: {said}", help)
+        if codes is not None and done.code not in codes:
+            raise self.failed(done)
+        return done
+
+    def decode(self, done: Finished, shape: type[T]) -> T:
+        try:
+            return msgspec.json.decode(done.stdout, type=shape)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise self.failed(done, f"printed no report that can be read ({error})") from None
+
+    def failed(self, done: Finished, what: str = "", help: str = "") -> Broken:
+        said = Finished(done.code, b"" if done.stderr.strip() else done.stdout, done.stderr).tail(15)
+        return Broken(
+            f"{self.name} {what or f'failed with exit code {done.code}'}" + (f":\n{said}" if said else ""),
+            help or "mend what it reports, in the tool's config or under `sensor` in loop.yml",
+        )
+
+    @property
+    def seconds_left(self) -> float:
+        return max(self._deadline - time.monotonic(), 0.001)
+
+    def out_of_time(self) -> Broken:
+        return Broken(
+            f"{self.name} timed out after {self.loop.sensor.timeout_minutes:g} minutes",
+            "raise `sensor.timeout_minutes`, or narrow `scope.measure`",
+        )
+
+    def changed_files(self) -> Texts:
+        """What differs in the work tree since the first program started."""
+        if self._before is None:
+            return ()
+        before, after = self._before, self._state()
+        return tuple(sorted(path for path in before | after if before.get(path) != after.get(path)))
+
+    def _state(self) -> dict[str, object]:
+        # Git vouches for the clean files, so only the others need a closer look.
+        flags = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules")
+        state: dict[str, object] = {}
+        for entry in Repo(self.tree).names("status", *flags):
+            try:
+                stat = (self.tree / entry[3:]).lstat()
+                state[entry[3:]] = (entry[:2], stat.st_mode, stat.st_size, stat.st_mtime_ns)
+            except OSError:
+                state[entry[3:]] = entry[:2]
+        return state

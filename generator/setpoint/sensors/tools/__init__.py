@@ -1,0 +1,1 @@
+"""An adapter per kind of sensor: a module with `traits` and `read`."""

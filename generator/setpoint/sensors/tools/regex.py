@@ -1,0 +1,99 @@
+"""A Python regular expression, over every text file in scope."""
+
+import re
+import signal
+import threading
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from setpoint.model.loop import Loop
+from setpoint.model.sensor_options import Regex
+from setpoint.model.typed_yaml import decode_text
+from setpoint.sensors import literals
+from setpoint.sensors.adapter import Hit, Reading, Traits, options
+from setpoint.sensors.probe import Probe
+
+_NAMES_A_NEWLINE = re.compile(r"(?<!\\)(\\\\)*\\n")
+_CHARACTER_CLASS = re.compile(r"(?<!\\)\[(\\.|[^]\\])+\]")
+
+
+def traits(loop: Loop) -> Traits:
+    return Traits(
+        describe=f"matches of {_pattern(loop).pattern}",
+        tradeoff="Instant, for any language and with nothing to install, but it reads text, not syntax: "
+        "it also matches comments and strings, and misses the same defect in another spelling.",
+        per_file=True,
+    )
+
+
+def read(probe: Probe) -> Reading:
+    pattern = _pattern(probe.loop)
+    needles = [text.encode() for text in literals.required(pattern)]
+    folded = bool(pattern.flags & re.IGNORECASE)
+    spans_lines = pattern.flags & re.DOTALL or _NAMES_A_NEWLINE.search(
+        _CHARACTER_CLASS.sub("", pattern.pattern)
+    )
+    search = _across_lines if spans_lines else _within_lines
+    hits: list[Hit] = []
+    unmeasured = []
+    with _time_limit(probe):
+        for path in probe.files:
+            try:
+                data = probe.contents(path)
+            except OSError:
+                unmeasured.append(path)
+                continue
+            wide = data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+            if needles and not wide and not _may_match(data, needles, folded):
+                continue
+            found = list(search(pattern, decode_text(data).replace("\r\n", "\n")))
+            if wide or b"\0" not in data[:8000]:
+                hits += [Hit(path, number, "regex", line.strip()[:200]) for number, line in found]
+            elif found:  # a binary file matters only if it hides something
+                unmeasured.append(path)
+    return Reading(hits, probe.files, unmeasured)
+
+
+def _pattern(loop: Loop) -> re.Pattern[str]:
+    # A YAML block ends in a newline that nobody means.
+    return re.compile(options(loop, Regex).pattern.rstrip("\n"), re.MULTILINE)
+
+
+def _may_match(data: bytes, needles: list[bytes], folded: bool) -> bool:
+    text = data.lower() if folded else data
+    return any(needle in text for needle in needles)
+
+
+def _within_lines(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(text.removesuffix("\n").split("\n") if text else [], 1):
+        if pattern.search(line):
+            # Each match counts, so that joining two lines is no progress. An empty one marks just the line.
+            yield from [(number, line)] * max(sum(bool(match[0]) for match in pattern.finditer(line)), 1)
+
+
+def _across_lines(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, str]]:
+    lines, number, position = text.split("\n"), 1, 0
+    for match in pattern.finditer(text):
+        number += text.count("\n", position, match.start())
+        position = match.start()
+        yield number, lines[number - 1]
+
+
+@contextmanager
+def _time_limit(probe: Probe) -> Iterator[None]:
+    """An expression can backtrack for years, and only a signal interrupts it."""
+
+    def stop(*_: object) -> None:
+        raise probe.out_of_time()
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGALRM, stop)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, probe.seconds_left)
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)

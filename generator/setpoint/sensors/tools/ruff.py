@@ -1,0 +1,89 @@
+"""Ruff. It exits 0 with only a warning for much that it could not do, so its warnings are read too."""
+
+import re
+import sys
+from collections.abc import Iterator
+
+import msgspec
+
+from setpoint.model.loop import Loop
+from setpoint.model.sensor_options import Ruff
+from setpoint.sensors.adapter import Hit, Reading, Traits, described, instrument, options
+from setpoint.sensors.probe import Probe
+
+_SUFFIXES = (".py", ".pyi", ".ipynb")
+_UNREADABLE = (None, "invalid-syntax", "E902", "E999")
+
+
+class Location(msgspec.Struct, gc=False):
+    row: int
+
+
+class Diagnostic(msgspec.Struct, gc=False):
+    filename: str
+    code: str | None
+    message: str
+    location: Location | None = None
+    cell: int | None = None
+
+
+def traits(loop: Loop) -> Traits:
+    given = options(loop, Ruff)
+    return Traits(
+        describe=described("ruff", given.select),
+        tradeoff="Fast and exact about syntax, with the project's own config, but it knows no types, "
+        "and a new version of ruff can change the count.",
+        per_file=True,
+        instrument=instrument(loop, ("ruff.toml", ".ruff.toml", "pyproject.toml"), *given.args),
+    )
+
+
+def read(probe: Probe) -> Reading:
+    given = options(probe.loop, Ruff)
+    probe.start()
+    flags = ["check", *given.args, "--no-fix", "--no-fix-only", "--no-cache", "--force-exclude"]
+    flags += [f"--select={','.join(given.select)}"] * bool(given.select)
+    flags += [f"--ignore={','.join(given.ignore)}"] * bool(given.ignore)
+    flags += ["--ignore-noqa"] * probe.loop.sensor.count_suppressed
+    accepted = _accepted(probe, flags)
+    files = sorted({*accepted, *(path for path in probe.files if path.endswith(_SUFFIXES))})
+    unmeasured = set(files or probe.sources(*_SUFFIXES)).difference(accepted)
+    hits = []
+    for batch in probe.batches(accepted):
+        for found in _check(probe, [*flags, *batch], unmeasured):
+            path = probe.path(found.filename)
+            if found.code in _UNREADABLE or not found.code or not found.location:
+                unmeasured.add(path)
+            elif found.cell:  # rows count from the cell's start, so they are not lines of the file
+                where = f"cell {found.cell}, line {found.location.row}"
+                hits.append(Hit(path, None, found.code, f"{where}: {found.message}"))
+            else:
+                hits.append(Hit(path, found.location.row, sys.intern(found.code), sys.intern(found.message)))
+    return Reading(hits, files, unmeasured)
+
+
+def _accepted(probe: Probe, flags: list[str]) -> list[str]:
+    """The files that ruff's config lets it check. Naming them overrides .gitignore, but not `exclude`."""
+    usual = [path for path in probe.files if path.endswith(_SUFFIXES)]
+    # Only a walk finds the other names that the config includes.
+    groups = [*probe.batches(usual), *[["."]] * (len(usual) < len(probe.files))]
+    listed = "".join(probe.run(*flags, "--show-files", *group, codes=[0]).out for group in groups)
+    found = set(map(probe.path, listed.split("\n")))
+    return [path for path in probe.files if path in found and not path.endswith((".toml", ".md"))]
+
+
+def _check(probe: Probe, args: list[str], unmeasured: set[str]) -> Iterator[Diagnostic]:
+    """The report can run to hundreds of megabytes, so it is read a line at a time."""
+    report = probe.scratch / "ruff.jsonl"
+    report.unlink(missing_ok=True)
+    done = probe.run(*args, "--output-format=json-lines", f"--output-file={report}", codes=[0, 1])
+    if not report.is_file() or (done.code and not report.stat().st_size):
+        raise probe.failed(done, "wrote no report")
+    if "has no effect because preview is not enabled" in done.err:
+        raise probe.failed(done, "left out a rule", "add `args: [--preview]` under `sensor.with`")
+    unmeasured.update(map(probe.path, re.findall(r"Failed to lint (.+?): ", done.err)))
+    with report.open("rb") as lines:
+        try:
+            yield from map(msgspec.json.Decoder(Diagnostic).decode, lines)
+        except msgspec.DecodeError as error:
+            raise probe.failed(done, f"wrote a report that cannot be read ({error})") from None
