@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from setpoint import __version__
@@ -134,18 +134,18 @@ def _user_files(loop: Loop) -> Iterator[Problem]:
 
 
 def _named_paths(loop: Loop) -> Iterator[Problem]:
-    files = [path for path in Repo(loop.root).files() if (loop.root / path).exists()]
+    files, own = Repo(loop.root).files(), loop.own_files
+
+    def finds(pattern: str) -> bool:
+        covered = (path for path in files if matches((pattern,), path) and not matches(own, path))
+        return any((loop.root / path).exists() for path in chain([pattern.lstrip("/")], covered))
+
     named = [("actuator.golden", path) for path in loop.actuator.golden]
     named += [("cwd", command.cwd) for _, command in rules.commands(loop)]
     absent = [(key, path) for key, path in named if not (loop.root / path).exists()]
     for key in ("change", "measure", "read"):
         patterns = [pattern for pattern in getattr(loop.scope, key) if not pattern.startswith("!")]
-        idle = [
-            pattern
-            for pattern in patterns
-            if not (loop.root / pattern.lstrip("/")).exists()
-            and not any(matches((pattern,), f) for f in files)
-        ]
+        idle = [pattern for pattern in patterns if not finds(pattern)]
         # Beside a pattern that matches, `*.tsx` may be there for files to come.
         absent += [(f"scope.{key}", p) for p in idle if idle == patterns or not re.search(r"[*?]", p)]
     for key, path in dict.fromkeys(absent):

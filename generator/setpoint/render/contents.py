@@ -12,6 +12,7 @@ from setpoint.model.typed_yaml import decode_text
 from setpoint.render import runtime, wheel
 from setpoint.render.design import design_doc
 from setpoint.render.stamp import stamped, version_of
+from setpoint.render.workflow import workflows
 from setpoint.text.markdown import one_line
 from setpoint.text.templates import fill
 
@@ -27,8 +28,6 @@ def design_file(loop: Loop) -> Changes:
 
 def generated_files(loop: Loop) -> Changes:
     """The loop's own generated files, without the runtime."""
-    from setpoint.render.workflow import workflows
-
     files = design_file(loop)
     files |= {path: stamped(path, text, loop.config_path) for path, text in workflows(loop).items()}
     if version_of(loop.root / loop.dampener_path):
