@@ -1,11 +1,14 @@
 import json
+import re
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from setpoint.errors import UsageError
 from setpoint.model.load import load_loop, parse_design
-from setpoint.model.loop import Command
+from setpoint.model.loop import Command, Design
+from setpoint.model.sensor_options import OPTIONS
 from tests.project import DESIGN
 
 EVERY_KEY = (Path(__file__).parent / "every_key.yml").read_text()
@@ -157,3 +160,10 @@ def test_no_loop_counts_a_neighbours_files_or_minds_its_mistakes(project):
     project.add_loop(name="other", paths={"scripts": "src/ci"})
     project.write({".github/loops/broken/loop.yml": "]"})
     assert project.add_loop().counted(["src/a.py", "src/ci/sensor.py"]) == ["src/a.py"]
+
+
+def test_the_reference_names_every_key():
+    page = (Path(__file__).parents[2] / "docs/loop-yml.md").read_text()
+    parts = msgspec.json.schema_components([Design, *OPTIONS.values()])[1].values()
+    keys = {key for part in parts for key in part["properties"]}
+    assert {key for key in keys if not re.search(rf"[`. {{]{key}[`.:\n]", page)} == set()

@@ -32,9 +32,9 @@ def command(ctx: click.Context, name: str | None, github: bool, as_json: bool) -
         for setting in settings:
             if setting.state != "ok":
                 found = problems if setting.state == "problem" else warnings
-                found.append(Problem("GitHub", f"{setting.name}: {setting.message}", setting.help))
+                found.append(Problem("GitHub", setting.message, setting.help))
             elif not as_json:
-                show(f"ok: GitHub: {setting.name}: {setting.message}")
+                show(f"ok: GitHub: {setting.message}")
 
     summary = (
         f"{count(len(problems), 'problem') if problems else 'No problems'} in {count(len(loops), 'loop')}"

@@ -6,7 +6,6 @@ import re
 import zipfile
 from base64 import urlsafe_b64encode
 from collections.abc import Iterator
-from importlib.metadata import distribution
 from pathlib import Path
 
 import setpoint
@@ -30,7 +29,7 @@ def pack(pins: str) -> bytes:
         ),
         "WHEEL": "Wheel-Version: 1.0\nGenerator: setpoint\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         "entry_points.txt": "[console_scripts]\nsetpoint = setpoint.cli:main\n",
-        "licenses/LICENSE": distribution("setpoint").read_text("licenses/LICENSE") or "",
+        "licenses/LICENSE": fill("runtime/LICENSE"),
     }
     files = dict(_files(Path(setpoint.__file__).parent, "setpoint"))
     files |= dict(_files(templates_dir(), "setpoint/templates"))
