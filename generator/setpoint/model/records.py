@@ -95,6 +95,8 @@ class Run(Record, frozen=True, kw_only=True, tag="run"):
     acted_at: datetime | None = None
     """When the actuator was first given the skill, if it was."""
     url: str = ""
+    feedback_scope: str = ""
+    """The team whose server may hear of this. Empty unless `feedback:` was set at the time."""
 
 
 class Proposal(Record, frozen=True, kw_only=True, tag="proposal"):
@@ -173,6 +175,8 @@ class Correction(Record, frozen=True, kw_only=True, tag="correction"):
     text: str
     ai_output: str
     source: str = ""
+    feedback_scope: str = ""
+    """As for a run."""
 
 
 class Repair(Record, frozen=True, kw_only=True, tag="repair"):
