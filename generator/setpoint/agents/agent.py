@@ -35,6 +35,9 @@ class Problem:
     detail: str = ""
 
 
+OUT_OF_TOKENS = Problem("cut-off", "the model reached its limit of output tokens")
+
+
 @dataclass
 class Reading:
     """What an agent's output says so far."""
@@ -45,6 +48,8 @@ class Reading:
     problem: Problem | None = None
     denied_edits: list[str] = field(default_factory=list)
     denied_tools: list[str] = field(default_factory=list)
+    turns: int = 0
+    """Counted for an agent that has no turn cap of its own."""
     cost_usd: float | None = None
     input_tokens: int | None = None
     """Cached tokens included."""
@@ -71,7 +76,9 @@ class Agent(ABC):
     keyless: tuple[str, ...] = ()
     """Variables that select a provider which needs no key."""
     set_aside: tuple[str, ...] = ()
-    """Paths in the tree that it would obey, and that no switch makes it ignore."""
+    """Paths in the tree that it may obey, and that no switch makes it ignore."""
+    caps: tuple[str, ...] = ("max_turns",)
+    """The actuator's caps that can be kept with what it reports."""
 
     def key_variables(self, actuator: Actuator, env: Mapping[str, str], key: str) -> tuple[str, ...]:
         """`keys`, for an agent whose choice among them depends on the provider."""
@@ -84,6 +91,10 @@ class Agent(ABC):
     @abstractmethod
     def read(self, events: Events, task: Task) -> Reading:
         """Also called while the agent runs: a refused key or a passed cap ends the run at once."""
+
+    def transcript(self, events: Events) -> str:
+        """Its output with no text left in pieces, where a key would escape being redacted."""
+        return events.output.decode(errors="replace")
 
 
 def option(flag: str, value: object) -> list[str]:

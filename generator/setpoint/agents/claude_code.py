@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 
-from setpoint.agents.agent import Agent, Launch, Problem, Reading, Task, api_problem, option
+from setpoint.agents.agent import OUT_OF_TOKENS, Agent, Launch, Problem, Reading, Task, api_problem, option
 from setpoint.agents.events import Event, Events, total
 from setpoint.model.loop import Actuator
 
@@ -29,9 +29,11 @@ class ClaudeCode(Agent):
     # Not all of CLAUDE_CODE_*: inside another Claude Code, some would tie the agent to that conversation.
     variables = (
         "ANTHROPIC_*", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*", "CLAUDE_CODE_MAX_*",
-        "CLAUDE_CODE_DISABLE_*", "CLAUDE_CODE_CLIENT_*", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING",
-        "API_TIMEOUT_MS", "BASH_*_TIMEOUT_MS", "MAX_THINKING_TOKENS",
+        "CLAUDE_CODE_DISABLE_*", "CLAUDE_CODE_CLIENT_CERT", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING",
+        "API_TIMEOUT_MS", "BASH_*_TIMEOUT_MS", "MAX_THINKING_TOKENS", "ANTHROPIC_CUSTOM_HEADERS",
+        "CLAUDE_CODE_CLIENT_KEY", "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE",
     )  # fmt: skip
+    caps = ("max_turns", "max_usd")
     keyless = tuple(_CLOUDS)
 
     def key_variables(self, actuator: Actuator, env: Mapping[str, str], key: str) -> tuple[str, ...]:
@@ -40,8 +42,8 @@ class ClaudeCode(Agent):
 
     def launch(self, task: Task) -> Launch:
         # `bypassPermissions` is refused as root.
-        editing = ["--permission-mode=acceptEdits", "--allowedTools=Bash"]
-        reading = ["--permission-mode=dontAsk", "--tools=Read,Grep,Glob"]
+        editing = ["--permission-mode=acceptEdits", "--allowedTools=Bash,Read,Edit,Write"]
+        reading = ["--permission-mode=dontAsk", "--tools=Read,Grep,Glob", "--allowedTools=Read,Grep,Glob"]
         args = [
             *("--print", "--output-format=stream-json", "--verbose", "--no-session-persistence"),
             # Unlike --bare and --safe-mode, these also keep the tree's settings from changing the base URL.
@@ -78,7 +80,7 @@ def _failure(result: Event) -> Problem | None:
     if result.text("subtype").startswith("error_max_"):
         return Problem("cap", detail)
     if result.text("stop_reason") == "max_tokens" or (result.get("is_error") and "output token" in detail):
-        return Problem("cut-off", "the model reached its limit of output tokens")
+        return OUT_OF_TOKENS
     if not result.get("is_error"):
         return None
     if "/login" in detail:

@@ -26,35 +26,39 @@ _TOOLCHAINS = (
     "GEM_HOME", "GEM_PATH", "BUNDLE_PATH", "BUNDLE_GEMFILE", "RBENV_*", "ASDF_*", "MISE_*", "NIX_*",
     "CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "PKG_CONFIG_PATH", "*LD_LIBRARY_PATH", "SDKROOT",
 )  # fmt: skip
-_SECRET_NAME = re.compile(r"TOKEN(?!S)|SECRET|PASSW|PASSPHRASE|KEY$|_AUTH$|_IDENT$|HEADERS$", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"TOKEN(?!S)|SECRET|PASSW|PASSPHRASE|KEY$|[_:]_AUTH$|_IDENT$|HEADERS$", re.IGNORECASE
+)
 _URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^/\s@]+)@")
-_PACKAGE_FOLDERS = (".venv", "node_modules")
+_PACKAGE_FOLDERS = (":(icase).venv", ":(icase)node_modules")
 
 
 def missing_key(loop: Loop) -> Fault | None:
     """In Actions, the fault of a secret that is empty. Elsewhere the agent may have a login of its own."""
     name, agent = loop.actuator.key_name, AGENTS.get(loop.actuator.kind)
-    given = {**os.environ, **loop.github.env}
     if not log.in_actions() or not name or os.environ.get(name, "").strip():
         return None
+    given = process.project_environment(loop, loop.root)
     if agent and any(given.get(switch) for switch in agent.keyless):
         return None
     return Fault("auth", f"the secret {name} is empty or not set", f"set it with `gh secret set {name}`")
 
 
 def shared_environment(loop: Loop, tree: Path, also: tuple[str, ...] = ()) -> dict[str, str]:
-    """What the machine and the project's tools need, `github.env`, and the variables that match `also`."""
+    """What the machine and the project's tools need, `github.env`, and the variables that match `also`.
+
+    A pattern never lets through a name that looks like a secret's.
+    """
 
     def is_needed(name: str) -> bool:
-        harmless = _listed(name, (*_MACHINE, *_TOOLCHAINS)) and not _SECRET_NAME.search(name)
-        return harmless or name in loop.github.env or _listed(name, also)
+        harmless = _listed(name, (*_MACHINE, *_TOOLCHAINS, *also)) and not _SECRET_NAME.search(name)
+        return harmless or name in also or name in loop.github.env
 
     return {name: value for name, value in process.project_environment(loop, tree).items() if is_needed(name)}
 
 
 def agent_environment(agent: Agent, loop: Loop, tree: Path) -> dict[str, str]:
-    shared = shared_environment(loop, tree, agent.variables)
-    env = {name: value for name, value in shared.items() if name not in agent.keys}
+    env = shared_environment(loop, tree, agent.variables)
     # Agents run `git` and the like on starting, so programs that came with a commit must not be found.
     if Repo(tree).attempt("ls-files", "--", *_PACKAGE_FOLDERS).stdout:
         env["PATH"] = outside(tree, env["PATH"])

@@ -33,11 +33,16 @@ class Event:
         items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
         return [Event(item) for item in items]
 
+    def line(self) -> str:
+        return json.dumps(self.value, ensure_ascii=False) + "\n"
+
 
 class Events:
     def __init__(self) -> None:
         self.output = b""
-        self._events: list[Event] = []
+        self.stderr = ""
+        """Empty until the agent has ended."""
+        self.all: list[Event] = []
         self._parsed = 0
 
     def catch_up(self, output: bytes) -> None:
@@ -45,11 +50,15 @@ class Events:
         end = output.rfind(b"\n") + 1
         for line in output[self._parsed : end].splitlines():
             with suppress(ValueError, RecursionError):
-                self._events.append(Event(json.loads(line.decode(errors="replace"))))
+                self.all.append(Event(json.loads(line.decode(errors="replace"))))
         self.output, self._parsed = output, end
 
+    def finish(self, output: bytes, stderr: str) -> None:
+        self.catch_up(output + b"\n")
+        self.stderr = stderr
+
     def of(self, *types: str) -> list[Event]:
-        return [event for event in self._events if event.text("type") in types]
+        return [event for event in self.all if event.text("type") in types]
 
     def last(self, *types: str) -> Event:
         """An empty event if there is none."""

@@ -14,17 +14,28 @@ from setpoint.text.words import figure
 
 MORE_TIME = "raise actuator.timeout_minutes, or lower controller.batch"
 
-_WORDS: dict[FaultKind, tuple[str, str]] = {
-    "missing": ("is not installed", "install it with `npm install --global {package}`"),
-    "auth": ("could not sign in", "put a valid key in {secret}; on your own machine you can sign in to `{program}` instead"),
-    "rate-limit": ("was stopped by a rate limit or quota", "try again later, or raise the limit with the provider"),
-    "api-error": ("got an error from its provider", "check actuator.model and the provider's status, then try again"),
-    "cap": ("reached a cap", "raise actuator.max_turns or actuator.max_usd, or lower controller.batch"),
-    "denied": ("was denied a tool that it needed", "check the agent's permission settings on this machine, and that the files in scope.change are not ones that it protects"),
-    "cut-off": ("was cut off before it finished", "try again; if it recurs, lower controller.batch"),
-    "timeout": ("was stopped at the time limit of {minutes} minutes", MORE_TIME),
-    "crash": ("failed", "check that `{program}` runs by itself; Setpoint expects {package}"),
-}  # fmt: skip
+_WHAT_HAPPENED: dict[FaultKind, str] = {
+    "missing": "is not installed",
+    "auth": "could not sign in",
+    "rate-limit": "was stopped by a rate limit or quota",
+    "api-error": "got an error from its provider",
+    "cap": "reached a cap",
+    "denied": "was denied a tool that it needed",
+    "cut-off": "was cut off before it finished",
+    "timeout": "was stopped at the time limit of {minutes} minutes",
+    "crash": "failed",
+}
+_REMEDIES: dict[FaultKind, str] = {
+    "missing": "install it with `npm install --global {package}`",
+    "auth": "put a valid key in {secret}; on your own machine you can sign in to `{program}` instead",
+    "rate-limit": "try again later, or raise the limit with the provider",
+    "api-error": "check actuator.model and the provider's status, then try again",
+    "cap": "raise actuator.max_turns or actuator.max_usd, or lower controller.batch",
+    "denied": "check the agent's permissions on this machine, and keep files that it protects out of scope",
+    "cut-off": "try again; if it recurs, lower controller.batch",
+    "timeout": MORE_TIME,
+    "crash": "check that `{program}` runs by itself; Setpoint expects {package}",
+}
 
 
 def explain(problem: Problem, agent: Agent, loop: Loop) -> Fault:
@@ -34,7 +45,7 @@ def explain(problem: Problem, agent: Agent, loop: Loop) -> Fault:
         "secret": loop.actuator.key_name,
         "minutes": figure(loop.actuator.timeout_minutes),
     }
-    what, remedy = (words.format_map(facts) for words in _WORDS[problem.kind])
+    what, remedy = (words[problem.kind].format_map(facts) for words in (_WHAT_HAPPENED, _REMEDIES))
     detail = f": {problem.detail.strip()}" if problem.detail.strip() else ""
     return Fault(problem.kind, f"{agent.title} {what}{detail}", remedy)
 

@@ -6,18 +6,21 @@ from pathlib import Path
 import msgspec
 
 from setpoint.agents.agent import Agent, CannotStart, Problem, Reading, Task
+from setpoint.agents.aside import set_aside
 from setpoint.agents.environment import agent_environment, missing_key, secrets_in
 from setpoint.agents.events import Events
 from setpoint.agents.faults import explain, last_words, redacted
 from setpoint.agents.installing import find, version_of
 from setpoint.agents.program import run_program
 from setpoint.agents.registry import AGENTS
-from setpoint.model.loop import Loop
+from setpoint.model.loop import Actuator, Loop
 from setpoint.model.measurement import Selection
 from setpoint.model.reply import Reply
-from setpoint.system import process
+from setpoint.system import log, process
 from setpoint.system.git import Repo
 from setpoint.system.scratch import scratch_folder
+
+_NO_RESULT = Problem("cut-off", "its output ends without a result")
 
 
 def run(loop: Loop, tree: Path, prompt: str, selection: Selection) -> Reply:
@@ -43,6 +46,9 @@ def _call(loop: Loop, tree: Path, prompt: str, selection: Selection, *, may_edit
     agent = AGENTS[actuator.kind]
     if not (program := find(agent, tree)):
         return Reply("", explain(Problem("missing", f"`{agent.program}` is not on PATH"), agent, loop))
+    for cap in ("max_turns", "max_usd"):
+        if getattr(actuator, cap) and cap not in agent.caps:
+            log.warn(f"actuator.{cap} has no effect with {agent.title}; actuator.timeout_minutes still does")
     with scratch_folder() as folder:
         task = Task(actuator, tree, prompt, may_edit, program, agent_environment(agent, loop, tree), folder)
         try:
@@ -59,45 +65,59 @@ def _converse(agent: Agent, loop: Loop, task: Task) -> Reply:
     def is_hopeless(output: bytes) -> bool:
         events.catch_up(output)
         so_far = agent.read(events, task)
-        return not so_far.complete and so_far.problem is not None and so_far.problem.kind in ("auth", "cap")
+        problem = so_far.problem or _passed_cap(so_far, task.actuator)
+        return not so_far.complete and problem is not None and problem.kind in ("auth", "cap")
 
     before = repo.snapshot() if task.may_edit else None
-    done = process.run(
-        [*task.program, *launch.args],
-        task.tree,
-        env,
-        task.actuator.timeout_minutes,
-        stdin=task.prompt.encode(errors="replace"),
-        stop_when=is_hopeless,
-    )
-    events.catch_up(done.stdout + b"\n")
-    reading = agent.read(events, task)
-    problem = _failure(done, reading, secrets)
-    if before and not problem:
-        # A denied command is no matter if the agent found another way.
-        denied = reading.denied_edits or (
-            reading.denied_tools if reading.denied_tools and repo.snapshot() == before else []
+    with set_aside(repo, agent.set_aside):
+        argv, prompt = [*task.program, *launch.args], task.prompt.encode(errors="replace")
+        done = process.run(
+            argv, task.tree, env, task.actuator.timeout_minutes, stdin=prompt, stop_when=is_hopeless
         )
-        problem = Problem("denied", ", ".join(dict.fromkeys(denied))) if denied else None
+    events.finish(done.stdout, done.err)
+    reading = agent.read(events, task)
+    problem = _failure(done, reading, task.actuator, secrets)
+    if before and problem in (None, _NO_RESULT):  # a denial ends some agents in mid-sentence
+        problem = _denial(reading, repo, before) or problem
     reply = Reply(
         reading.message,
-        problem and explain(problem, agent, loop),
+        explain(problem, agent, loop) if problem else None,
         reading.cost_usd,
         reading.input_tokens,
         reading.output_tokens,
         models=tuple(dict.fromkeys(filter(None, reading.models))),
         tool=f"{agent.title} {version_of(agent, task.program, loop)}".strip(),
-        transcript=done.out + done.err,
+        transcript=agent.transcript(events) + done.err,
     )
     return redacted(reply, secrets)
 
 
-def _failure(done: process.Finished, reading: Reading, secrets: list[str]) -> Problem | None:
+def _failure(
+    done: process.Finished, reading: Reading, actuator: Actuator, secrets: list[str]
+) -> Problem | None:
     if done.timed_out:
         return Problem("timeout")
-    if reading.problem:
-        return reading.problem
+    if problem := reading.problem or _passed_cap(reading, actuator):
+        return problem
     if done.code:
         complaint = last_words(replace(done, stdout=b"") if done.stderr.strip() else done, secrets)
         return Problem("crash", f"exit code {done.code}\n{complaint}")
-    return None if reading.complete else Problem("cut-off", "its output ends without a result")
+    return None if reading.complete else _NO_RESULT
+
+
+def _denial(reading: Reading, repo: Repo, before: str) -> Problem | None:
+    """A denied command is no matter if the agent found another way."""
+    if reading.denied_edits or (reading.denied_tools and repo.snapshot() == before):
+        return Problem("denied", ", ".join(dict.fromkeys(reading.denied_tools)))
+    return None
+
+
+def _passed_cap(reading: Reading, actuator: Actuator) -> Problem | None:
+    """Work that is finished and paid for is kept, whatever it took."""
+    if reading.complete:
+        return None
+    if actuator.max_turns and reading.turns > actuator.max_turns:
+        return Problem("cap", f"max_turns is {actuator.max_turns}")
+    if actuator.max_usd and (reading.cost_usd or 0) > actuator.max_usd:
+        return Problem("cap", f"max_usd is {actuator.max_usd}")
+    return None

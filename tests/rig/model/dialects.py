@@ -20,6 +20,11 @@ def _plain(*events):
     return "".join(f"data: {json.dumps(event)}\n\n" for event in events)
 
 
+def _pieces(text):
+    """Real text arrives in pieces, which can split a key."""
+    return [piece for piece in (text[:-5], text[-5:]) if piece]
+
+
 def messages(step, model):
     if isinstance(step, Say):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step.text}
@@ -70,28 +75,34 @@ def responses(step, model):
 
 def gemini(step, model):
     if isinstance(step, Say):
-        part, reason = {"text": step.text}, "MAX_TOKENS" if step.cut_off else "STOP"
+        parts, reason = (
+            [{"text": piece} for piece in _pieces(step.text)],
+            "MAX_TOKENS" if step.cut_off else "STOP",
+        )
     else:
-        part, reason = {"functionCall": {"name": step.name, "args": step.arguments}}, "STOP"
+        parts, reason = [{"functionCall": {"name": step.name, "args": step.arguments}}], "STOP"
+    frames = [{"candidates": [{"content": {"role": "model", "parts": [part]}}]} for part in parts]
     usage = {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS}
-    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": reason}
-    return _plain(
-        {"candidates": [candidate], "usageMetadata": usage | {"totalTokenCount": sum(usage.values())}}
-    )
+    frames[-1]["usageMetadata"] = usage | {"totalTokenCount": sum(usage.values())}
+    frames[-1]["candidates"][0]["finishReason"] = reason
+    return _plain(*frames)
 
 
 def chat_completions(step, model):
     if isinstance(step, Say):
-        delta, reason = {"content": step.text}, "length" if step.cut_off else "stop"
+        deltas, reason = (
+            [{"content": piece} for piece in _pieces(step.text)],
+            "length" if step.cut_off else "stop",
+        )
     else:
         function = {"name": step.name, "arguments": json.dumps(step.arguments)}
         call = {"index": 0, "id": _id("call"), "type": "function", "function": function}
-        delta, reason = {"tool_calls": [call]}, "tool_calls"
+        deltas, reason = [{"tool_calls": [call]}], "tool_calls"
     chunk = {"id": _id("chatcmpl"), "object": "chat.completion.chunk", "created": 1, "model": model}
     usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}
     usage["total_tokens"] = sum(usage.values())
     answer = _plain(
-        chunk | {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
+        *(chunk | {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]} for delta in deltas),
         chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage},
     )
     return answer + "data: [DONE]\n\n"

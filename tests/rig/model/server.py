@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from tests.rig import tools
 from tests.rig.model.dialects import BY_PATH_ENDING
@@ -17,6 +18,16 @@ PROGRAMS = {
     "opencode": "opencode",
     "gemini": "gemini",
     "copilot": "copilot",
+}
+# Switches that exist only as settings, so that no agent tries to report to its maker.
+_QUIET_SETTINGS = {
+    ".codex/config.toml": "analytics.enabled = false\nfeatures.plugins = false\n",
+    ".gemini/settings.json": json.dumps(
+        {
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False, "maxAttempts": 1},
+        }
+    ),
 }
 _ERRORS = {
     401: ("authentication_error", "UNAUTHENTICATED"),
@@ -88,7 +99,7 @@ class Model:
                 "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
                 "NPM_CONFIG_OFFLINE": "true",
             },
-            "gemini": {"GOOGLE_GEMINI_BASE_URL": self.url},
+            "gemini": {"GOOGLE_GEMINI_BASE_URL": self.url, "GEMINI_MODEL": "gemini-2.5-pro"},
             "copilot": {
                 "COPILOT_PROVIDER_BASE_URL": f"{self.url}/v1",
                 "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "900000",
@@ -103,13 +114,20 @@ class Model:
 
         tools.need(PROGRAMS[kind])
         self.kind = kind
+        for name, settings in _QUIET_SETTINGS.items():
+            (Path.home() / name).parent.mkdir(exist_ok=True)
+            (Path.home() / name).write_text(settings)
         for name, value in (self.variables(kind) | {secret or DEFAULT_SECRETS[kind]: KEY}).items():
             self._monkeypatch.setenv(name, value)
 
     def next_step(self, request):
         self.requests.append(request)
         if request.key != KEY:
-            return Fail(401, "invalid API key")
+            return (
+                Fail(400, "API key not valid.")
+                if "GenerateContent" in request.path
+                else Fail(401, "invalid API key")
+            )
         if not request.is_main:
             return Say("Aside.")
         step = self._steps.pop(0) if len(self._steps) > 1 else self._steps[0]
@@ -117,6 +135,8 @@ class Model:
 
 
 class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
     def do_GET(self):
         # Codex tries a WebSocket first, and falls back at once only on this status.
         self._send(426 if self.headers["Upgrade"] else 404, "{}")
@@ -144,6 +164,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(status)
             self.send_header("Content-Type", content_type)
             self.send_header("Content-Length", str(len(text.encode())))
+            self.send_header("Connection", "close")
             self.send_header("Retry-After-Ms", "10")
             self.end_headers()
             self.wfile.write(text.encode())

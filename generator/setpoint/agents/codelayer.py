@@ -1,0 +1,28 @@
+"""HumanLayer's CodeLayer. Written from its published command line, and not tested against the program."""
+
+from setpoint.agents.agent import Agent, Launch, Reading, Task, option
+from setpoint.agents.events import Events
+from setpoint.system.log import inert
+
+
+class CodeLayer(Agent):
+    title = "CodeLayer"
+    tradeoff = "Untested with Setpoint. Prints plain text, so no cost, tokens or caps."
+    program = "humanlayer"
+    package = "@humanlayer/cli"
+    version = "0.40.7"
+    keys = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY")
+    variables = ("ANTHROPIC_*", "OPENAI_*")
+    caps = ()
+
+    def launch(self, task: Task) -> Launch:
+        # It takes the prompt as an argument, and Linux limits one of those to 128 KiB.
+        prompt = task.folder / "prompt.md"
+        prompt.write_text(task.prompt, encoding="utf-8", errors="replace")
+        request = f"Read {prompt} and do what it says." + ("" if task.may_edit else " Change no file.")
+        provider, _, model = (task.actuator.model or "").rpartition("/")
+        args = ["codelayer", "--provider", provider or "anthropic", *option("--model", model or None)]
+        return Launch([*args, "--prompt", request])
+
+    def read(self, events: Events, task: Task) -> Reading:
+        return Reading(inert(events.output.decode(errors="replace")), complete=True)

@@ -1,0 +1,88 @@
+"""OpenAI's Codex CLI."""
+
+import json
+import re
+
+from setpoint.agents.agent import (
+    OUT_OF_TOKENS,
+    Agent,
+    CannotStart,
+    Launch,
+    Problem,
+    Reading,
+    Task,
+    api_problem,
+    option,
+)
+from setpoint.agents.events import Events, total
+from setpoint.system import log, process
+
+
+class Codex(Agent):
+    title = "Codex"
+    tradeoff = "Sandboxes its commands on your machine; reports tokens but no cost, so no spend cap."
+    program = "codex"
+    package = "@openai/codex"
+    version = "0.177.3"
+    keys = ("CODEX_API_KEY",)  # given only OPENAI_API_KEY, it sends no key at all
+    variables = ("OPENAI_*", "CODEX_HOME", "CODEX_CA_CERTIFICATE")
+    set_aside = (".codex",)
+
+    def launch(self, task: Task) -> Launch:
+        settings = {"approval_policy": "never", "openai_base_url": task.env.get("OPENAI_BASE_URL")}
+        args = [
+            *("exec", "--json", "--ephemeral", "--skip-git-repo-check", f"--sandbox={_sandbox(task)}"),
+            *(f"--config={name}={json.dumps(value)}" for name, value in settings.items() if value),
+            *option("--model", task.actuator.model),
+            "-",
+        ]
+        return Launch(args)
+
+    def read(self, events: Events, task: Task) -> Reading:
+        items = events.of("item.completed")
+        said = [item.text("item.text") for item in items if item.text("item.type") == "agent_message"]
+        calls = [item for item in items if item.text("item.type") in ("command_execution", "file_change")]
+        end = events.last("turn.completed", "turn.failed")
+        patches = ["apply_patch"] if "error=patch rejected" in events.stderr else []  # it has no event
+        return Reading(
+            message=said[-1] if said else "",
+            complete=bool(end.value),
+            problem=_failure(events),
+            denied_edits=patches,
+            denied_tools=patches
+            + [c.text("item.type") for c in calls if c.text("item.status") == "declined"],
+            turns=len(calls),
+            input_tokens=total([end], "usage.input_tokens"),
+            output_tokens=total([end], "usage.output_tokens"),
+        )
+
+
+def _sandbox(task: Task) -> str:
+    """Where its sandbox cannot start, Codex runs no command, says nothing of it and exits with 0."""
+    if log.in_actions() and task.may_edit:
+        return "danger-full-access"  # the job is the sandbox, and the project's tests need its caches
+    trial = process.run([*task.program, "sandbox", "--", "true"], task.folder, task.env, 0.5)
+    if trial.ok:
+        return "workspace-write" if task.may_edit else "read-only"
+    if log.in_actions():
+        return "danger-full-access"
+    raise CannotStart(
+        Problem("denied", f"its sandbox does not start (`codex sandbox -- true`)\n{trial.tail(3)}")
+    )
+
+
+def _failure(events: Events) -> Problem | None:
+    end = events.last("turn.completed", "turn.failed")
+    if end.text("type") == "turn.completed":
+        return None
+    detail = end.text("error.message") or events.last("error").text("message")
+    detail = re.sub(r"^Reconnecting\S* \S+ \((.*)\)$", r"\1", detail)
+    status = re.search(r"status:? (\d{3})\b", detail)
+    problem = api_problem(int(status[1]) if status else None, detail)
+    if not end.value:  # it is retrying; one retry is let through, since that may renew a login
+        return problem if problem.kind == "auth" and len(events.of("error")) > 1 else None
+    if "max_output_tokens" in detail:
+        return OUT_OF_TOKENS
+    return (
+        Problem("rate-limit", detail) if re.search(r"(?i)usage limit|rate limit|quota", detail) else problem
+    )
