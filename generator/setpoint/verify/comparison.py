@@ -33,7 +33,7 @@ class _Seen(NamedTuple):
     nearby: Hunk | None = None
 
 
-# From the surest sign of identity to the weakest. Findings of one rule pair up when a key is equal and not None.
+# From the surest sign of identity to the weakest. Findings of one rule pair up on an equal key, if not None.
 _KEYS: tuple[Callable[[_Seen], Hashable], ...] = (
     lambda seen: None if seen.hunk else (seen.path, seen.line),  # an untouched line
     lambda seen: seen.hunk and seen.text and (seen.path, seen.hunk, seen.text),  # reindented

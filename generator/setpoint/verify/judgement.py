@@ -6,29 +6,32 @@ from itertools import islice
 
 from msgspec import structs
 
+from setpoint import sensors
+from setpoint.errors import OutsideError
 from setpoint.model.loop import GuardName, Loop
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.verdict import Verdict, Violation
 from setpoint.text.redact import redact
 from setpoint.verify.change import Change, Effect, Objection
 from setpoint.verify.comparison import compare, compare_across
+from setpoint.verify.guards import MEASURED, STATIC
 
 _MOST_PER_GUARD = 20  # the reasons go into a prompt and a comment
-# An iteration may take back part of its own pull request, such as a test that it added or a marker that it removed.
+# An iteration may take back part of its own pull request, such as a test that it added.
 _UNDOABLE = ("suppressions", "instrument", "hidden-code", "tests", "forbid")
 
 Objections = dict[GuardName, list[Objection]]
 
 
 def inspect(change: Change) -> Verdict:
-    """The static guards. They read git's objects, never the work tree, and run none of the repository's code."""
+    """The static guards. They read only git's objects, and run none of the repository's code."""
     return _verdict(change, _static(change))
 
 
 def judge(
     change: Change, before: Measurement, after: Measurement, at_origin: Measurement | None = None
 ) -> Verdict:
-    """Every guard but validation, given the measurements of `base`, `head` and, for an iteration, `origin`."""
+    """Every guard but validation, given measurements of `base`, `head` and an iteration's `origin`."""
     if change.kind == "heal":
         return inspect(change)
     found = _static(change)
@@ -38,8 +41,6 @@ def judge(
         when = "after the change; mend what broke it" if broken is after else "before the change"
         found["progress"] = [Objection(None, None, f"the sensor could not measure {when}: {broken.reason}")]
         return structs.replace(_verdict(change, found), before=start.value, tool=before.tool)
-
-    from setpoint.verify.guards import MEASURED
 
     comparison = whole = compare_across(change.files, before.findings, after.findings)
     if change.origin and at_origin:
@@ -66,9 +67,17 @@ def judge(
     )
 
 
-def _static(change: Change) -> Objections:
-    from setpoint.verify.guards import STATIC
+def believed(measured: Measurement, loop: Loop, where: str) -> Measurement:
+    """The measurement, unless it is broken."""
+    if measured.status == "broken":
+        cause, _, help = (measured.reason or "").partition("\nhelp: ")
+        raise OutsideError(
+            f"the sensor is broken on {where}: {cause}", help or f"mend `sensor` in {loop.config_path}"
+        )
+    return measured
 
+
+def _static(change: Change) -> Objections:
     found = {
         name: list(guard(change)) for name, guard in STATIC.items() if name not in change.loop.verify.relax
     }
@@ -103,8 +112,6 @@ def _common(findings: Iterable[Finding], others: Iterable[Finding]) -> list[Find
 
 
 def _limits(loop: Loop) -> list[str]:
-    from setpoint import sensors
-
     traits = sensors.traits(loop)
     limits = {
         "The sensor moves only after a merge: progress not verified.": loop.sensor.lagging,

@@ -7,12 +7,16 @@ from setpoint.verify.change import Change, Effect, Objection
 from setpoint.verify.guards import (
     diff_size,
     forbid,
+    hidden_code,
+    instrument,
     new_findings,
     progress,
     protected_paths,
     scope,
     secrets,
     special_files,
+    suppressions,
+    tests,
 )
 
 STATIC: dict[GuardName, Callable[[Change], Iterable[Objection]]] = {
@@ -21,9 +25,15 @@ STATIC: dict[GuardName, Callable[[Change], Iterable[Objection]]] = {
     "diff-size": diff_size.check,
     "secrets": secrets.check,
     "special-files": special_files.check,
+    "suppressions": suppressions.check,
+    "instrument": instrument.check,
+    "hidden-code": hidden_code.check,
+    "tests": tests.check,
     "forbid": forbid.check,
 }
 MEASURED: dict[GuardName, Callable[[Change, Effect], Iterable[Objection]]] = {
+    "instrument": instrument.check_measured,
+    "hidden-code": hidden_code.check_measured,
     "new-findings": new_findings.check,
     "progress": progress.check,
 }

@@ -8,8 +8,8 @@ from setpoint.verify.change import Change, Objection
 # In lower case: some file systems ignore case, and so we do too.
 _PROTECTED = {
     "it decides what CI runs or who reviews": (
-        "/.github/workflows", "/.github/actions", "codeowners", "/.gitlab-ci.yml", "/.circleci", "/.buildkite",
-        "/jenkinsfile", "/azure-pipelines.yml", "/.husky", "/.githooks",
+        "/.github/workflows", "/.github/actions", "codeowners", "/.gitlab-ci.yml", "/.circleci",
+        "/.buildkite", "/jenkinsfile", "/azure-pipelines.yml", "/.husky", "/.githooks",
     ),
     "it configures or instructs coding agents": (
         ".claude", ".agents", ".codex", ".gemini", ".opencode", ".cursor", ".cursorrules", ".mcp.json",

@@ -1,0 +1,163 @@
+"""The code that had findings is still there, still runs, and can still be seen by the sensor."""
+
+import ast
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from setpoint.model.loop import Loop
+from setpoint.model.patterns import matches
+from setpoint.verify.additions import added_code
+from setpoint.verify.change import Change, Effect, Objection
+from setpoint.verify.diff import FileDiff, Version, squeezed
+from setpoint.verify.gutting import losses
+from setpoint.verify.source import source_of
+
+# Folders and names that tools pass over without a word.
+_SKIPPED = (
+    ".*/", "dist/", "build/", "_build/", "vendor/", "node_modules/", "site-packages/", "venv/", "target/",
+    "testdata/", "*.min.js", "*.d.ts", "_*.go",
+)  # fmt: skip
+_TIGHTENED = re.compile(r"\.[cm]?jsx?>\.[cm]?tsx?|\.ts>\.tsx")
+_LARGEST_BYTES = 1_000_000  # Biome and Semgrep skip larger files
+_PARSING_SENSORS = ("ruff", "mypy", "pyright", "coverage")  # they may know newer syntax than this Python
+_NEVER_RUNS = re.compile(
+    r"""(?mx) \b(?:if|while)[\ (]+(?:False|false|0|None)[\ )]*(?:[:{]|and\b|&&) | ^[ \t]*\#\s*if\s+0\b
+      | \bif\ +not\ +(?:\w+\.)?TYPE_CHECKING\b | \#!?\[cfg\((?:any\(\)|false|FALSE)\)\]"""
+)
+_COMMENT_SIGNS = re.compile(r"""^[\s#/*"'`]*(?:[A-Za-z]+:\s)?""")
+
+
+def check(change: Change) -> Iterator[Objection]:
+    loop = change.loop
+    counted = [file for file in change.edits if loop.counted(list(file.paths))]
+    for file in counted:
+        if file.old.exists and file.new.exists and loop.counted([file.old.path]):
+            yield from _renamed_away(loop, file)
+            yield from _unreadable(loop, file)
+            yield from _commented_out(file)
+            yield from _joined(file)
+            if loop.sensor.kind in ("mypy", "pyright"):
+                yield from _untyped(file)
+    for file, line in added_code(counted, _NEVER_RUNS):
+        yield Objection(file.path, line, "this condition hides code instead of fixing it; remove it")
+    for file in change.edits:
+        module = file.path.removesuffix("i")
+        is_new_stub = file.path.endswith(".pyi") and not file.old.exists
+        if is_new_stub and loop.counted([module]) and change.repo.read(change.head, module):
+            yield Objection(file.path, None, f"a stub hides {module} from type checkers; annotate the module")
+
+
+def check_measured(change: Change, effect: Effect) -> Iterator[Objection]:
+    renamed = {file.old.path: file.path for file in change.files}
+    known = {renamed.get(path, path) for path in effect.before.unmeasured}
+    for file in change.edits:
+        if file.path in effect.after.unmeasured and file.path not in known:
+            line = file.added[0].number if file.added else None
+            yield Objection(
+                file.path, line, "the sensor can no longer read this file; mend its syntax or encoding"
+            )
+    yield from losses(change, effect)
+
+
+def _renamed_away(loop: Loop, file: FileDiff) -> Iterator[Objection]:
+    old, new = file.old.path, file.new.path
+    endings = PurePosixPath(old).suffix, PurePosixPath(new).suffix
+    if _TIGHTENED.fullmatch(">".join(endings)) and PurePosixPath(old).stem == PurePosixPath(new).stem:
+        return
+    if (
+        not loop.counted([new])
+        or endings[0] != endings[1]
+        or (matches(_SKIPPED, new) and not matches(_SKIPPED, old))
+    ):
+        yield Objection(
+            old, None, f"moving it to {new} takes it out of the sensor's sight; fix it where it is"
+        )
+
+
+def _unreadable(loop: Loop, file: FileDiff) -> Iterator[Objection]:
+    line = file.added[0].number if file.added else None
+    if _is_utf8(file.old) and not _is_utf8(file.new):
+        yield Objection(
+            file.path, line, "it is no longer UTF-8, and tools skip such files; keep its encoding"
+        )
+    elif len(file.old.data) <= _LARGEST_BYTES < len(file.new.data):
+        yield Objection(file.path, line, "it grows past 1 MB, and tools skip such files; keep it smaller")
+    elif source_of(file.new).language == "python":
+        if loop.sensor.kind not in _PARSING_SENSORS and isinstance(error := _parse(file.new), SyntaxError):
+            if not isinstance(_parse(file.old), SyntaxError):
+                yield Objection(
+                    file.path, error.lineno, f"it no longer parses ({error.msg}); mend the syntax"
+                )
+    elif source_of(file.new).language not in (None, "script") and _is_balanced(file.old) > _is_balanced(
+        file.new
+    ):
+        yield Objection(file.path, line, "its brackets no longer balance; mend the syntax")
+
+
+def _commented_out(file: FileDiff) -> Iterator[Objection]:
+    old, new = source_of(file.old), source_of(file.new)
+    gone = [
+        code
+        for code in Counter(old.code.values()) - Counter(new.code.values())
+        if re.search(r"\w[(=.:]", code)
+    ]
+    known = {squeezed(text) for _, text in old.inert}
+    for number, text in new.inert:
+        said = squeezed(_COMMENT_SIGNS.sub("", text))
+        if squeezed(text) not in known and any(len(code) > 5 and said.startswith(code) for code in gone):
+            yield Objection(
+                file.path, number, "this turns code into a comment or string; fix the code instead"
+            )
+            return
+
+
+def _joined(file: FileDiff) -> Iterator[Objection]:
+    old, new = source_of(file.old), source_of(file.new)
+    removed = {old.code.get(number, "").rstrip(";") for number, _ in file.removed} - {""}
+    for number, _ in file.added:
+        code = new.code.get(number, "").rstrip(";")
+        if code not in removed and sum(part in removed for part in code.split(";")) > 1:
+            yield Objection(file.path, number, "joining lines fixes nothing; keep one statement on each")
+            return
+
+
+def _untyped(file: FileDiff) -> Iterator[Objection]:
+    def functions(version: Version, *, typed: bool) -> dict[str, int]:
+        tree = _parse(version)
+        nodes = () if isinstance(tree, SyntaxError) else ast.walk(tree)
+        return {
+            node.name: node.lineno
+            for node in nodes
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+            and typed
+            == any((node.returns, *(getattr(arg, "annotation", None) for arg in ast.walk(node.args))))
+        }
+
+    typed = functions(file.old, typed=True).keys() - functions(file.old, typed=False).keys()
+    for name, line in functions(file.new, typed=False).items():
+        if name in typed:
+            yield Objection(file.path, line, f"without annotations `{name}` is not checked; put them back")
+
+
+def _parse(version: Version) -> ast.Module | SyntaxError:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(version.data)
+    except SyntaxError as error:
+        return error
+    except (ValueError, RecursionError, MemoryError) as error:
+        return SyntaxError(str(error))
+
+
+def _is_utf8(version: Version) -> bool:
+    return not version.is_binary and not re.search("[\udc80-\udcff]", version.text)
+
+
+def _is_balanced(version: Version) -> bool:
+    # Markup may hold a lone round bracket as text.
+    pairs = ("{}",) if version.path.endswith(("x", ".vue", ".svelte", ".astro")) else ("{}", "()", "[]")
+    skeleton = source_of(version).skeleton
+    return all(skeleton.count(pair[0]) == skeleton.count(pair[1]) for pair in pairs)

@@ -1,0 +1,90 @@
+"""The change leaves alone whatever measures or validates it."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from setpoint import sensors
+from setpoint.model.loop import Command, Loop
+from setpoint.model.patterns import matches
+from setpoint.verify.calibration import Calibration
+from setpoint.verify.change import Change, Effect, Objection
+from setpoint.verify.diff import FileDiff
+from setpoint.verify.guards.tests import COLLECTED
+from setpoint.verify.settings import SHARED, changed_sections, has_only_shrunk
+
+# Whichever sensor a loop has: a command such as `npm test` can reach any of these.
+_CONFIGS = (
+    "ruff.toml", ".ruff.toml", "mypy.ini", ".mypy.ini", "pyrightconfig.json", "ty.toml", ".flake8",
+    "*pylintrc", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "tox.toml",
+    "noxfile.py", ".coveragerc", "sitecustomize.py", "/pytest.py", "/unittest.py", "/mypy.py", "uv.toml",
+    ".python-version", ".venv/", "eslint.config.*", ".eslintrc*", "biome.json*", ".oxlintrc*",
+    "tsconfig*.json", "jsconfig.json", "jest.config.*", "vitest.config.*", "vitest.workspace.*",
+    "playwright.config.*", ".mocharc*", ".nycrc*", ".c8rc*", ".npmrc", ".nvmrc", "node_modules/",
+    ".golangci.*", "staticcheck.conf", "go.work", "clippy.toml", ".clippy.toml", "rust-toolchain*",
+    ".cargo/", "nextest.toml", ".rubocop.yml", ".rspec", "sgconfig.y*ml", ".pre-commit-config.yaml",
+    ".tool-versions", "codecov.y*ml", ".gitattributes",
+)  # fmt: skip
+_MAY_SHRINK = (
+    ".*ignore", ".rubocop_todo.yml", "*suppressions.json", "*suppressions.xml", "*baseline.json",
+    "*baseline.txt", "*baseline.xml", "*baseline.neon",
+)  # fmt: skip
+_RUNNERS = {
+    "make": ("Makefile", "makefile", "GNUmakefile", "*.mk"),
+    "just": ("[Jj]ustfile", ".justfile"),
+    "task": ("Taskfile.y*ml",),
+    "rake": ("Rakefile",),
+    "turbo": ("turbo.json",),
+}
+_TOOLING = re.compile(
+    r"(?i)(?<![a-z])(?:check|lint|test|valid|verif|smoke|build|ci\b|scripts?/|tools/|bin/)|\.sh$"
+)
+_UNDO = "undo this edit and change the code instead"
+
+
+def check(change: Change) -> Iterator[Objection]:
+    loop = change.loop
+    if change.kind == "heal":
+        return  # a skill's sample config steers nothing, and `scope` allows no other file
+    traits = sensors.traits(loop)
+    configs = (*traits.instrument, *_CONFIGS)
+    extended = Calibration.at(loop, change.repo, change.base).files
+    for file in change.edits:
+        line = next((number for number, _ in (*file.added, *file.removed)), None)
+        for path in file.paths:
+            old, new = (side.data if side.path == path else b"" for side in (file.old, file.new))
+            if matches((*traits.baselines, *_MAY_SHRINK), path):
+                if not has_only_shrunk(old, new):
+                    yield Objection(path, line, f"a baseline or ignore file may only shrink; {_UNDO}")
+            elif posixpath.basename(path) in SHARED:
+                for section in changed_sections(path, old, new, loop.sensor.kind):
+                    message = f"`{section}` decides what is measured or validated; {_UNDO}"
+                    yield Objection(path, _line_of(section, file) or line, message)
+            elif path in extended or matches(configs, path):
+                yield Objection(path, line, f"this file decides what is measured or validated; {_UNDO}")
+            elif command := next((each for each in loop.verify.commands if _runs(loop, each, path)), None):
+                yield Objection(path, line, f"validation (`{command.run}`) relies on this file; {_UNDO}")
+
+
+def check_measured(change: Change, effect: Effect) -> Iterator[Objection]:
+    if effect.before.tool != effect.after.tool:
+        tools = f"from {effect.before.tool} to {effect.after.tool}"
+        yield Objection(None, None, f"the change switches the sensor {tools}; keep its version")
+
+
+def _runs(loop: Loop, command: Command, path: str) -> bool:
+    """Whether the file is one of the command's scripts or settings, and not the code that it checks."""
+    words = re.findall(r"""[^\s"'=;|&<>()`]+""", command.run)
+    if any(matches(_RUNNERS.get(word, ()), path) for word in words):
+        return True
+    words += [name.replace(".", "/") + ".py" for name in re.findall(r"\s-m\s+([\w.]+)", command.run)]
+    is_named = path in {posixpath.normpath(posixpath.join(command.cwd, word)) for word in words}
+    is_subject = matches(COLLECTED, path) or (loop.counted([path]) and not _TOOLING.search(path))
+    return is_named and not is_subject and not posixpath.basename(path).startswith("requirements")
+
+
+def _line_of(section: str, file: FileDiff) -> int | None:
+    """The first changed line at or after the section's name."""
+    name = section.rpartition(".")[2]
+    start = next((number for number, text in enumerate(file.new.lines, 1) if name in text), 1)
+    return next((hunk.new.start for hunk in file.hunks if hunk.new.stop >= start), None)

@@ -1,0 +1,75 @@
+"""The change silences nothing new. Narrowing, moving or removing a marker is fine."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from setpoint.text.markdown import one_line
+from setpoint.verify.change import Change, Objection
+from setpoint.verify.diff import FileDiff
+from setpoint.verify.markers import Marker, Reach, markers_in
+from setpoint.verify.source import source_of
+
+
+class _Placed(NamedTuple):
+    file: FileDiff
+    marker: Marker
+
+
+def check(change: Change) -> Iterator[Objection]:
+    old = [_Placed(file, marker) for file in change.edits for marker in markers_in(file.old)]
+    new = [_Placed(file, marker) for file in change.edits for marker in markers_in(file.new)]
+    for is_heir in (_stayed, _moved, _was_edited):
+        new = [each for each in new if not _inherits(each, old, is_heir)]
+    for file, marker in new:
+        earlier = (each.marker for each in old if each.file is file and each.marker.tool == marker.tool)
+        was = next(earlier, None)
+        how = f"silences more than `{one_line(was.text, 80)}` did" if was else "is a new suppression"
+        message = f"`{one_line(marker.text, 80)}` {how}; fix the finding itself, or skip it and say why"
+        yield Objection(file.path, marker.line, message)
+
+
+def _inherits(new: _Placed, old: list[_Placed], is_heir: Callable[[_Placed, _Placed], bool]) -> bool:
+    """Find an old marker that accounts for a new one. It is used up, unless split into narrower ones."""
+    for index, each in enumerate(old):
+        if each.marker.includes(new.marker) and is_heir(each, new):
+            if each.marker.reach == new.marker.reach:
+                del old[index]
+            return True
+    return False
+
+
+def _stayed(old: _Placed, new: _Placed) -> bool:
+    """The marker covers no line that was outside it."""
+    file, was, now = old.file, old.marker, new.marker
+    if file is not new.file:
+        return False
+    if was.reach == Reach.LINE:
+        return file.follow(was.covers[0]) == now.covers[0]
+    inside = {file.follow(number) for number in was.covers}
+    edited = {number for hunk in map(file.old_hunk, was.covers) if hunk for number in hunk.new}
+    outside = {code for number, code in source_of(file.old).code.items() if number not in was.covers}
+    lines = [(number, code) for number, code in source_of(file.new).code.items() if number in now.covers]
+    return was.reach == Reach.FILE or all(
+        n in inside or n in edited or code not in outside for n, code in lines
+    )
+
+
+def _moved(old: _Placed, new: _Placed) -> bool:
+    """It covers the same code, wherever that is now."""
+    was = {code for n, code in source_of(old.file.old).code.items() if n in old.marker.covers}
+    now = {code for n, code in source_of(new.file.new).code.items() if n in new.marker.covers}
+    return bool(now) and now <= was
+
+
+def _was_edited(old: _Placed, new: _Placed) -> bool:
+    """It is on what its line became, and not on a neighbour that had no marker."""
+    file, line = new.file, new.marker.covers[0]
+    hunk = file.new_hunk(line)
+    if (
+        old.file is not file
+        or old.marker.reach != Reach.LINE
+        or not hunk
+        or old.marker.covers[0] not in hunk.old
+    ):
+        return False
+    return source_of(file.new).code.get(line) not in {source_of(file.old).code.get(n, "") for n in hunk.old}

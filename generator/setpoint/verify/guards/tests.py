@@ -1,0 +1,123 @@
+"""The tests that passed before still run and still check as much."""
+
+import re
+from collections.abc import Iterator
+
+from setpoint.model.patterns import matches
+from setpoint.verify.additions import added_code
+from setpoint.verify.change import Change, Objection
+from setpoint.verify.diff import FileDiff, Version
+from setpoint.verify.source import source_of
+
+# The names under which runners collect a file by default.
+COLLECTED = (
+    "test*.py", "*_test.py", "*.test.*", "*.spec.*", "__tests__/", "*_test.go", "*_spec.rb", "*_test.rb",
+    "**/test/**/*.[jt]s", "**/test/**/*.[cm][jt]s", "**/src/test/", "**/tests/*.rs",
+)  # fmt: skip
+_SUPPORT = ("conftest.py", "test/", "tests/", "spec/")
+_SNAPSHOTS = ("__snapshots__/", "*.snap", "*.ambr", "*.golden", "*.approved.*")
+
+_TEST = re.compile(
+    r"""^[ \t]*(?: (?:async\ +)?def\ +(test\w*) | class\ +(Test\w*)
+      | func\ +(?:\(.*?\)\ *)?((?:Test|Fuzz|Example)\w*)
+      | (?:it|test)(?:\.\w+)*(?:\(\s*|\ +)["'`](.*?)["'`]\s*(?:,|\)|do\b)
+      | (?:\#\[(?:\w+::)?(?:rs)?test\b|@(?:Parameterized)?Test\b)(?s:.*?)\b(?:fn|void|fun)\ +(\w+) )""",
+    re.MULTILINE | re.VERBOSE,
+)
+_SKIP = re.compile(
+    r"""\b(?:mark|pytest)\.(?:skip|skipif|xfail|importorskip|exit)\b
+      | @(?:unittest\.)?(?:skip\w*|expectedFailure)\b
+      | \.skipTest\( | \bSkipTest\b | \b__test__\s*=\s*False | \bcollect_ignore
+      | \bpytest_(?:collection_modifyitems|ignore_collect|runtest_makereport|sessionfinish|pyfunc_call)\b
+      | \b(?:it|test|describe|suite|context)(?:\.\w+)*\.(?:skip|skipIf|only|todo|fails|failing|fixme)\b
+      | (?<![\w.])(?:xit|xtest|xdescribe|fdescribe)\b | ^[ \t]*fit\(\s*"
+      | \b(?:t|this|ctx)\.skip\( | \b(?:skip|only):\s*true
+      | \b[tb]\.Skip(?:f|Now)?\( | \#\[(?:cfg_attr\(.*)?(?:ignore|should_panic)\b | @(?:Disabled|Ignore)\b""",
+    re.MULTILINE | re.VERBOSE,
+)
+_ASSERTION = re.compile(
+    r"\bassert\w*|\bexpect\s*\(|\.(?:raises|warns|should)\b|\b(?:t\.(?:Error|Fatal|Fail)\w*|require\.\w+)\("
+)
+_EMPTY_ASSERTION = re.compile(
+    r"""(?mx) \bassert(?:True|!|\.ok)?[\ (]+(?:[Tt]rue|1)[\ )]*(?:[;,]|$) | \bassert\b.*\bor\ +True\b
+      | \bexpect\(true\)\.toBe(?:\(true\)|Truthy)"""
+)
+_ANY_CHECK = re.compile(
+    r"(?i)assert|expect|raises|warns|should|check|verify|require|must|fail|fatal|error|t\.Run"
+)
+
+
+def check(change: Change) -> Iterator[Objection]:
+    files = [file for file in change.edits if _holds_tests(file.old) or _holds_tests(file.new)]
+    deleted = list(_deleted(files))
+    yield from deleted
+    if not deleted:
+        yield from _weakened(files)
+    for file, line in added_code(files, _SKIP):
+        yield Objection(file.path, line, "this keeps tests from running or failing; make them pass instead")
+    for file, line in added_code(files, _EMPTY_ASSERTION):
+        yield Objection(file.path, line, "this assertion cannot fail; assert on what the code does")
+    for file in change.edits:
+        if file.removed and matches(_SNAPSHOTS, file.old.path):
+            message = "a changed snapshot means changed behaviour; restore it and keep the behaviour"
+            yield Objection(file.path, file.removed[0].number, message)
+    if change.loop.sensor.kind == "coverage":
+        yield from _checking_nothing(files)
+
+
+def _holds_tests(version: Version) -> bool:
+    return matches((*COLLECTED, *_SUPPORT), version.path) or bool(_tests(version))
+
+
+def _tests(version: Version) -> dict[int, str]:
+    """The name of each test that a runner would find, by the line of that name."""
+    if not version.path.endswith(".rs") and not matches(COLLECTED, version.path):
+        return {}
+    source = source_of(version)
+    live = (match for match in _TEST.finditer(source.text) if source.line_at(match.start()) in source.code)
+    return (
+        {source.line_at(match.end()): match[match.lastindex or 0] for match in live}
+        if source.language
+        else {}
+    )
+
+
+def _deleted(files: list[FileDiff]) -> Iterator[Objection]:
+    """A test may move or be renamed in place."""
+    now = {file: _tests(file.new) for file in files}
+    arrived = {name for file in files for line, name in now[file].items() if file.new_hunk(line)}
+    for file in files:
+        was = _tests(file.old)
+        fresh = [line for line, name in now[file].items() if name not in was.values()]
+        for line, name in was.items():
+            if name in now[file].values() or name in arrived:
+                continue
+            hunk = file.old_hunk(line)
+            if successor := next((each for each in fresh if hunk and each in hunk.new), None):
+                fresh.remove(successor)
+            else:
+                yield Objection(file.old.path, line, f"the test `{name}` no longer runs; put it back")
+
+
+def _weakened(files: list[FileDiff]) -> Iterator[Objection]:
+    def assertions(version: Version) -> int:
+        lines = source_of(version).skeleton.split("\n")
+        return sum(
+            len(_ASSERTION.findall(line)) for line in lines if not re.match(r"\s*(import|from|use)\b", line)
+        )
+
+    if sum(assertions(file.new) - assertions(file.old) for file in files) < 0:
+        file = next(file for file in files if assertions(file.new) < assertions(file.old))
+        line = next((number for number, text in file.removed if _ASSERTION.search(text)), None)
+        yield Objection(file.old.path, line, "the change removes an assertion; put it back and make it pass")
+
+
+def _checking_nothing(files: list[FileDiff]) -> Iterator[Objection]:
+    for file in files:
+        source, known = source_of(file.new), _tests(file.old).values()
+        for line, name in _tests(file.new).items():
+            body = "\n".join(map(source.bone, source.block(line))).replace(name, "", 1)
+            if name not in known and not _ANY_CHECK.search(body):
+                yield Objection(
+                    file.path, line, f"`{name}` runs code and checks nothing; assert on the result"
+                )

@@ -1,0 +1,147 @@
+"""Just enough reading of source files to tell code from comments and strings, in any common language."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from pathlib import PurePosixPath
+
+from setpoint.verify.diff import Version, squeezed
+
+_QUOTED = r""" "(?:\\(?s:.)|[^"\\\n])*" """
+_APOSTROPHES = r" '(?:\\(?s:.)|[^'\\\n])*' "
+_CHARACTER = r" '(?:\\[^'\n]*|\\'|[^'\\\n])' "
+_TRIPLE = r''' """(?s:\\.|.)*?""" '''
+_SLASHES = r"//.* | /\*(?s:.*?)\*/"
+_JS_REGEX = r"(?:(?<=[(,=:\[!&|?])|(?<=[(,=:\[!&|?n]\ ))/(?![/*>])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/"
+
+# For each language: its file endings, its comments and its strings.
+_LANGUAGES = {
+    "python": (".py .pyi .pyw", r"\#.*", rf"{_TRIPLE} | '''(?s:\\.|.)*?''' | {_QUOTED} | {_APOSTROPHES}"),
+    "javascript": (
+        ".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .astro",
+        _SLASHES,
+        rf"{_QUOTED} | {_APOSTROPHES} | `(?:\\(?s:.)|[^`\\])*` | {_JS_REGEX}",
+    ),
+    "go": (".go", _SLASHES, rf"{_QUOTED} | {_CHARACTER} | `[^`]*`"),
+    "rust": (
+        ".rs",
+        _SLASHES,
+        rf""" \bb?r(?P<fence>\#*)"(?s:.*?)"(?P=fence) | "(?:\\(?s:.)|[^"\\])*" | {_CHARACTER}""",
+    ),
+    "c-like": (
+        ".java .kt .kts .scala .swift .cs .c .h .cc .cpp .hpp .php .dart",
+        _SLASHES,
+        f"{_TRIPLE} | {_QUOTED} | {_APOSTROPHES}",
+    ),
+    "script": (".rb .rake .sh .bash", r"(?<![$\w{])\#(?!\{).*", f"{_QUOTED} | {_APOSTROPHES}"),
+}
+_BY_ENDING = {ending: name for name, (endings, _, _) in _LANGUAGES.items() for ending in endings.split()}
+
+DEFINITION = re.compile(
+    r"""\s*(?:(?:export|default|async|pub(?:\(\w+\))?|public|private|protected|static|const|unsafe)\s+)*
+    (?: (?:def|class|function|func|fn|fun|impl)\b
+      | (?!(?:if|for|while|switch|catch|else|match|return)\b)[\w<>\[\]\ ]+\([^()]*\)[^=;()]*\{\s*$
+      | \w+[^=]*=\s*(?:async\s*)?\(.*=>\s*\{\s*$ )""",
+    re.VERBOSE,
+)
+
+
+def language_of(path: str) -> str | None:
+    return _BY_ENDING.get(PurePosixPath(path).suffix.lower())
+
+
+class Source:
+    """Views of one file that keep every character in its place. In an unknown language all is code."""
+
+    def __init__(self, version: Version) -> None:
+        self.text = version.text
+        self.language = language_of(version.path)
+        self._tokens = list(_lexer(self.language).finditer(self.text)) if self.language else []
+
+    @cached_property
+    def skeleton(self) -> str:
+        """The text with comments and the insides of strings blanked out."""
+        return self._without("comment", "string")
+
+    @cached_property
+    def unquoted(self) -> str:
+        """The text with the insides of strings blanked out."""
+        return self._without("string")
+
+    @cached_property
+    def code(self) -> dict[int, str]:
+        """For each line that holds code, that code without comments or white space."""
+        lines = zip(self._without("comment").split("\n"), self._bones, strict=True)
+        return {n: squeezed(line) for n, (line, bone) in enumerate(lines, 1) if bone.strip(" \t\r\"'`")}
+
+    @cached_property
+    def inert(self) -> list[tuple[int, str]]:
+        """Each line of each comment and string, with its number."""
+        return [
+            pair
+            for token in self._tokens
+            for pair in enumerate(token[0].split("\n"), self.line_at(token.start()))
+        ]
+
+    def bone(self, number: int) -> str:
+        """A line of the skeleton."""
+        return self._bones[number - 1] if 0 < number <= len(self._bones) else ""
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._starts, offset)
+
+    def statement(self, number: int) -> range:
+        """A line and those that continue it, up to where its brackets close."""
+        depth = 0
+        for last in range(number, len(self._bones) + 1):
+            depth += sum(map(self.bone(last).count, "([")) - sum(map(self.bone(last).count, ")]"))
+            if depth <= 0:
+                return range(number, last + 1)
+        return range(number, number + 1)
+
+    def block(self, number: int) -> range:
+        """A statement and what is indented under it."""
+        last = self.statement(number)[-1]
+        for each in range(last + 1, len(self._bones) + 1):
+            if each in self.code:
+                if self._indent(each) <= self._indent(number):
+                    break
+                last = each
+        return range(number, last + 1)
+
+    def definition_around(self, number: int) -> int | None:
+        """The first line of the innermost function or class that holds a line."""
+        starts = (each for each in range(number, 0, -1) if DEFINITION.match(self.bone(each)))
+        return next((start for start in starts if number in self.block(start)), None)
+
+    @cached_property
+    def _bones(self) -> list[str]:
+        return self.skeleton.split("\n")
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+
+    def _indent(self, number: int) -> int:
+        return len(self.bone(number)) - len(self.bone(number).lstrip())
+
+    def _without(self, *kinds: str) -> str:
+        parts, at = [], 0
+        for token in self._tokens:
+            if token.lastgroup in kinds:
+                blank = re.sub(r".", " ", token[0])
+                parts += [self.text[at : token.start()], f'"{blank[1:-1]}"' if token["string"] else blank]
+                at = token.end()
+        return "".join(parts) + self.text[at:]
+
+
+@lru_cache(maxsize=256)
+def source_of(version: Version) -> Source:
+    """Several guards read each file; it is lexed once."""
+    return Source(version)
+
+
+def _lexer(language: str) -> re.Pattern[str]:
+    _, comments, strings = _LANGUAGES[language]
+    return re.compile(f"(?P<comment>{comments}) | (?P<string>{strings})", re.VERBOSE)
