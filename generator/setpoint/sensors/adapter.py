@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 
 from setpoint.errors import OutsideError
 from setpoint.model.loop import Loop, Number, Texts
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
     from setpoint.sensors.probe import Probe
 
 OptionsT = TypeVar("OptionsT", bound=Options)
+
+JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
+TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
+UTF16_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE)
 
 
 class Traits(Value, frozen=True, kw_only=True):
@@ -55,6 +60,14 @@ class Reading(Value, frozen=True):
 class Broken(OutsideError):
     """The tool did not measure."""
 
+    @classmethod
+    def by_missing_import(cls, hit: Hit) -> Self:
+        """What a type checker cannot import is `Any` to it, which both hides findings and invents them."""
+        return cls(
+            f"a dependency is missing, so the count would be wrong: {hit.path}:{hit.line}: {hit.message}",
+            f"install the project's dependencies in `setup`; to count such errors, select {hit.rule}",
+        )
+
 
 class NoFiles(Broken):
     """There is nothing for the tool to read: a fault in a whole scope, but normal among changed files."""
@@ -71,6 +84,16 @@ def options(loop: Loop, kind: type[OptionsT]) -> OptionsT:
     given = options_of(loop.sensor)
     assert isinstance(given, kind)
     return given
+
+
+def by_place(hits: Iterable[Hit]) -> list[Hit]:
+    """A fixed order for the findings of a tool that works in parallel."""
+    return sorted(hits, key=lambda hit: (hit.path or "", hit.line or 0, hit.rule, hit.message))
+
+
+def is_binary(data: bytes) -> bool:
+    """As git decides it, except that UTF-16 is text."""
+    return b"\0" in data[:8000] and not data.startswith(UTF16_MARKS)
 
 
 def described(tool: str, select: Texts) -> str:

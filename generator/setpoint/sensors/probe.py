@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,7 +18,6 @@ T = TypeVar("T")
 
 # Launchers such as npx join their arguments into one, which Linux limits to 128 KiB.
 _BATCH_BYTES = 100_000
-_QUIET = {"NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1"}
 
 
 class Probe:
@@ -33,6 +32,7 @@ class Probe:
         self.cwd = (tree / self.command.cwd).resolve()
         self.name: str = loop.sensor.kind
         self.version = ""
+        self.env = {"NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1"}
         self._deadline = time.monotonic() + loop.sensor.timeout_minutes * 60
         self._paths: dict[str, str] = {}
         self._before: dict[str, object] | None = None
@@ -91,8 +91,6 @@ class Probe:
         *args: str,
         codes: Sequence[int] | None = None,
         stdin: bytes = b"",
-        stdout_to: Path | None = None,
-        env: Mapping[str, str] | None = None,
         program: str = "",
     ) -> Finished:
         """Run the tool, or another `program` in its place. Any exit code but `codes` is a failure."""
@@ -103,7 +101,7 @@ class Probe:
             raise Broken(f"the folder {command.cwd} does not exist", "correct `sensor.run.cwd`")
         done = run_command(
             command, self.loop, self.tree, self.seconds_left / 60,
-            args=args, stdin=stdin, stdout_to=stdout_to, env={**_QUIET, **(env or {})},
+            args=args, stdin=stdin, env=self.env,
         )  # fmt: skip
         if done.timed_out:
             raise self.out_of_time()
@@ -115,11 +113,20 @@ class Probe:
             raise self.failed(done)
         return done
 
-    def decode(self, done: Finished, shape: type[T]) -> T:
+    def decode(self, done: Finished, shape: type[T], report: Path | None = None) -> T:
+        """The JSON that the tool printed, or wrote to `report`. That is removed, lest it be read twice."""
         try:
-            return msgspec.json.decode(done.stdout, type=shape)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise self.failed(done, f"printed no report that can be read ({error})") from None
+            data = report.read_bytes() if report else done.stdout
+            if report:
+                report.unlink()
+            return msgspec.json.decode(data, type=shape)
+        except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+            raise self.failed(done, "gave no report that can be read") from None
+
+    def decode_lines(self, done: Finished, shape: type[T]) -> list[T]:
+        """The JSON objects that the tool printed, one a line, among whatever else it said."""
+        lines = [line for line in done.stdout.split(b"\n") if line.startswith(b"{")]
+        return [self.decode(Finished(done.code, line, done.stderr), shape) for line in lines]
 
     def failed(self, done: Finished, what: str = "", help: str = "") -> Broken:
         said = Finished(done.code, b"" if done.stderr.strip() else done.stdout, done.stderr).tail(15)

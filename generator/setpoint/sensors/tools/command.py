@@ -72,7 +72,7 @@ def _parse(done: Finished, format: str, probe: Probe) -> Reading:
     try:
         return _READERS[format](os.fsdecode(done.stdout) if format == "lines" else done.out, probe)
     except (ValueError, RecursionError) as error:
-        help = f"print {_SHAPES[format]}, with paths from its own folder; or change `sensor.with.format`"
+        help = f"print {_SHAPES[format]}, with paths from its cwd; or change `sensor.with.format`"
         raise probe.failed(done, f"printed nothing that reads as {format} ({error})", help) from None
 
 

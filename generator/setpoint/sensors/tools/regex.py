@@ -3,7 +3,6 @@
 import re
 import signal
 import threading
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,7 +10,7 @@ from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Regex
 from setpoint.model.typed_yaml import decode_text
 from setpoint.sensors import literals
-from setpoint.sensors.adapter import Hit, Reading, Traits, options
+from setpoint.sensors.adapter import UTF16_MARKS, Hit, Reading, Traits, is_binary, options
 from setpoint.sensors.probe import Probe
 
 _NAMES_A_NEWLINE = re.compile(r"(?<!\\)(\\\\)*\\n")
@@ -44,11 +43,10 @@ def read(probe: Probe) -> Reading:
             except OSError:
                 unmeasured.append(path)
                 continue
-            wide = data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
-            if needles and not wide and not _may_match(data, needles, folded):
+            if needles and not data.startswith(UTF16_MARKS) and not _may_match(data, needles, folded):
                 continue
             found = list(search(pattern, decode_text(data).replace("\r\n", "\n")))
-            if wide or b"\0" not in data[:8000]:
+            if not is_binary(data):
                 hits += [Hit(path, number, "regex", line.strip()[:200]) for number, line in found]
             elif found:  # a binary file matters only if it hides something
                 unmeasured.append(path)

@@ -1,0 +1,139 @@
+"""ast-grep. It says nothing of files that it skips or cannot parse unless it is asked."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from ruamel.yaml import YAML, YAMLError
+
+from setpoint.model.loop import Loop, Texts
+from setpoint.model.patterns import literal
+from setpoint.model.sensor_options import AstGrep
+from setpoint.sensors.adapter import (
+    Broken,
+    Hit,
+    NoFiles,
+    Reading,
+    Traits,
+    by_place,
+    described,
+    instrument,
+    options,
+)
+from setpoint.sensors.probe import Probe
+
+_TRACE = re.compile(
+    r"(?m)^sg: entity\|file\|(.+): (?:language=(\w+),appliedRuleCount=[1-9]|skipped=(?!empty))"
+)
+_INLINE = "setpoint-"
+
+
+class Position(msgspec.Struct):
+    line: int
+
+
+class Range(msgspec.Struct):
+    start: Position
+
+
+class Match(msgspec.Struct, rename="camel"):
+    file: str
+    range: Range
+    lines: str
+    rule_id: str
+    message: str = ""
+
+
+def traits(loop: Loop) -> Traits:
+    given = options(loop, AstGrep)
+    configs = ("sgconfig.yml", "sgconfig.yaml", *_rule_folders(loop))
+    return Traits(
+        describe=f"code shaped like {given.pattern.strip()}"
+        if given.pattern
+        else described("ast-grep", given.select),
+        tradeoff="Fast, and matches syntax in many languages with no build, but a pattern that parses as "
+        "something else silently matches nothing: give it a known-bad `sample`.",
+        per_file=True,
+        instrument=instrument(loop, configs, *given.rules, *given.args),
+    )
+
+
+def read(probe: Probe) -> Reading:
+    given = options(probe.loop, AstGrep)
+    probe.start()
+    matches: list[Match] = []
+    languages: dict[str, str] = {}
+    for rules in _rule_flags(probe, given):
+        found, seen = _scan(probe, [*rules, *given.args], probe.files)
+        matches += found
+        languages |= seen
+    if not languages:
+        raise NoFiles(
+            "no ast-grep rule applies to any file in scope", "check the rules' language against `scope`"
+        )
+    parsed = [path for path, language in languages.items() if language]
+    errors, _ = _scan(probe, _inline({"kind": "ERROR"}, filter(None, set(languages.values()))), parsed)
+    unmeasured = {probe.path(error.file) for error in errors} | set(languages).difference(parsed)
+    hits = [hit for match in matches if (hit := _hit(probe, match)).rule in (given.select or [hit.rule])]
+    return Reading(by_place(hits), languages, unmeasured)
+
+
+def _rule_flags(probe: Probe, given: AstGrep) -> list[list[str]]:
+    if not given.pattern and not given.rule:
+        # The project's own config refuses a filter that matches no rule, which exposes a misspelt name.
+        only = [f"--filter=^({'|'.join(map(re.escape, given.select))})$"] * bool(given.select)
+        return [[f"--rule={path}"] for path in given.rules] or [only]
+    languages = [language.lower() for language in given.language]
+    if {"ts", "typescript"} & set(languages) and any(path.endswith(".tsx") for path in probe.files):
+        languages.append("tsx")  # a language of its own to ast-grep
+    if given.pattern:
+        trial = probe.run("run", f"--lang={languages[0]}", f"--pattern={given.pattern}", "--stdin")
+        if "ERROR node" in trial.err and not given.selector:
+            raise Broken(
+                f"ast-grep cannot parse the pattern as {languages[0]}",
+                "write `sensor.with.pattern` as whole, valid code; `selector` then picks a part of it",
+            )
+    pattern = {"context": given.pattern, "selector": given.selector} if given.selector else given.pattern
+    return [_inline(given.rule or {"pattern": pattern}, dict.fromkeys(languages))]
+
+
+def _inline(rule: object, languages: Iterable[str]) -> list[str]:
+    rules = [{"id": _INLINE + language, "language": language, "rule": rule} for language in languages]
+    return ["--inline-rules", "\n---\n".join(json.dumps(each, ensure_ascii=False) for each in rules)]
+
+
+def _scan(probe: Probe, flags: list[str], files: list[str]) -> tuple[list[Match], dict[str, str]]:
+    """The matches, and the language of each file that a rule applied to: empty if it could not be read."""
+    matches, languages = [], {}
+    for batch in probe.batches(files):
+        done = probe.run("scan", *flags, "--json=stream", "--inspect=entity", *batch, codes=[0, 1])
+        found = probe.decode_lines(done, Match)
+        if "summary|file" not in done.err and not found:
+            raise probe.failed(done)
+        matches += [match for match in found if match.rule_id != "unused-suppression"]
+        languages |= {probe.path(path): language for path, language in _TRACE.findall(done.err)}
+    return matches, languages
+
+
+def _hit(probe: Probe, match: Match) -> Hit:
+    rule = "ast-grep" if match.rule_id.startswith(_INLINE) else match.rule_id
+    message = match.message or match.lines.strip().partition("\n")[0].strip()[:200]
+    return Hit(probe.path(match.file), match.range.start.line + 1, rule, message)
+
+
+def _rule_folders(loop: Loop) -> Texts:
+    """Those that sgconfig.yml lists. Where only the loop's own files are at hand, the usual ones."""
+    given = options(loop, AstGrep)
+    if given.pattern or given.rule or given.rules:
+        return ()
+    cwd = Path(loop.sensor.run.cwd if loop.sensor.run else ".")
+    config = loop.root / cwd / "sgconfig.yml"
+    try:
+        settings = YAML(typ="safe").load(config.read_bytes())
+        names = [*settings["ruleDirs"], *settings.get("utilDirs", [])]
+    except (OSError, YAMLError, LookupError, TypeError):
+        names = ["rules", "utils"]
+    folders = (literal(str(cwd / name)) for name in map(str, names))
+    return tuple(f"{folder}/**/*.{suffix}" for folder in folders for suffix in ("yml", "yaml"))

@@ -1,0 +1,93 @@
+"""Line coverage of the scope, in percent, with a target for each file that has lines which never ran."""
+
+import math
+from itertools import groupby
+from pathlib import Path, PurePosixPath
+
+from setpoint.model.loop import Loop
+from setpoint.model.sensor_options import Coverage
+from setpoint.sensors import coverage_reports
+from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, instrument, options
+from setpoint.sensors.probe import Probe
+from setpoint.system.process import Finished
+from setpoint.text.words import count, some
+
+_CONFIGS = (
+    ".coveragerc", ".coveragerc.toml", "pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "package.json",
+    ".nycrc*", "nyc.config.*", ".c8rc*", "jest.config.*", "vitest.config.*", "tarpaulin.toml", ".simplecov",
+)  # fmt: skip
+
+
+def traits(loop: Loop) -> Traits:
+    return Traits(
+        describe="line coverage, in percent",
+        tradeoff="Shows exactly which lines no test runs, but runs the whole suite each time, "
+        "and cannot tell whether a test asserts anything.",
+        executes_code=True,
+        instrument=instrument(loop, _CONFIGS),
+    )
+
+
+def read(probe: Probe) -> Reading:
+    named = options(probe.loop, Coverage).report
+    report = probe.cwd / named if named else probe.scratch / "report"
+    stale = _stamp(report)
+    probe.env["SETPOINT_REPORT"] = str(report)
+    # coverage.py's data file is not the report, and has no business in the tree.
+    probe.env["COVERAGE_FILE"] = f"{probe.scratch}/.coverage"
+    done = _test(probe) if probe.loop.sensor.run else _test_with_pytest(probe, report)
+    if _stamp(report) == stale:
+        help = 'make `sensor.run` write to `sensor.with.report`, or without one to "$SETPOINT_REPORT"'
+        raise probe.failed(done, f"wrote no new report{f' to {named}' if named else ''}", help)
+    try:
+        reported = coverage_reports.parse(report.read_bytes(), probe)
+    except ValueError as error:
+        raise Broken(f"the coverage report cannot be read: {error}", "mend `sensor.run`") from None
+    covered = {path: reported[path] for path in probe.files if path in reported}
+    lines = [ran for file in covered.values() for ran in file.values()]
+    if not lines:
+        raise Broken(
+            f"the coverage report holds no line of the scope; it names {some(list(reported)) or 'no file'}",
+            "set `scope.measure` to the code under test, and `sensor.run.cwd` to where the report's paths start",
+        )
+    # Tools leave out files that no test loaded, which flatters the figure.
+    files = probe.sources(*{PurePosixPath(path).suffix or path for path in covered})
+    hits = [_target(path, file) for path, file in covered.items() if not all(file.values())]
+    percent = math.floor(10_000 * sum(lines) / len(lines)) / 100  # never rounded up to the set point
+    return Reading(hits, files, set(files).difference(covered), percent)
+
+
+def _test(probe: Probe, *args: str) -> Finished:
+    done = probe.run(*args)
+    if done.code:
+        help = "make the tests pass; a report from failed or absent tests means nothing"
+        raise Broken(f"the coverage run failed with exit code {done.code}:\n{done.tail(15)}", help)
+    return done
+
+
+def _test_with_pytest(probe: Probe, report: Path) -> Finished:
+    # Each folder is named, because coverage.py finds files that were never imported only in packages.
+    folders = dict.fromkeys(str(PurePosixPath(path).parent) for path in probe.sources(".py"))
+    probe.start("python -m coverage")
+    _test(
+        probe,
+        "run",
+        f"--source={','.join(map(probe.word, folders))}",
+        "-m",
+        "pytest",
+        "-p",
+        "no:cacheprovider",
+    )
+    probe.run("combine", "--append")  # a config may ask for a data file per process; if not, this fails idly
+    return probe.run("json", "--ignore-errors", "--fail-under=0", "-o", str(report), codes=[0])
+
+
+def _stamp(report: Path) -> int | None:
+    return report.stat().st_ctime_ns if report.is_file() else None
+
+
+def _target(path: str, lines: dict[int, bool]) -> Hit:
+    runs = [list(numbers) for ran, numbers in groupby(sorted(lines), lines.__getitem__) if not ran]
+    spans = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    missed = sum(map(len, runs))
+    return Hit(path, None, "coverage", f"{count(missed, 'line')} not covered: {some(spans, 30)}", missed)

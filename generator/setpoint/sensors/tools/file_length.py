@@ -1,0 +1,32 @@
+"""Text files of more lines than a limit."""
+
+from setpoint.model.loop import Loop
+from setpoint.model.sensor_options import FileLength
+from setpoint.model.typed_yaml import decode_text
+from setpoint.sensors.adapter import Hit, NoFiles, Reading, Traits, is_binary, options
+from setpoint.sensors.probe import Probe
+
+
+def traits(loop: Loop) -> Traits:
+    return Traits(
+        describe=f"files of more than {options(loop, FileLength).max_lines:,} lines",
+        tradeoff="Instant and for any language, but length only hints at a file with too many jobs: "
+        "a reviewer must judge whether a split makes sense.",
+        per_file=True,
+    )
+
+
+def read(probe: Probe) -> Reading:
+    limit = options(probe.loop, FileLength).max_lines
+    hits, binaries = [], set()
+    for path in probe.files:
+        data = probe.contents(path)
+        length = len(decode_text(data).removesuffix("\n").split("\n"))
+        if is_binary(data):
+            binaries.add(path)
+        elif length > limit:
+            message = f"{length:,} lines, {length - limit:,} over the limit of {limit:,}"
+            hits.append(Hit(path, None, "file-length", message, length - limit))
+    if len(binaries) == len(probe.files):
+        raise NoFiles("the scope holds no text file", "correct `scope`")
+    return Reading(hits, probe.files)

@@ -1,0 +1,60 @@
+"""Pyright. It prints a plausible report even when its config is bad or it has analysed nothing."""
+
+import msgspec
+
+from setpoint.model.loop import Loop
+from setpoint.model.sensor_options import Linter
+from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, described, instrument, options
+from setpoint.sensors.probe import Probe
+
+
+class Diagnostic(msgspec.Struct):
+    file: str
+    severity: str
+    message: str
+    rule: str | None = None
+    range: dict[str, dict[str, int]] = {}
+
+
+class Summary(msgspec.Struct, rename="camel"):
+    files_analyzed: int
+
+
+class Report(msgspec.Struct, rename="camel"):
+    general_diagnostics: list[Diagnostic]
+    summary: Summary
+
+
+def traits(loop: Loop) -> Traits:
+    given = options(loop, Linter)
+    return Traits(
+        describe=described("pyright", given.select),
+        tradeoff="Sees types across files, also in unannotated code, but needs the project's dependencies "
+        "installed, and does not say which files its config leaves out.",
+        instrument=instrument(loop, ("pyrightconfig*.json", "pyproject.toml"), *given.args),
+    )
+
+
+def read(probe: Probe) -> Reading:
+    given, files = options(probe.loop, Linter), probe.sources(".py", ".pyi")
+    probe.start()
+    listing = "\n".join(map(probe.word, files)).encode(errors="replace")
+    done = probe.run(*given.args, "--outputjson", "-", stdin=listing, codes=[0, 1])
+    report = probe.decode(done, Report)
+    if not report.summary.files_analyzed:
+        raise probe.failed(done, "analysed no file", "check `exclude` in its config against the scope")
+    hits, unmeasured = [], set()
+    for found in report.general_diagnostics:
+        line = found.range.get("start", {}).get("line", 0) + 1
+        hit = Hit(probe.path(found.file), line, found.rule or "", found.message.partition("\n")[0])
+        if not found.rule and found.severity == "error":  # only syntax errors have no rule
+            unmeasured.add(probe.path(found.file))
+        elif (
+            found.rule == "reportMissingImports"
+            and found.severity == "error"
+            and hit.rule not in given.select
+        ):
+            raise Broken.by_missing_import(hit)
+        elif found.rule in given.select if given.select else found.rule and found.severity != "information":
+            hits.append(hit)
+    return Reading(hits, files, unmeasured)

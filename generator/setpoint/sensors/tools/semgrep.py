@@ -1,0 +1,95 @@
+"""Semgrep. It exits 0 after a syntax error or with no files; only `errors` and `paths` show either."""
+
+from pathlib import PurePosixPath
+
+import msgspec
+
+from setpoint.model.loop import Loop
+from setpoint.model.patterns import literal
+from setpoint.model.sensor_options import Structural
+from setpoint.sensors.adapter import Hit, NoFiles, Reading, Traits, by_place, described, instrument, options
+from setpoint.sensors.probe import Probe
+from setpoint.system.process import Finished
+
+_CONFIGS = (".semgrep.yml", ".semgrep.yaml", ".semgrep/", ".semgrepignore")
+_OFFLINE = {"SEMGREP_SEND_METRICS": "off", "SEMGREP_ENABLE_VERSION_CHECK": "0"}
+
+
+class Extra(msgspec.Struct):
+    message: str
+
+
+class Result(msgspec.Struct):
+    check_id: str
+    path: str
+    start: dict[str, int]
+    extra: Extra
+
+
+class Error(msgspec.Struct):
+    level: str
+    message: str = ""
+    path: str = ""
+
+
+class Paths(msgspec.Struct):
+    scanned: list[str]
+
+
+class Report(msgspec.Struct):
+    results: list[Result]
+    errors: list[Error]
+    paths: Paths
+
+
+def traits(loop: Loop) -> Traits:
+    given = options(loop, Structural)
+    cwd = loop.sensor.run.cwd if loop.sensor.run else "."
+    rules = tuple(literal(str(PurePosixPath(cwd, path))) for path in given.rules)  # files or folders
+    return Traits(
+        describe=f"code shaped like {given.pattern.strip()}"
+        if given.pattern
+        else described("Semgrep", given.select),
+        tradeoff="Understands imports, constants and data flow within a file, but is slow to start, "
+        "and rules from its registry change under you: keep them in the repository.",
+        per_file=True,
+        instrument=instrument(loop, (*_CONFIGS, *rules), *given.args),
+    )
+
+
+def read(probe: Probe) -> Reading:
+    given = options(probe.loop, Structural)
+    flags = ["scan", *given.args, "--json", "--quiet", "--metrics=off", "--disable-version-check"]
+    flags += ["--no-autofix", "--no-rewrite-rule-ids", "--max-target-bytes=0"]
+    flags += ["--disable-nosem"] * probe.loop.sensor.count_suppressed
+    flags += [f"--config={rules}" for rules in given.rules or [_rule_file(probe, given)]]
+    probe.env |= _OFFLINE
+    probe.start()
+    hits, scanned, unmeasured = [], set(), set()
+    # Files that are named are scanned whatever .semgrepignore and its defaults, such as tests/, say.
+    for batch in probe.batches(probe.files):
+        done = probe.run(*flags, *batch)
+        report = probe.decode(done, Report)
+        faults = [error.message for error in report.errors if not error.path and error.level == "error"]
+        if faults or done.code not in (0, 1):
+            raise probe.failed(Finished(done.code, "\n".join(faults).encode(), done.stderr))
+        scanned.update(map(probe.path, report.paths.scanned))
+        unmeasured.update(probe.path(error.path) for error in report.errors if error.path)
+        for result in report.results:
+            if not given.select or result.check_id in given.select:
+                hits.append(
+                    Hit(probe.path(result.path), result.start["line"], result.check_id, result.extra.message)
+                )
+    if not scanned:
+        raise NoFiles(
+            "no Semgrep rule applies to any file in scope", "check the rules' language against `scope`"
+        )
+    return Reading(by_place(hits), scanned, unmeasured)
+
+
+def _rule_file(probe: Probe, given: Structural) -> str:
+    message = f"Code shaped like {given.pattern.strip()}"
+    rule = {"id": "semgrep", "pattern": given.pattern, "languages": given.language, "message": message}
+    path = probe.scratch / "rule.yml"
+    path.write_bytes(msgspec.json.encode({"rules": [rule | {"severity": "WARNING"}]}))
+    return str(path)
