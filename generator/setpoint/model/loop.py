@@ -24,6 +24,7 @@ GuardName = Literal[
     "scope", "protected-paths", "diff-size", "progress", "validation", "suppressions", "instrument",
     "hidden-code", "tests", "new-findings", "secrets", "special-files", "forbid",
 ]  # fmt: skip
+RepairKind = Literal["stale-path", "front-matter", "skill-name", "suggest"]
 Number = int | float
 Count = Annotated[int, Meta(ge=1)]
 Amount = Annotated[Number, Meta(description="A number above zero.")]
@@ -161,10 +162,10 @@ class Flow(Value, frozen=True):
 
 
 class Heal(Value, frozen=True):
-    """Which faults in the skill a run may repair by itself."""
+    """Which faults in the skill a run may repair by itself. `suggest` lets it pay the agent for a draft."""
 
     on_failure: bool = True
-    auto: Texts = ("stale-path", "front-matter", "skill-name")
+    auto: tuple[RepairKind, ...] = ("stale-path", "front-matter", "skill-name")
     max_per_run: Count = 5
 
 

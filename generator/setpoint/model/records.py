@@ -8,6 +8,7 @@ import msgspec
 from setpoint.model.loop import Number
 from setpoint.model.measurement import Finding
 from setpoint.model.memory import Entry
+from setpoint.model.reply import Reply
 from setpoint.model.value import Value
 from setpoint.model.verdict import Verdict, Violation
 
@@ -56,6 +57,10 @@ class Cost(Value, frozen=True):
     usd: float | None = None
     input_tokens: int = 0
     output_tokens: int = 0
+
+    @classmethod
+    def of(cls, reply: Reply) -> "Cost":
+        return cls(reply.cost_usd, reply.input_tokens or 0, reply.output_tokens or 0)
 
     def __add__(self, other: "Cost") -> "Cost":
         known = [cost.usd for cost in (self, other) if cost.usd is not None]

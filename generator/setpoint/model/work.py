@@ -7,7 +7,7 @@ from setpoint.model.history import History
 from setpoint.model.loop import Number
 from setpoint.model.measurement import Finding
 from setpoint.model.memory import Entry
-from setpoint.model.records import Checkpoint, Cost, Failure, Mode, Outcome, Repair, Run
+from setpoint.model.records import Checkpoint, Correction, Cost, Failure, Mode, Outcome, Repair, Run
 from setpoint.model.value import Value
 from setpoint.model.verdict import Verdict, Violation
 
@@ -57,6 +57,10 @@ class Plan(Value, frozen=True, kw_only=True):
     review: Review | None = None
     failures: tuple[Run, ...] = ()
     """The failed runs that a `heal` run learns from."""
+    corrections: tuple[Correction, ...] = ()
+    """What reviewers corrected, for a `heal` run."""
+    declined: tuple[str, ...] = ()
+    """Repairs that a person turned down, which a `heal` run leaves out."""
     bounded: bool = True
     """Whether the WIP bound applies."""
     trial: bool = False

@@ -1,0 +1,106 @@
+"""Run an increment again, with another skill, in scratch trees. No branch is left and nothing is parked."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from setpoint import scripts
+from setpoint.cycle.local import perform
+from setpoint.cycle.trigger import new_id
+from setpoint.heal.skill_files import SkillFiles
+from setpoint.model.history import History
+from setpoint.model.loop import Loop
+from setpoint.model.measurement import Finding, Selection
+from setpoint.model.memory import Entry
+from setpoint.model.records import Cost, Outcome, Run, now
+from setpoint.model.regression import RegressionCandidate
+from setpoint.model.skill import split
+from setpoint.model.value import Value
+from setpoint.model.work import Plan
+from setpoint.system import log, workspace
+from setpoint.system.files import write_whole
+from setpoint.system.scratch import scratch_folder, scratch_tree
+from setpoint.text.templates import fill
+
+
+class _Repeat(History, frozen=True):
+    """Offers the controller only the findings of the increment that is replayed."""
+
+    wanted: frozenset[str] = frozenset()
+
+    def is_open(self, finding: Finding) -> bool:
+        return finding.id in self.wanted
+
+
+class Replayed(Value, frozen=True):
+    passed: bool | None
+    """None where only a person can judge."""
+    outcome: Outcome | None
+    reason: str
+    cost: Cost
+    diff: str = ""
+
+
+def replay(
+    loop: Loop, skill: SkillFiles, commit: str | None, targets: Sequence[Finding], remembered: Sequence[Entry]
+) -> Run:
+    """A whole cycle on those targets, judged by today's rules. Without targets, the controller picks."""
+    repo, start = skill.repo, _start(skill, commit)
+    # The agent may open the skill's files as well as read them in its prompt.
+    files = {skill.path(file): content for file, content in skill.files.items()}
+    base = repo.commit(repo.with_files(start, files), start, "Replay")
+    wanted = frozenset(finding.id for finding in targets)
+    history = _Repeat(len(wanted), wanted=wanted) if wanted else History(loop.controller.batch)
+    reason = "A replay."
+    plan = Plan(
+        id=new_id(),
+        at=now(),
+        mode="cycle",
+        reason=reason,
+        commit=base,
+        history=history,
+        remembered=tuple(remembered),
+    )
+    log.say(f"Replaying on {start[:10]}")
+    with scratch_folder() as root:
+        result = perform(_with_skill(loop, skill, root), repo, plan)
+    return replace(result.record(result.stop), commit=start)
+
+
+def replay_candidate(
+    loop: Loop, skill: SkillFiles, case: RegressionCandidate, remembered: Sequence[Entry]
+) -> Replayed:
+    """A case that is only a task is given to the agent, and its answer is left to a person."""
+    if case.expected.outcome:
+        run = replay(loop, skill, case.input.commit, case.input.targets, remembered)
+        return Replayed(run.outcome == case.expected.outcome, run.outcome, run.reason, run.cost)
+    prompt = fill("heal/task.md.j2", skill=split(skill.text())[1].strip(), task=case.input.task)
+    with scratch_tree(skill.repo, _start(skill, case.input.commit)) as tree:
+        workspace.prepare(loop, tree)
+        workspace.settle(tree)
+        before = tree.snapshot()
+        reply = scripts.act(loop, tree.path, prompt, Selection(case.input.targets))
+        diff = tree.diff(before, tree.snapshot())
+    if reply.fault:
+        return Replayed(False, "failed", reply.fault.message, Cost.of(reply))
+    return Replayed(None, None, reply.message, Cost.of(reply), diff)
+
+
+def _start(skill: SkillFiles, commit: str | None) -> str:
+    found = skill.repo.resolve(commit) if commit else None
+    if commit and not found:
+        log.warn(f"the commit {commit[:10]} is not in this clone, so the replay starts from the latest")
+    return found or skill.repo.commit_of(skill.revision)
+
+
+def _with_skill(loop: Loop, skill: SkillFiles, root: Path) -> Loop:
+    """The loop with a copy of its own files in `root`, for a single increment."""
+    shutil.copytree(loop.root / loop.scripts_dir, root / loop.scripts_dir, ignore_dangling_symlinks=True)
+    if (memory := loop.root / loop.memory_path).is_file():
+        write_whole(root / loop.memory_path, memory.read_bytes())
+    for file, content in skill.files.items():
+        write_whole(root / loop.skill_dir / file, content)
+    paths = replace(loop.paths, skill=loop.skill_dir)
+    return replace(loop, root=root, paths=paths, controller=replace(loop.controller, cycles=1))

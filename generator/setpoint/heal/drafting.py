@@ -1,0 +1,60 @@
+"""Have the agent draft an edit to the skill, in a scratch tree."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from setpoint import scripts
+from setpoint.heal.diagnosis import Diagnosis
+from setpoint.heal.remedy import Remedy, validated
+from setpoint.heal.skill_files import SkillFiles, markdown_in
+from setpoint.model.load import load_memory
+from setpoint.model.loop import Loop
+from setpoint.model.measurement import Selection
+from setpoint.model.records import Correction, Cost, Run
+from setpoint.model.typed_yaml import decode_text
+from setpoint.system import log
+from setpoint.system.files import write_whole
+from setpoint.system.process import secret_values
+from setpoint.system.scratch import scratch_tree
+from setpoint.text.redact import redact, spellings
+from setpoint.text.templates import fill
+
+# Agents refuse to edit their own folders, such as `.claude`, so they are given a copy.
+_COPY = "setpoint-skill-draft"
+_MOST_EXAMPLES = 10
+
+
+def draft(
+    loop: Loop,
+    skill: SkillFiles,
+    diagnosis: Diagnosis,
+    failures: Sequence[Run],
+    corrections: Sequence[Correction],
+) -> Remedy:
+    """Validated, and yet to be replayed. Of what the agent does, only the copy's Markdown is kept."""
+    prompt = fill(
+        "heal/draft.md.j2",
+        loop=loop,
+        copy=_COPY,
+        skill=skill.text(),
+        diagnosis=diagnosis,
+        failures=failures[-_MOST_EXAMPLES:],
+        corrections=corrections[-_MOST_EXAMPLES:],
+        memory=load_memory(loop).text.strip(),
+    )
+    log.say(f"Asking the actuator ({loop.actuator.kind}) for a draft against {diagnosis.pattern}")
+    with scratch_tree(skill.repo, skill.repo.commit_of(skill.revision)) as tree:
+        for file, content in skill.files.items():
+            write_whole(tree.path / _COPY / file, content)
+        reply = scripts.act(loop, tree.path, prompt, Selection([]))
+        texts = {file: decode_text(content) for file, content in markdown_in(tree.path / _COPY).items()}
+    # A link or a folder of that name is not the draft's to replace.
+    free = {f: text for f, text in texts.items() if f in skill.files or not skill.exists(skill.path(f))}
+    secrets = secret_values(loop)
+    if reply.fault:
+        remedy = Remedy(diagnosis, skill, skill, reply.fault.message, fault=reply.fault)
+    elif any(secret in text for secret in spellings(secrets) for text in free.values()):
+        remedy = Remedy(diagnosis, skill, skill, "the draft holds one of the loop's secrets")
+    else:
+        remedy = validated(diagnosis, skill, skill.edited(free))
+    return replace(remedy, explanation=redact(reply.message, secrets), cost=Cost.of(reply))
