@@ -1,8 +1,10 @@
 """Which team may hear of which skill."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from setpoint.errors import UsageError
 from setpoint.model.load import readable_loops
@@ -26,6 +28,20 @@ def refusal(skill: str, scope: str, root: Path) -> str | None:
     claims = [*(loop.feedback for loop in readable_loops(root, but=()) if loop.feedback), *installed(root)]
     rivals = sorted({claim.scope for claim in claims if skill in claim.skills} - {scope})
     return f"the scope {rivals[0]} claims it too" if rivals else None
+
+
+def by_scope(claims: Iterable[Feedback]) -> dict[str, Feedback]:
+    """One claim for each scope, with all its skills. A scope has one server."""
+    merged: dict[str, Feedback] = {}
+    for claim in claims:
+        first = merged.get(claim.scope, claim)
+        if first.server_url.rstrip("/") != claim.server_url.rstrip("/"):
+            raise UsageError(
+                f"the scope {claim.scope} has two servers: {first.server_url} and {claim.server_url}",
+                "give each of its loops the same `feedback.server_url`",
+            )
+        merged[claim.scope] = replace(first, skills=tuple(sorted({*first.skills, *claim.skills})))
+    return merged
 
 
 def installed(root: Path) -> Iterator[Feedback]:

@@ -1,5 +1,6 @@
 """Keep secrets out of what is stored or sent."""
 
+import os
 import re
 from collections.abc import Iterable
 
@@ -18,6 +19,12 @@ _ANNOUNCED = re.compile(
     | (://) [^\s/@]{1,300} (?=@)
     """
 )
+_SECRET_VARIABLE = re.compile(r"(?i)(?:^|_)(?:token|secret|password|passwd|pass|key|apikey|dsn|pat)(?:_|$)")
+
+
+def held_secrets() -> list[str]:
+    """The values of this process's variables that are named like secrets."""
+    return [value.strip() for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)]
 
 
 def without_secrets(text: str, secrets: Iterable[str] = ()) -> str:

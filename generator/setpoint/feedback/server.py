@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import islice
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 import msgspec
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
     from requests import Response
 
 TIMEOUT_SECONDS = 3
-_LONGEST_ANSWER = 100_000
+COMMIT_HASH = re.compile(r"[0-9A-Za-z][\w.-]{0,127}")
+_MOST_KILOBYTES = 2000
 
 
 class Invocation(Value, frozen=True):
@@ -68,13 +70,10 @@ def post(server_url: str, body: Invocation | CorrectionNotice, id: str) -> None:
 def latest_commit(server_url: str) -> str | None:
     """The head of the newest change to the team's skills; None if there is none."""
     with _answer("GET", server_url, "/api/latest-merge-request", None, {}) as response:
-        data = next(response.iter_content(_LONGEST_ANSWER), b"null")
-        data += b"".join(
-            chunk for _, chunk in zip(range(50), response.iter_content(_LONGEST_ANSWER), strict=False)
-        )
+        data = b"".join(islice(response.iter_content(1024), _MOST_KILOBYTES)) or b"null"
     try:
         commit = (msgspec.json.decode(data, type=_Latest | None) or _Latest()).head_commit_hash
-        if commit and not re.fullmatch(r"[0-9A-Za-z][\w.-]{0,127}", commit):
+        if commit and not COMMIT_HASH.fullmatch(commit):
             raise ValueError("head_commit_hash is not a hash")
     except (msgspec.MsgspecError, ValueError) as error:
         raise OutsideError(

@@ -36,7 +36,7 @@ SIGNALS = (
         "denies the output",
         r"""
         \b(?:wrong(?:ly)?|incorrect(?:ly)?|mistaken?|misunderst\w+|misread|backwards|misleading|made up)\b
-        (?:\bnot|n't)\s+(?:quite |really )?(?:right|correct|true|valid|equivalent|acceptable|the same)\b
+        (?:\bnot|n't)\s+(?:quite |really |the )?(?:right|correct|true|valid|equivalent|acceptable|the same)\b
         (?:\bnot|n't)\s+(?:what|how) (?:i|we)\b | ^(?:no|nope)\s*(?:[,.!:—-]|$) | \bfalse positive
         \b(?:revert|undo|roll back)\b | \b(?:put|change) \w+(?: \w+)? back\b | \bi didNOT ask
         \bshouldNOT have\b | \b(?:does|do)NOT exist | \bthere(?:'s| is) no such
@@ -47,6 +47,12 @@ SIGNALS = (
         \byou(?:'ve| have)? (?:removed|deleted|dropped|changed|renamed|replaced|introduced|ignored)\b
         \b(?:changes|changed|alters) (?:the )?(?:behaviou?r|meaning|semantics) | \bwhy did you\b
         \b(?:typo|unnecessary|unrelated|redundant|restore|swallows?|leaks?|a bug)\b | \bno sense\b
+        \byou(?:'ve| have)? (?:also |just )?(?:swapped|mixed|duplicated|added|put|used|edited|touched)\b
+        \b(?:is|are|'s|way|far|much) too \w+
+        \b(?:can't|cannot|must not|mustn't) (?:just )?(?!wait|see|tell)\w+
+        \bi (?:asked|said|meant|wanted)\b | \b(?:says|said|claims) .{1,60} but\b | \bnot needed\b | ^nit\b
+        ^(?:this|that|it) (?:will|would|now) (?!do|help|be (?:fine|good|great|useful))\w+ | \boverwritten\b
+        不能 | 不可以 | 太[高低长短大小多少宽严] | [会将]导致 | 我[要说]的是 | 不符合 | 不一致 | 重复了
         有问题 | 不行 | 不合适 | 不合理 | 没必要 | 多余 | 无关 | 你把 | 为什么要?[把删改] | 恢复
         不是.{1,30}[而，]是
         """,
@@ -66,7 +72,8 @@ SIGNALS = (
         r"""
         \bstill (?:has|have|uses?|calls?|says|prints?|there|needs?)\b | \b(?:missing|lacks)\b
         \bthere(?:'s| is| are) still\b | \bwhere(?:'s| is| are) the\b
-        还有.{0,12}没 | 还是.{0,6}旧 | 仍然 | 缺
+        \b(?:does|do)NOT (?:handle|cover|check|include|account|match|close|preserve)\b | \bwhat about\b
+        还有.{0,12}没 | 还是.{0,6}旧 | 仍然 | 缺 | 没有?[加改写传删关]
         """,
     ),
     Signal(
@@ -80,8 +87,8 @@ SIGNALS = (
         """,
         r"""
         \binstead\b | \brather than\b | \b(?:use|is|it's|want|meant?) [^,]{1,40}, not\b | \bshould\b
-        START(?:change|rename|replace|remove|drop)\b
-        而不是 | 改成 | 改为 | 换成 | 改用 | 应该 | [删去]掉
+        START(?:change|rename|replace|remove|drop)\b | START(?:doNOT|never) (?:use|add|log|catch|wrap|put)\b
+        而不是 | 改成 | 改为 | 换成 | 改用 | 应该 | [删去]掉 | [不别]要?用
         """,
     ),
     Signal(
@@ -100,8 +107,8 @@ SIGNALS = (
         无法(?:运行|编译|启动|通过) | 崩溃 | 崩了 | 挂了 | 不生效 | 不工作
         """,
         r"""
-        \b(?:regression|times out|fail|\w+error:)
-        失败 | 抛出?.{0,20}异常 | 超时了 | 卡[住死]
+        \b(?:regression|times out|fail|\w+error:) | \b(?:complains?|rejects)\b
+        失败 | 抛出?.{0,20}异常 | 超时了 | 卡[住死] | 没有?通?过
         """,
     ),
     Signal(
@@ -126,13 +133,14 @@ SIGNALS = (
         r"""
         \b(?:next time|from now on|going forward|in (?:the )?future|follow-up|go ahead|carry on)\b
         START(?:next|now|then|after that|continue|proceed|start with|focus on|let's|always|prefer)\b
+        \bdo the same\b | START(?:hold off|wait (?:for|until)|merge)\b
         \bwe prefer\b | \bnext (?:batch|run|pr|round|one)\b | \b(?:can|could|would) you (?:also|please|now)\b
         接下来 | 下一[步批个轮] | 下次 | 以后 | 今后 | 后续 | 继续 | 然后 | 优先 | 顺便
         """,
         r"""
         START(?:add|keep|split|rebase|squash|update|run|try|write|make|move|consider|doNOT|never)\b
         \bplease\b | \b(?:can|could) you\b
-        请 | 麻烦 | 建议 | 记得 | 尽量 | 帮我 | 先.{1,20}再
+        请 | 麻烦 | 建议 | 记得 | 尽量 | 帮我 | 先.{1,20}再 | ^把
         """,
     ),
     Signal(
@@ -142,13 +150,14 @@ SIGNALS = (
         r"""
         \b(?:fyi|btw|by the way|heads[ -]up|note that|for (?:context|reference|the record|your info\w*))\b
         \b(?:background|context|note): | \b(?:so you know|in case it helps|worth knowing|to mention)\b
-        补充 | 供参考 | 背景 | 顺带一提 | 顺便[说提] | 说明一下 | 提醒一下 | 忘了说
+        (?<![请再])补充 | 供参考 | 背景 | 顺带一提 | 顺便[说提] | 说明一下 | 提醒一下 | 忘了说
         """,
         r"""
         \bwe(?:'re| are)? (?:also )?(?:use|using|run|running|deploy|support|have|on|migrating)\b
         \b(?:docs?|spec|guide|config\w*) (?:is|are|lives?) (?:in|at|here)\b | \bhere(?:'s| is| are)\b
-        \bis (?:used|owned|generated|called|maintained) (?:by|from)\b
-        我们[用的在目] | 另外 | 文档在 | 参考 | 目前 | 线上
+        ^our \w+ | \b(?:lives|is defined|is documented) in\b | \bflaky\b
+        \bis (?:only |also )?(?:used|owned|generated|called|maintained) (?:by|from)\b
+        我们[用的在目] | 另外 | 文档在 | 参考 | 目前 | 线上 | 维护 | 负责 | 本来就
         """,
     ),
 )
@@ -162,18 +171,18 @@ HARMLESS = any_of(
     \b(?:i was|i'm|i am|if i'm) (?:wrong|mistaken) | \bmy mistake | \bi (?:misread|misunderstood)
     ^no[, ]+(?:problem|worries|need|rush|that's fine|it's fine)
     \b(?:if|when|unless|in case) [^,]{0,40}\b(?:fails?|breaks?)\b | \bno need to \w+
-    \b(?:is|are|'s) unrelated | \bdoNOT revert
+    \b(?:is|are|'s) unrelated | \bdoNOT revert | \b(?:fix(?:es|ed)|catch on|catching) the \w+
     没有?错 | 不错 | 对不对 | 没有?问题 | 有没有问题 | [没不][有再会]?(?:报错|失败|遗漏|缺)
     应该(?:没|可以|就|够|是对) | 我[看搞弄说理解]+错了 | (?:如果|要是|万一)[^，]{0,20}(?:失败|报错) | 减少了
-    忘(?=了说)了
+    忘(?=了说)了 | [跟和与]你.{0,6}无关
     """,
 )
 # What a sentence like this says of failure or of how things should be is not about the output at hand.
 ELSEWHERE = any_of(
     r"""
-    \b(?:next time|from now on|going forward|in (?:the )?future|next (?:batch|run|pr|round))\b
+    \b(?:next time|from now on|going forward|in (?:the )?future|follow-up|next (?:batch|run|pr|round))\b
     \b(?:flaky|on main too|not your (?:fault|change)|pre-?existing|already (?:failing|broken)|used to)\b
-    下次 | 以后 | 今后 | 下一[批轮] | 本来就 | 之前就 | [跟和与]你.{0,6}无关
+    下次 | 以后 | 今后 | 下一[批轮] | 本来就 | 之前就
     """,
 )
 HEDGE = any_of(
