@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.project import Project
+from tests.rig import tools
 
 pytest_plugins = ["tests.rig.plugin"]
 
@@ -10,10 +11,8 @@ pytest_plugins = ["tests.rig.plugin"]
 @pytest.fixture(autouse=True)
 def plain_environment(monkeypatch, tmp_path_factory):
     """No test sees the machine's home, keys, git configuration or CI variables."""
-    from tests.rig import tools
-
     for name in list(os.environ):
-        if not name.startswith(("PYTEST_", "COVERAGE_", "RIG_")) and name not in ("CI", "PYTHONPYCACHEPREFIX"):
+        if not name.startswith(("PYTEST_", "COVERAGE_")) and name not in ("CI", "PYTHONPYCACHEPREFIX"):
             monkeypatch.delenv(name)
     variables = {
         "HOME": tmp_path_factory.mktemp("home"),
@@ -29,3 +28,19 @@ def plain_environment(monkeypatch, tmp_path_factory):
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path / "project")
+
+
+@pytest.fixture
+def actuator(tmp_path):
+    from tests.world import Actuator
+
+    return Actuator(tmp_path / "actuator")
+
+
+@pytest.fixture
+def world(project, github, actuator, monkeypatch):
+    from tests.world import World
+
+    for name, value in github.env().items():
+        monkeypatch.setenv(name, value)
+    return World(project, github, actuator)

@@ -15,10 +15,12 @@ APP_BOT = f"{APP_SLUG}[bot]"
 STANDINS = shlex.join([sys.executable, "-I", "-S", standins.__file__])
 GITHUB_TOKEN = re.compile(r"\b(secrets\.GITHUB_TOKEN|github\.token)\b")
 VENV = Path(sys.prefix)
+NPM = shutil.which("npm", path=tools.PATH) or "npm"
 # A workflow must install these itself, as on a hosted runner.
 NOT_PREINSTALLED = {*tools.ONLY_WHEN_ISOLATED, "setpoint", "uv", "uvx", "npm"}
 SHIMS = {
-    "npm": f'exec {STANDINS} npm "$@"',
+    # Setpoint hands npm few variables, so the shim carries its own. A job's folder is first on its PATH.
+    "npm": f'RIG_TOOLS={tools.TOOLS} RIG_NPM={NPM} RIG_BIN="${{PATH%%:*}}" exec {STANDINS} npm "$@"',
     # act gives steps a terminal, and GitHub does not.
     "bash": '[ -t 1 ] || exec /bin/bash "$@"; set -o pipefail; /bin/bash "$@" </dev/null 2>&1 | cat',
 }
@@ -44,7 +46,6 @@ def standin_env(artifacts):
         "RIG_ARTIFACTS": str(artifacts),
         "RIG_TOOLS": str(tools.TOOLS),
         "RIG_VENV": str(VENV),
-        "RIG_NPM": shutil.which("npm", path=tools.PATH) or "npm",
     }
 
 

@@ -165,7 +165,7 @@ class _Acting:
         change = self.job.change(self.base, head, targets)
         if _has_secrets(self.loop.sensor.run):
             after = self.job.measure(head)
-            verdict = verify.judge(change, self.before, after, self.at_origin)
+            verdict = self.job.judge(change, self.before, after, self.at_origin)
         else:
             after, verdict = self.before, verify.inspect(change)
         checks = replace(self.loop.verify, commands=tuple(filter(_has_secrets, self.loop.verify.commands)))

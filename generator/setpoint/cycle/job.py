@@ -15,6 +15,7 @@ from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement, Selection
 from setpoint.model.patterns import literal
 from setpoint.model.records import Stage
+from setpoint.model.verdict import Verdict, Violation
 from setpoint.model.work import Plan, Stop
 from setpoint.system import log, workspace
 from setpoint.system.git import Repo
@@ -122,6 +123,19 @@ class Job:
             secrets=secret_values(self.loop),
             origin=plan.review.origin if plan.review and plan.mode == "iterate" else None,
         )
+
+    def judge(
+        self, change: verify.Change, before: Measurement, after: Measurement, at_origin: Measurement | None
+    ) -> Verdict:
+        """The guards' verdict, which for an agent that chose its own targets includes the batch size."""
+        verdict, size = verify.judge(change, before, after, at_origin), self.plan.history.batch_size
+        if self.picks and self.loop.controller.chosen_by == "agent" and len(verdict.fixed) > size:
+            excess = Violation(
+                "diff-size", None, f"{len(verdict.fixed)} findings are fixed; choose at most {size}"
+            )
+            if excess.guard not in self.loop.verify.relax:
+                return replace(verdict, accepted=False, violations=(*verdict.violations, excess))
+        return verdict
 
     @contextmanager
     def stage(self, stage: Stage) -> Iterator[None]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from setpoint import feedback
 from setpoint.agents.prompt import build_prompt
 from setpoint.control import pick
 from setpoint.cycle import prove
@@ -66,9 +67,9 @@ class Local:
         self.repo.run("branch", result.branch, commits[-1])
         return self._record(result, None, commits)
 
-    def iterate(self, feedback: str, *, force: bool = False) -> Run:
+    def iterate(self, text: str, *, force: bool = False) -> Run:
         """Add a verified commit to the current branch. Uncommitted work stays as it is."""
-        plan = self.plan(force=force, review=self._review(feedback))
+        plan = self.plan(force=force, review=self._review(text))
         if plan.mode == "none":
             return idle_run(self.loop, plan)
         result = perform(self.loop, self.repo, plan)
@@ -88,7 +89,7 @@ class Local:
             ) from None
         return self._record(result, None, commits)
 
-    def _review(self, feedback: str) -> Review:
+    def _review(self, text: str) -> Review:
         if not (branch := self.repo.current_branch()):
             raise UsageError(
                 "HEAD is not on a branch", "switch to the loop's branch first: `git switch BRANCH`"
@@ -104,7 +105,7 @@ class Local:
             body=work.message if work else "",
             diff=self.repo.diff(origin, head),
             targets=work.targets if work else (),
-            commands=(Remark("1", self.repo.user_name(), feedback),),
+            commands=(Remark("1", self.repo.user_name(), text),),
         )
 
     def _record(self, result: Result, stop: Stop | None, commits: list[str] | None = None) -> Run:
@@ -117,6 +118,8 @@ class Local:
         records = [*self._endings, *proposal, *result.lessons(stop), run]
         self.ledger.local.append(records)
         self.state.add(records)
+        if self.loop.feedback:
+            self.ledger.local.append(feedback.report_to_server(self.loop, self.ledger.local.read()))
         if result.work.transcript:
             write_whole(
                 self.ledger.local.path.with_suffix(".transcript.txt"), result.work.transcript.encode()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from setpoint import feedback
 from setpoint.cycle import escalation
 from setpoint.cycle.conversation import Conversation
 from setpoint.hub.client import Hub
@@ -141,7 +142,7 @@ def _watch(scene: Scene, pull: Pull) -> Watched | None:
     )
 
 
-def _endings(scene: Scene, still_open: set[int]) -> Iterator[Opened | Closed]:
+def _endings(scene: Scene, still_open: set[int]) -> Iterator[AnyRecord]:
     for branch, trail in scene.state.trails.items():
         if not trail.opened:
             continue
@@ -149,11 +150,12 @@ def _endings(scene: Scene, still_open: set[int]) -> Iterator[Opened | Closed]:
         if trail.closed and number in still_open:
             yield Opened(id=f"reopened:{trail.closed.id}", branch=branch, pull=number)
         elif not trail.closed and number not in still_open and not (pull := scene.hub.pull(number)).is_open:
-            yield _ending(scene, pull, trail.opened)
+            conversation = Conversation(scene.hub, pull)
+            yield _ending(scene, pull, trail.opened, conversation)
+            yield from feedback.corrections(scene.loop, conversation.remarks(), trail.work.message)
 
 
-def _ending(scene: Scene, pull: Pull, opened: Opened) -> Closed:
-    conversation = Conversation(scene.hub, pull)
+def _ending(scene: Scene, pull: Pull, opened: Opened, conversation: Conversation) -> Closed:
     closer, is_bot = ("", False) if pull.is_merged else scene.hub.closed_by(pull.number)
     remarks = conversation.remarks()
     last_words = [remark for remark in remarks if remark.author == closer] or remarks

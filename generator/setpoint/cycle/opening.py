@@ -5,7 +5,6 @@ from setpoint.cycle.pull_text import pull_body, status_line
 from setpoint.hub.values import HubError, PullsRefusedError
 from setpoint.ledger.state import Trail
 from setpoint.model.records import Closed, Opened, Proposal
-from setpoint.scan.codeowners import owners
 from setpoint.system import log
 
 
@@ -54,6 +53,8 @@ def _next_reviewer(scene: Scene, proposal: Proposal) -> str | None:
     flow = scene.loop.flow
     named = [name for name in flow.reviewers if name.upper() != "CODEOWNERS"]
     if len(named) < len(flow.reviewers) or (flow.fill and not named):
+        from setpoint.scan.codeowners import owners
+
         named += owners(scene.loop.root, list(proposal.files))
     people = [name.removeprefix("@") for name in named if "@" not in name[1:]]  # an owner may be an address
     turns = {r.reviewer: turn for turn, r in enumerate(scene.state.records) if isinstance(r, Opened)}

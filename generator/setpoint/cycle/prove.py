@@ -53,7 +53,7 @@ def _prove(job: Job, work: Work) -> Proof:
             after = before
         else:
             after = job.measure(head)
-        verdict = _require(job, verify.judge(change, before, after, at_origin))
+        verdict = _require(job, job.judge(change, before, after, at_origin))
         skips = _skips(targets, increment, verdict, after)
         if job.loop.controller.chosen_by == "agent" and job.picks:
             targets = [f for f in targets if f.id in verdict.fixed or f.id in increment.report.skipped]

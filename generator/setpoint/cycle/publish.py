@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from setpoint import verify
+from setpoint import feedback, verify
 from setpoint.cycle import dashboard
 from setpoint.cycle.chores import chores
 from setpoint.cycle.deliver import deliver
@@ -57,6 +57,11 @@ def publish(result: Result, hub: Hub) -> Run:
         log.warn(f"the dashboard is not up to date: {error.message}")
     log.summarise(fill("github/summary.md.j2", loop=loop, run=run, pause=scene.state.pause))
     scene.save()
+    if sent := feedback.report_to_server(
+        loop, scene.state.records
+    ):  # from the ledger, so that nothing is lost
+        scene.note(*sent)
+        scene.save()
     return run
 
 

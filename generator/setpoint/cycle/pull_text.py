@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from setpoint import feedback
 from setpoint.hub.marker import marker
 from setpoint.model.loop import Loop
 from setpoint.model.records import Cost, Proposal
@@ -30,6 +31,7 @@ def refreshed(body: str, loop: Loop, proposals: Sequence[Proposal]) -> str:
         work=work,
         latest=proposals[-1],
         cost=sum((proposal.cost for proposal in proposals), Cost()),
+        is_reported=bool(feedback.reporting_scope(loop)),
         marker=marker(loop.name),
     ).strip()
     found = _PROOF.search(body)
@@ -37,6 +39,10 @@ def refreshed(body: str, loop: Loop, proposals: Sequence[Proposal]) -> str:
     if len(above) > (room := _BODY_CHARACTERS - len(proof) - len(below)):
         above = prose(above, max(room - 200, 0))
     return f"{above.rstrip()}\n\n{proof}{below}".lstrip()
+
+
+def agents_part(body: str) -> str:
+    return _PROOF.sub("", body).strip()
 
 
 def status_line(proposal: Proposal) -> str:

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from setpoint import feedback
 from setpoint.agents.report import vouched
+from setpoint.cycle.pull_text import agents_part
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding
 from setpoint.model.memory import Entry, Memory
-from setpoint.model.records import AnyRecord, Parked, Proposal, Remembered, Run
+from setpoint.model.records import AnyRecord, Correction, Parked, Proposal, Remembered, Run
 from setpoint.model.typed_yaml import decode_text
 from setpoint.model.work import Plan, Proof, Stop, Work
 from setpoint.system.git import Repo
@@ -98,7 +100,7 @@ class Result:
         )
 
     def lessons(self, stop: Stop | None) -> list[AnyRecord]:
-        """What later runs must know: skipped findings, new guidance and repairs."""
+        """What later runs must know: skipped findings, new guidance, corrections and repairs."""
         id, failed = self.plan.id, bool(stop and stop.outcome != "nothing-to-do")
         skips = [] if failed else [*self.work.skipped, *self.proof.skipped][:_MOST_TARGETS]
         return [
@@ -111,6 +113,7 @@ class Result:
                 for s in skips
             ),
             *(Remembered(id=f"{id}:{entry.id}", entry=entry) for entry in self.learned if not failed),
+            *self._corrections(),
             *(repair for repair in self.work.repairs if not stop or repair.result == "failed"),
         ]
 
@@ -134,8 +137,16 @@ class Result:
             failure=stop.failure if stop else None,
             checkpoints=self.work.checkpoints,
             acted_at=self.work.acted_at,
+            feedback_scope=feedback.reporting_scope(self.loop),
             url=self.plan.url,
         )
+
+    def _corrections(self) -> list[Correction]:
+        if not (review := self.plan.review):
+            return []
+        judged = [each for increment in self.work.increments for each in increment.report.judgements]
+        output = f"{agents_part(review.body)}\n\n{review.diff}".strip()
+        return feedback.corrections(self.loop, [*review.commands, *review.remarks], output, judged)
 
     def _title(self, targets: tuple[Finding, ...]) -> str:
         fixed = [f for f in targets if f.path and f.id in self.proof.verdict.fixed]

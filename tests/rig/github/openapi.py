@@ -94,6 +94,8 @@ def _complete(value, schema):
             each for each in map(_follow, choices) if value.keys() <= each.get("properties", {}).keys()
         ]
         schema = min(fitting, key=lambda each: len(each.get("required", [])), default={})
+    if parts := schema.get("allOf"):
+        schema = max(map(_follow, parts), key=lambda each: len(each.get("properties", {})))
     if not (declared := schema.get("properties")):
         return value
     unknown = value.keys() - declared.keys()

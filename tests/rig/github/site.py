@@ -1,5 +1,6 @@
 """What people do on the fake, and the trouble that a test can ask of it."""
 
+import copy
 import math
 import re
 
@@ -139,6 +140,17 @@ class GitHub(Host):
     def go_down(self, after_writes=0, lose_last_reply=False):
         """Answer everything with 503 once so many more writes, pushes included, have been carried out."""
         self.writes_left, self.lose_last_reply = after_writes, lose_last_reply
+
+    def checkpoint(self):
+        """Returns a function that puts the refs, issues, labels and statuses back as they are now."""
+        refs, kept = self.storage.refs(), copy.deepcopy((self.numbered, self.labels, self.statuses))
+
+        def restore():
+            self.numbered, self.labels, self.statuses = copy.deepcopy(kept)
+            for ref in self.storage.refs().keys() | refs.keys():
+                self.storage.git("update-ref", *([ref, refs[ref]] if ref in refs else ["-d", ref]))
+
+        return restore
 
     def come_back(self):
         self.writes_left = math.inf

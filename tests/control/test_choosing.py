@@ -1,0 +1,75 @@
+import random
+
+import pytest
+
+from setpoint.control.batch import batch_size
+from setpoint.control.order import rank
+from setpoint.model.history import History
+from setpoint.model.loop import Controller
+from setpoint.model.measurement import Finding
+from setpoint.model.memory import Memory
+from setpoint.model.records import Closed, Run
+from tests.project import NAME
+
+FINDINGS = [
+    Finding(f"{path}{line}", path, line, "T201", "")
+    for path, lines in {"b": (9, 1), "c": (1, 2, 3), "a": (5,)}.items()
+    for line in lines
+]
+
+
+@pytest.mark.parametrize(
+    ("order", "ids"),
+    [("easiest", "a5 b1 b9 c1 c2 c3"), ("worst", "c1 c2 c3 b1 b9 a5"), ("hotspot", "b1 b9 a5 c1 c2 c3")],
+)
+def test_order_does_not_depend_on_how_the_findings_arrive(order, ids):
+    for seed in range(5):
+        shuffled = random.Random(seed).sample(FINDINGS, len(FINDINGS))
+        assert [
+            f.id for f in rank(shuffled, order, History(5, churn={"a": 5, "b": 4, "c": 1}))
+        ] == ids.split()
+
+
+def test_sensor_order_is_the_tools():
+    assert rank(FINDINGS, "sensor", History(5)) == FINDINGS
+
+
+def test_hotspots_come_from_the_commits(project):
+    project.commit({"src/calm.py": "print(1)\nprint(2)\n"})
+    for number in range(4):
+        project.commit({"src/busy.py": f"print({number})\n"})
+    project.add_loop(controller={"order": "hotspot", "batch": 1})
+    assert project.setpoint("control", NAME, "--json").json["targets"][0]["path"] == "src/busy.py"
+
+
+def test_memory_closes_excluded_paths_and_false_positives():
+    memory = Memory("## Excluded paths\n- `a`\n## False positives\n- `b` `T201` it is output\n- `c` `E501`\n")
+    history = History(5, dismissed=tuple(memory.entries))
+    assert {finding.path for finding in FINDINGS if history.is_open(finding)} == {"c"}
+
+
+EVENTS = {
+    "merged": Closed(id="", branch="b", pull=1, merged=True),
+    "corrected": Closed(id="", branch="b", pull=1, merged=True, corrected=True),
+    "closed": Closed(id="", branch="b", pull=1, merged=False),
+    "stale": Closed(id="", branch="b", pull=1, merged=False, by_person=False),
+    "rejected": Run(id="", outcome="rejected"),
+    "failed": Run(id="", outcome="failed"),
+}
+
+
+@pytest.mark.parametrize(
+    ("story", "size"),
+    [
+        ("", 6),
+        ("merged", 7),
+        ("merged " * 5, 8),
+        ("corrected stale failed", 6),
+        ("closed", 3),
+        ("rejected closed merged", 3),
+    ],
+)
+def test_batch_grows_slowly_and_halves_within_its_range(story, size):
+    records = [EVENTS[word] for word in story.split()]
+    assert batch_size(Controller(batch=6, batch_range=(2, 8)), records)[0] == size
+    assert batch_size(Controller(batch=6), records) == (6, "")
