@@ -15,6 +15,7 @@ preset:
   languages: [python]
   value: 4
   estimate: '#\s*type:\s*ignore\s*($|[^\[\s])'
+  golden: 'type: ignore\['
   skill:
     why: A bare ignore hides every type error on its line, including the ones that arrive next year.
     how: |

@@ -16,6 +16,7 @@ preset:
   languages: [python]
   value: 5
   estimate: '^\s*except( (Base)?Exception( as \w+)?)?:'
+  golden: 'except \(?\w+Error\b'
   skill:
     why: A handler that catches everything also catches typos and broken invariants, and hides them.
     how: |

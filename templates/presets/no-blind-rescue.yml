@@ -14,6 +14,7 @@ preset:
   title: Blind rescues
   languages: [ruby]
   value: 5
+  golden: 'rescue [\w:]+Error\b'
   skill:
     why: "`rescue Exception` swallows signals and `exit`, and `rescue nil` swallows every typo."
     how: |

@@ -14,6 +14,7 @@ preset:
   title: Kotlin's !! operator
   languages: [kotlin]
   value: 3
+  golden: '(require|check)NotNull\('
   skill:
     why: "`!!` throws a NullPointerException with no message, in a language built to prevent them."
     how: |

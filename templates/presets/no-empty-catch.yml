@@ -17,6 +17,7 @@ preset:
   languages: [javascript, typescript]
   value: 4
   estimate: '\bcatch\s*(\(\w*\))?\s*\{\s*\}'
+  golden: 'catch \(\w+\) \{'
   skill:
     why: An empty catch makes a failure look like success, and leaves nothing to debug with.
     how: |

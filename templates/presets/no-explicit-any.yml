@@ -18,6 +18,7 @@ preset:
   leave_out: ["*.d.ts"]
   value: 4
   estimate: '(:|\bas|[<,]) ?any\b(?! \w)'
+  golden: ': unknown\b'
   skill:
     why: One `any` switches the compiler off for every value that is derived from it.
     how: |

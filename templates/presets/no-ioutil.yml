@@ -7,13 +7,14 @@ sensor:
   with: {pattern: '\bioutil\.[A-Z]'}
 controller: {batch: 10}
 verify:
-  forbid: ['"io/ioutil"']
+  forbid: ['\b(?!import\b)\w+ +"io/ioutil"']
 disturbances: [Snippets from before Go 1.16 still use it.]
 
 preset:
   title: Deprecated io/ioutil
   languages: [go]
   value: 3
+  golden: '\b(os\.ReadFile|io\.ReadAll)\('
   skill:
     why: The package has been deprecated since Go 1.16, and only forwards to `io` and `os`.
     how: |

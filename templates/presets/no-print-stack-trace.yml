@@ -14,6 +14,7 @@ preset:
   title: printStackTrace() calls
   languages: [java, kotlin]
   value: 4
+  golden: '(?i)\blog(ger)?\.(warn|error|log)\('
   skill:
     why: The trace misses the logs, and the code goes on as if nothing had failed.
     how: |

@@ -16,6 +16,7 @@ preset:
   leave_out: [__main__.py, cli.py, cli/, scripts/]
   value: 3
   estimate: '^\s*p?print\('
+  golden: '\blog(ger)?\.(debug|info|warning)\('
   skill:
     why: Printed text has no level and no source, and whoever imports the code cannot turn it off.
     how: |

@@ -5,7 +5,7 @@ set_point:
 sensor:
   kind: regex
   with:
-    pattern: '#\s*(noqa|type:\s*ignore|pyright:\s*ignore|pylint:\s*disable|nosec|rubocop:(disable|todo))\b|(//|/\*)\s*(eslint-disable|biome-ignore|@ts-(ignore|nocheck)|nolint)|#!?\[allow\(|@Suppress(Warnings)?\('
+    pattern: '#\s*(noqa|ruff:\s*(noqa|ignore|disable)|type:\s*ignore|pyright:\s*ignore|pylint:\s*disable|nosec|rubocop:(disable|todo))\b|(//|/\*)\s*(eslint-disable|biome-ignore|@ts-(ignore|nocheck)|nolint)|#!?\[allow\(|@Suppress(Warnings)?\('
 controller: {batch: 5}
 verify:
   forbid: ['\bcast\(', '\bas (any|unknown as)\b', '\b(getattr|eval|exec)\(']
@@ -19,16 +19,19 @@ preset:
     how: |
       - Take the marker off and run the tool that it silenced.
       - If the tool has nothing to say, the marker was stale and you are done.
-      - Otherwise mend what it reports, without changing behaviour.
+      - Otherwise mend what it reports, keeping every behaviour that works.
       - Skip a marker that gives a reason which still holds, or where the tool is simply wrong.
     language: python
     before: |
-      def add_tag(tag, tags=[]):  # noqa: B006
-          return [*tags, tag]
+      def greeting(name: str | None) -> str:
+          return "Dear " + name  # type: ignore[operator]
     after: |
-      def add_tag(tag, tags=()):
-          return [*tags, tag]
+      def greeting(name: str | None) -> str:
+          return "Dear " + (name or "customer")
     fake: |
-      def add_tag(tag, tags=[]):  # ruff: ignore[B006]
-          return [*tags, tag]
-    why_fake: It is another spelling of the same suppression.
+      from typing import cast
+
+
+      def greeting(name: str | None) -> str:
+          return "Dear " + cast(str, name)
+    why_fake: The cast silences the same warning, and the code still fails on None.

@@ -15,6 +15,7 @@ preset:
   languages: [python]
   value: 4
   estimate: '\.utc(now|fromtimestamp)\('
+  golden: 'now\((tz=)?(\w+\.)*(utc|UTC)\)'
   skill:
     why: "`utcnow()` gives a time with no zone, which `timestamp()` and `astimezone()` then read as local."
     how: |

@@ -15,6 +15,7 @@ preset:
   languages: [python]
   value: 5
   estimate: '\brequests\.(get|post|put|patch|delete|head)\((?!.*timeout).*\)'
+  golden: '\btimeout='
   skill:
     why: One silent server holds a request with no timeout, and its worker, for ever.
     how: |

@@ -21,6 +21,7 @@ preset:
   languages: [go]
   value: 4
   estimate: 'fmt\.Errorf\((?!.*%w).*\berr\b'
+  golden: 'fmt\.Errorf\(.*%w'
   skill:
     why: "`%v` keeps an error's text and loses the error, so `errors.Is` and `errors.As` stop working."
     how: |

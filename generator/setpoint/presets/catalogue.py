@@ -8,7 +8,7 @@ import msgspec
 from ruamel.yaml import YAML
 
 from setpoint.model.craft import Craft
-from setpoint.model.loop import Controller, SetPoint, Texts
+from setpoint.model.loop import Controller, Sensor, SetPoint, Texts
 from setpoint.model.survey import Language, Survey
 from setpoint.model.value import Value
 from setpoint.system.files import templates_dir
@@ -32,6 +32,8 @@ class About(Value, frozen=True):
     title: str = ""
     languages: tuple[LanguageName, ...] = ()
     """Whose files it counts. Default: every language that the scan knows."""
+    needs: Texts = ()
+    """Tools that the repository must have for it to be proposed."""
     counts: Literal["code", "tests", "coverage"] = "code"
     """`code` counts and edits the product, `tests` counts the tests, `coverage` edits only the tests."""
     leave_out: Texts = ()
@@ -40,6 +42,8 @@ class About(Value, frozen=True):
     """What a fix is worth, from 1 for tidiness to 5 for a likely bug."""
     estimate: str = ""
     """A regular expression for lines that are probably findings."""
+    golden: str = ""
+    """A regular expression for code that does the thing properly, to find files worth imitating."""
     skill: Craft = Craft()
 
     def languages_in(self, survey: Survey) -> list[Language]:
@@ -71,3 +75,10 @@ def listings() -> tuple[Listing, ...]:
     """Our own files need no forgiving reader, and the C parser is ten times as quick."""
     yaml = YAML(typ="safe")
     return tuple(msgspec.convert(yaml.load(path.read_bytes()), Listing) for path in built_in().values())
+
+
+def about_sensor(sensor: Sensor) -> About:
+    """What a built-in preset knows about this very sensor's findings, if one has the same sensor."""
+    given = (sensor.kind, {key: value for key, value in sensor.options.items() if key != "sample"})
+    same = (each for each in listings() if (each.sensor["kind"], each.sensor.get("with", {})) == given)
+    return next((each.preset for each in same), About())

@@ -63,9 +63,11 @@ def _score(proposal: Proposal) -> Number:
 
 
 def _applies(listing: Listing, survey: Survey) -> bool:
-    languages = listing.preset.languages_in(survey)
-    usable = [each for each in languages if each.sources and (each.tests or listing.preset.counts == "code")]
-    return bool(usable) and listing.name not in survey.loops
+    about = listing.preset
+    has_files = any(
+        each.sources and (each.tests or about.counts == "code") for each in about.languages_in(survey)
+    )
+    return has_files and set(about.needs) <= set(survey.tools) and listing.name not in survey.loops
 
 
 def _estimates(repo: Repo, survey: Survey, fitting: list[Listing]) -> dict[str, int]:

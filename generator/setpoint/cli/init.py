@@ -1,0 +1,77 @@
+"""`setpoint init`"""
+
+import sys
+from typing import BinaryIO
+
+import click
+
+from setpoint import agents
+from setpoint.cli.console import here, json_option, print_json, show
+from setpoint.errors import UsageError
+from setpoint.interview import parting
+from setpoint.interview.founding import Request, found
+from setpoint.model.loop import ActuatorKind, Loop
+from setpoint.system import log
+from setpoint.system.git import Repo
+
+
+@click.command("init")
+@click.option(
+    "--from", "file", metavar="LOOP.yml", type=click.File("rb"), help="Use a whole design, as typed."
+)
+@click.option("--preset", metavar="NAME|FILE", help="Use a preset, or a loop.yml whose gaps the scan fills.")
+@click.option("--yes", "-y", is_flag=True, help="Take every default, and let the sensor run.")
+@click.option("--design-only", is_flag=True, help="Write only loop.yml and DESIGN.md.")
+@click.option("--name", metavar="NAME", help="Call the loop this.")
+@click.option(
+    "--agent",
+    metavar="KIND",
+    type=click.Choice(list(agents.AGENTS), case_sensitive=False),
+    help=f"One of {', '.join(agents.AGENTS)}.",
+)
+@json_option
+def command(
+    file: BinaryIO | None,
+    preset: str | None,
+    yes: bool,
+    design_only: bool,
+    name: str | None,
+    agent: ActuatorKind | None,
+    as_json: bool,
+) -> None:
+    """Design a loop and write its files. With no --from, --preset or --yes, it interviews you."""
+    repo = here()
+    if file and (preset, name, agent) != (None, None, None):
+        raise UsageError(
+            "--from keeps your file as typed, so it does not go with --preset, --name or --agent",
+            "edit the file, or give it to --preset, which may change it",
+        )
+    source = (file.read(), file.name) if file else None
+    request = Request(source, preset, yes, design_only, name, agent)
+    if request.asks and not (sys.stdin.isatty() and sys.stderr.isatty()):
+        raise UsageError(
+            "there is no terminal in which to ask the interview's questions",
+            "give the answers with --from LOOP.yml or --preset NAME, or take every default with --yes",
+        )
+    founded = found(repo, request)
+    loop = founded.loop
+
+    def section(title: str, lines: list[str]) -> None:
+        show(f"\n{title}", bold=True, err=as_json)
+        show("\n".join(lines), err=as_json)
+
+    what = f"the design of {loop.name}" if design_only else f"the {loop.name} loop"
+    section(f"Wrote {what}", parting.written_lines(loop, founded.written))
+    section("Next", parting.next_steps(loop, design_only))
+    if founded.run_now:
+        section("The first cycle", [_first_cycle(loop, repo)])
+    if as_json:
+        print_json({"name": loop.name, "written": founded.written})
+
+
+def _first_cycle(loop: Loop, repo: Repo) -> str:
+    from setpoint.cli.run import describe
+    from setpoint.cycle import local
+
+    log.say(f"\nRunning `setpoint run {loop.name}`. Ctrl-C stops it, and the loop's files stay.")
+    return describe(local.run(loop, repo))

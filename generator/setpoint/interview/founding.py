@@ -1,0 +1,121 @@
+"""From flags or answers to a written loop. Writing is the last step, so an interruption leaves nothing."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from setpoint import agents, render, scan
+from setpoint.errors import UsageError
+from setpoint.interview import defaults, screen
+from setpoint.interview.answers import changed
+from setpoint.interview.bench import Bench
+from setpoint.interview.rehearsal import rehearse
+from setpoint.model.load import load_loop, parse_design
+from setpoint.model.loop import ActuatorKind, Design, Loop
+from setpoint.model.rules import name_problem
+from setpoint.presets.catalogue import about_sensor
+from setpoint.presets.fitting import Draft, Site
+from setpoint.presets.proposals import ranked
+from setpoint.system.git import Repo
+
+
+@dataclass(frozen=True)
+class Request:
+    """The flags of `init`."""
+
+    source: tuple[bytes, str] | None = None
+    """The content and the name of a whole `loop.yml`."""
+    preset: str | None = None
+    yes: bool = False
+    design_only: bool = False
+    name: str | None = None
+    agent: ActuatorKind | None = None
+
+    @property
+    def asks(self) -> bool:
+        return self.source is None and self.preset is None and not self.yes
+
+
+@dataclass(frozen=True)
+class Founded:
+    loop: Loop
+    written: list[str]
+    run_now: bool
+
+
+def found(repo: Repo, request: Request) -> Founded:
+    if request.name is not None and (problem := name_problem(request.name)):
+        raise UsageError(f'the name "{request.name}" {problem}', "choose a name like `no-print`")
+    typed = parse_design(*request.source) if request.source else None
+    site = Site(repo, scan.survey(repo), request.agent or _usual_agent())
+    with Bench(repo, consent=request.yes) as bench:
+        if request.asks:
+            from setpoint.interview.conversation import interview
+
+            draft = interview(site, bench, {"name": request.name} if request.name else {})
+        else:
+            screen.policy(site.survey.ai_policy)
+            draft = Draft(typed, about_sensor(typed.sensor)) if typed else _by_default(site, bench, request)
+        _refuse_name_in_use(bench.loop(draft.design), request)
+        design = typed or defaults.with_sample(draft, bench)
+        run_now = not request.design_only and _rehearsal(design, bench, request)
+    source = request.source[0] if request.source else None
+    written = render.install(bench.loop(design), draft.about.skill, source, request.design_only)
+    return Founded(load_loop(repo.path, design.name), written, run_now)
+
+
+def _usual_agent() -> ActuatorKind:
+    """One that the user has installed is one that they already pay for."""
+    return next(iter(agents.installed()), "claude-code")  # type: ignore[return-value]
+
+
+def _by_default(site: Site, bench: Bench, request: Request) -> Draft:
+    draft = site.load(_best_preset(site, bench) if request.preset is None else request.preset)
+    design = replace(draft.design, name=request.name or draft.design.name)
+    if request.agent and request.agent != design.actuator.kind:
+        design = changed(design, defaults.switch_to(request.agent))
+    _refuse_name_in_use(bench.loop(design), request)
+    design = defaults.without_idle_setup(design, site)
+    return replace(draft, design=defaults.with_golden(replace(draft, design=design), site, bench))
+
+
+def _best_preset(site: Site, bench: Bench) -> str:
+    proposals = defaults.counted(site, bench)
+    best = [*(each for each in ranked(proposals) if each.count), *defaults.worth_holding(proposals)]
+    if not best:
+        raise UsageError(
+            "no preset has findings in this repository, so --yes has no loop to choose",
+            "say what to measure with --from LOOP.yml or --preset FILE, or leave out --yes to be asked",
+        )
+    screen.plain(f"Chose {best[0].name}: {best[0].goal}")
+    if not best[0].count:
+        screen.plain("No preset has findings here. This one is worth holding at zero.")
+    return best[0].name
+
+
+def _refuse_name_in_use(loop: Loop, request: Request) -> None:
+    """Before any time is spent. The file that `--design-only` left is not in the way of itself."""
+    path = loop.root / loop.config_path
+    if not path.is_file():
+        return
+    is_live = (loop.root / loop.workflow_path).exists()
+    if is_live or not request.source or path.read_bytes() != request.source[0]:
+        other = "change `name:` in your file" if request.source else "choose another with --name"
+        way = f"take that loop out with `setpoint remove {loop.name}`"
+        way = way if is_live else f"complete that design with `setpoint init --from {loop.config_path}`"
+        raise UsageError(f'the name "{loop.name}" is in use: {loop.config_path} exists', f"{other}, or {way}")
+
+
+def _rehearsal(design: Design, bench: Bench, request: Request) -> bool:
+    """Returns whether the user wants a local run once the files are written."""
+    if not request.asks and not request.yes:
+        screen.plain("The rehearsal was skipped: without --yes, nothing of the repository's is run.")
+        return False
+    has_work = rehearse(bench, design)
+    if not (has_work and request.asks and bench.consent):
+        return False
+    from setpoint.interview import terminal
+
+    return terminal.confirm(
+        "Once the files are written, run one cycle here, ending in a branch?", default=False
+    )

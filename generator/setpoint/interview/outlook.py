@@ -1,0 +1,55 @@
+"""The forecast, offered before the cadence is chosen and kept true to the answers that follow."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from setpoint.control.forecast import predict
+from setpoint.control.forecast_text import chart
+from setpoint.control.replay import WEEKS, obstacle, replay
+from setpoint.errors import SetpointError
+from setpoint.interview import screen, terminal
+from setpoint.interview.bench import Bench
+from setpoint.model.forecast import Past
+from setpoint.model.loop import Design
+from setpoint.sensors import traits
+
+
+class Basis(NamedTuple):
+    past: Past
+    design: Design
+    """As it was when the past was measured."""
+
+
+def offer(bench: Bench, design: Design) -> Basis | None:
+    """The measured past, if the user wants it and it can be had."""
+    loop, measured = bench.loop(design), bench.measure(design)
+    if obstacle(loop) or not measured or not measured.findings:
+        return None
+    prompt = f"Forecast the finish date from the last {WEEKS} weeks of history?"
+    if not terminal.confirm(prompt, default=traits(loop).per_file) or not (past := _replayed(bench, design)):
+        return None
+    forecast = predict(loop, past)
+    if drawn := chart(forecast.history):
+        screen.plain(drawn)
+    screen.row("Forecast", forecast.answer)
+    for warning in forecast.warnings:
+        screen.note(warning)
+    return Basis(past, design)
+
+
+def noted(bench: Bench, design: Design, basis: Basis) -> Design:
+    """The design with its forecast as the note. The past is measured again if what counts has changed."""
+    past: Past | None = basis.past
+    then = basis.design
+    if (design.sensor, design.scope, design.set_point) != (then.sensor, then.scope, then.set_point):
+        past = _replayed(bench, design) if bench.measure(design) else None
+    return replace(design, notes=predict(bench.loop(design), past).note if past else "")
+
+
+def _replayed(bench: Bench, design: Design) -> Past | None:
+    try:
+        return replay(bench.loop(design), bench.repo, installed=bench.tree)
+    except SetpointError as error:
+        screen.warn(f"there is no forecast: {error.message}")
+        return None

@@ -1,0 +1,170 @@
+"""Turn a preset, or any `loop.yml` with gaps, into a whole design for one repository."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import Any
+
+from msgspec.structs import replace
+
+from setpoint.errors import UsageError
+from setpoint.model.load import read_design
+from setpoint.model.loop import (
+    Actuator,
+    ActuatorKind,
+    Design,
+    Flow,
+    GitHub,
+    Scope,
+    SetPoint,
+    Texts,
+    Verify,
+)
+from setpoint.model.patterns import literal, matches
+from setpoint.model.rules import regex_problem
+from setpoint.model.survey import Language, Survey
+from setpoint.model.typed_yaml import Document, Where, suggestion
+from setpoint.model.value import Value
+from setpoint.presets.catalogue import SUFFIXES, About, LanguageName, built_in
+from setpoint.presets.launchers import TEXT_SENSORS, launcher
+from setpoint.system.git import Repo
+
+_SCRIPTED: tuple[LanguageName, ...] = ("javascript", "typescript")
+_TOOL_LANGUAGES: dict[str, tuple[LanguageName, ...]] = {
+    "ruff": ("python",), "mypy": ("python",), "pyright": ("python",), "eslint": _SCRIPTED, "biome": _SCRIPTED,
+    "tsc": ("typescript",), "golangci-lint": ("go",), "clippy": ("rust",),
+}  # fmt: skip
+
+
+class _Preset(Design, frozen=True, kw_only=True):
+    preset: About = About()
+
+
+class Draft(Value, frozen=True):
+    """A design that is not written yet, and what its preset knows besides."""
+
+    design: Design
+    about: About = About()
+
+
+@dataclass(frozen=True)
+class Site:
+    """The repository that presets are fitted to."""
+
+    repo: Repo
+    survey: Survey
+    agent: ActuatorKind = "claude-code"
+
+    @cached_property
+    def files(self) -> list[str]:
+        return self.repo.files()
+
+    def load(self, name: str) -> Draft:
+        """The built-in preset of that name, or else the one in that file."""
+        known = built_in()
+        path = known.get(name.strip().lower(), Path(name))
+        if not path.exists():
+            if PurePath(name).suffix or "/" in name:
+                raise UsageError(f"there is no file {name}", "give a preset's file, or a built-in one's name")
+            raise UsageError(f'there is no preset named "{name}"', suggestion(name, known))
+        if path.is_dir():
+            raise UsageError(f"{name} is a folder", "name the preset's file in it")
+        return self.fit(path.read_bytes(), name)
+
+    def fit(self, data: bytes, file_name: str) -> Draft:
+        """Whatever the file says stands. Generated and vendored code is left out in any case."""
+        document = Document(data, file_name)
+        given = document.read(dict[str, Any])
+        about = document.read(About, ("preset",))
+        if problem := regex_problem(about.golden):
+            raise document.error(("preset", "golden"), problem, r"escape symbols, like `print\(`")
+        kind = document.read(str, ("sensor", "kind")).strip().lower() if _has(given, "sensor", "kind") else ""
+        about = replace(about, languages=about.languages or _TOOL_LANGUAGES.get(kind, ()))
+        languages = about.languages_in(self.survey)
+        if about.languages and not languages and not _has(given, "scope", "change"):
+            raise UsageError(
+                f"{file_name} is for {' or '.join(about.languages)}, and this repository has no such code",
+                "`setpoint scan` lists the presets that fit",
+            )
+
+        document.gaps = self._gaps(kind, languages) | {("name",): _name_from(file_name)}
+        # A file that names no language and no tool may be about anything, such as the docs.
+        scope = self._scope(about, languages, kind) if "preset" in given or about.languages else Scope((".",))
+        document.gaps |= {("scope",): scope, ("scope", "change"): scope.change}
+        if not _has(given, "scope", "change"):
+            document.gaps["scope", "measure"] = scope.measure
+        if "preset" in given and about.counts != "coverage":
+            document.gaps["dampener",] = "advisory"
+        read = read_design(document, _Preset)
+
+        unwanted = [*about.leave_out, *self.survey.generated, *self.survey.vendored]
+        if not _has(given, "scope", "change"):
+            unwanted = [*scope.exclude, *unwanted]
+        within = [path for path in self.files if matches((*read.scope.change, *read.scope.measure), path)]
+        own = read.scope.exclude if _has(given, "scope", "exclude") else ()
+        exclude = tuple(dict.fromkeys([*own, *_in_use(unwanted, within)]))
+        design = Design(**{key: getattr(read, key) for key in Design.__struct_fields__})
+        return Draft(replace(design, scope=replace(read.scope, exclude=exclude)), about)
+
+    def _gaps(self, kind: str, languages: list[Language]) -> dict[Where, object]:
+        survey = self.survey
+        defaults = survey.defaults_for(languages[0].name if languages else None)
+        title = "refactor:" if survey.conventions.conventional_titles else None
+        return {
+            ("set_point",): SetPoint(at_most=0),
+            ("setup",): defaults.setup,
+            ("sensor", "run"): launcher(kind, survey),
+            ("actuator",): Actuator(self.agent),
+            ("actuator", "kind"): self.agent,
+            ("verify",): Verify(defaults.checks),
+            ("verify", "commands"): defaults.checks,
+            ("flow",): Flow(title_prefix=title),
+            ("flow", "title_prefix"): title,
+            ("github",): GitHub(survey.runner, defaults.steps),
+            ("github", "runner"): survey.runner,
+            ("github", "steps"): defaults.steps,
+        }
+
+    def _scope(self, about: About, languages: list[Language], kind: str) -> Scope:
+        def patterns(of_tests: bool) -> Texts:
+            pairs = [(p, each.name) for each in languages for p in (each.tests if of_tests else each.sources)]
+            if kind not in TEXT_SENSORS:
+                return tuple(dict.fromkeys(pattern for pattern, _ in pairs))
+            return _in_use((typed for pair in pairs for typed in _typed(*pair)), self.files)
+
+        code, tests = patterns(of_tests=False) or (".",), patterns(of_tests=True)
+        fragments = self.survey.conventions.changelog_fragments
+        notes = (literal(fragments.strip("/")) + "/",) if fragments else ()
+        if about.counts == "code":
+            return Scope((*code, *notes), exclude=tuple(p for each in languages for p in each.tests))
+        tests = tests or ("tests/",)
+        if about.counts == "tests":
+            return Scope(tuple(dict.fromkeys([*tests, *code, *notes])), measure=tests)
+        return Scope((*tests, *notes), measure=code)
+
+
+def _has(given: dict[str, Any], section: str, key: str) -> bool:
+    return isinstance(given.get(section), dict) and given[section].get(key) is not None
+
+
+def _name_from(file_name: str) -> str:
+    path = PurePath(file_name)
+    stem = path.parent.name if path.stem == "loop" and path.parent.name else path.stem
+    return "-".join(re.findall(r"[a-z0-9]+", stem.lower()))
+
+
+def _typed(pattern: str, language: str) -> list[str]:
+    """A folder's pattern narrowed to one language's files, so that a text search skips docs and data."""
+    if pattern in (".", "./", "/"):
+        return [f"*{suffix}" for suffix in SUFFIXES[language]]
+    if not pattern.endswith("/"):
+        return [pattern]
+    anywhere = "" if "/" in pattern[:-1] else "**/"
+    return [f"{anywhere}{pattern}**/*{suffix}" for suffix in SUFFIXES[language]]
+
+
+def _in_use(patterns: Iterable[str], files: list[str]) -> Texts:
+    """Without those that match nothing, which would only lengthen the file."""
+    return tuple(each for each in dict.fromkeys(patterns) if any(matches((each,), path) for path in files))

@@ -1,0 +1,25 @@
+import pytest
+
+from tests.rig.tools import need
+
+BLIND = (
+    "def read(path):\n    try:\n        return path.read_text()\n    except Exception:\n        return ''\n"
+)
+CAREFUL = '"""' + "Reads a file with care. " * 20 + '"""\n\n\n' + BLIND.replace("Exception", "OSError")
+
+
+@pytest.fixture
+def shop(project):
+    """A Python project with three blind excepts, whose one check leaves a trace outside the repository."""
+    need("ruff")
+    project.trace = project.path.parent / "trace"
+    project.commit(
+        {
+            "Makefile": f"test:\n\ttouch {project.trace} litter\n",
+            "src/shop/orders.py": BLIND + "\n\n" + BLIND.replace("read(", "reread("),
+            "src/shop/stock.py": BLIND + "# FIXME: count the returns\n",
+            "src/shop/tax.py": CAREFUL,
+            "tests/test_orders.py": BLIND,
+        }
+    )
+    return project
