@@ -30,6 +30,10 @@ _TRANSCRIPT_CHARACTERS = 2_000_000
 
 def act(job: Job, measured: Measurement, selection: Selection) -> Work:
     """Never raises HaltError: what was spent must reach the ledger whatever else happens."""
+    if job.plan.mode == "heal":
+        from setpoint.cycle.healing import heal  # which replays whole cycles, and so imports this module
+
+        return heal(job)
     acting = _Acting(job, measured)
     try:
         with job.stage("actuator"):
@@ -111,7 +115,7 @@ class _Acting:
         self.tool = reply.tool
         self.work = replace(
             self.work,
-            cost=self.work.cost + Cost(reply.cost_usd, reply.input_tokens or 0, reply.output_tokens or 0),
+            cost=self.work.cost + Cost.of(reply),
             transcript=(self.work.transcript + reply.transcript)[-_TRANSCRIPT_CHARACTERS:],
         )
         if reply.fault and reply.fault.kind == "cut-off":

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from setpoint import heal
 from setpoint.control import pick
 from setpoint.cycle.chores import chores
 from setpoint.cycle.observe import Scene, Watched, observe, recall
@@ -33,6 +34,13 @@ def gate(loop: Loop, hub: Hub, trigger: Trigger, commit: str) -> Plan:
         return Plan(id=trigger.id, at=now(), mode="none", reason=problem, commit=commit, history=History(0))
     scene = observe(recall(loop, hub, commit, default_branch))
     choice = decide(scene, trigger)
+    is_healing = any(each.trail and each.trail.work.mode == "heal" for each in scene.pulls)
+    if (
+        choice.mode == "cycle"
+        and not is_healing
+        and (why := heal.due(loop, hub.remote.repo, commit, scene.state))
+    ):
+        return heal.briefed(_plan(scene, trigger, Choice("heal", why)), scene.state)
     if choice.mode == "none" and (due := chores(scene)):
         choice = choice._replace(
             mode="tend", reason=f"{choice.reason} To do: {'; '.join(c.what for c in due)}."

@@ -18,6 +18,8 @@ from setpoint.system.files import write_whole
 
 T = TypeVar("T")
 
+_MOST_NOTE_BYTES = 500_000
+
 
 def folder(name: str) -> Path:
     """`plan`, `work` and `proof` are artifacts that came from other jobs; `out` becomes this job's."""
@@ -59,7 +61,7 @@ def collect(loop: Loop, plan: Plan, *, verified: bool, complaint: str) -> Result
         return Result(loop, plan, Work(), Proof())
     look = "read that job's log"
     work, proof = get("work", Work), get("proof", Proof)
-    if not work or not (work.stop or work.increments):
+    if not work or not _is_plausible(work, plan):
         work = Work(failed(plan, "setup", "lost", "The act job ended without a result.", look))
     if work.stop:
         return Result(loop, plan, work, Proof())
@@ -68,3 +70,14 @@ def collect(loop: Loop, plan: Plan, *, verified: bool, complaint: str) -> Result
         proof = overturned(loop, plan, proof, Violation("validation", None, said))
     lost = Proof(failed(plan, "verify", "lost", "The verify job ended without a proof.", look))
     return Result(loop, plan, work, proof or lost)
+
+
+def _is_plausible(work: Work, plan: Plan) -> bool:
+    """An agent could have written this: it must not forge a success, refund itself or flood the ledger."""
+    notes = replace(work, increments=(), targets=(), skipped=())
+    return (
+        (work.stop.outcome != "proposed" if work.stop else bool(work.increments))
+        and (work.cost.usd or 0) >= 0
+        and all(plan.mode == "heal" and repair.id.startswith(f"{plan.id}:") for repair in work.repairs)
+        and len(msgspec.json.encode(notes)) < _MOST_NOTE_BYTES
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from setpoint import scripts, verify
+from setpoint import heal, scripts, verify
 from setpoint.control.pick import is_at_set_point, pick
 from setpoint.cycle.stops import HaltError, failed
 from setpoint.errors import OutsideError
@@ -40,7 +40,8 @@ class Job:
     def set_up(self) -> None:
         with self.stage("setup"):
             self.tree.run("checkout", "--quiet", "--force", "--detach", self.plan.base)
-            workspace.prepare(self.loop, self.tree)
+            if self.plan.mode != "heal":
+                workspace.prepare(self.loop, self.tree)
             workspace.settle(self.tree)
 
     def sense(self) -> Measurement:
@@ -124,6 +125,12 @@ class Job:
             origin=plan.review.origin if plan.review and plan.mode == "iterate" else None,
         )
 
+    def inspect(self, change: verify.Change) -> Verdict:
+        """The static guards; a repaired skill must also be valid."""
+        verdict = verify.inspect(change)
+        flaws = heal.skill_violations(self.loop, self.tree, change.head) if change.kind == "heal" else []
+        return _with(verdict, flaws)
+
     def judge(
         self, change: verify.Change, before: Measurement, after: Measurement, at_origin: Measurement | None
     ) -> Verdict:
@@ -134,7 +141,7 @@ class Job:
                 "diff-size", None, f"{len(verdict.fixed)} findings are fixed; choose at most {size}"
             )
             if excess.guard not in self.loop.verify.relax:
-                return replace(verdict, accepted=False, violations=(*verdict.violations, excess))
+                return _with(verdict, [excess])
         return verdict
 
     @contextmanager
@@ -147,3 +154,7 @@ class Job:
             raise HaltError(
                 failed(self.plan, stage, "broken", error.message, error.help, command=command)
             ) from None
+
+
+def _with(verdict: Verdict, more: Sequence[Violation]) -> Verdict:
+    return replace(verdict, accepted=False, violations=(*verdict.violations, *more)) if more else verdict

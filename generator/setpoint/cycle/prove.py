@@ -47,7 +47,7 @@ def _prove(job: Job, work: Work) -> Proof:
         head = patched(job, base, increment)
         targets = _targets(job, selection.targets, before, job.tree.changed(base, head))
         change = job.change(base, head, targets)
-        _require(job, replace(verify.inspect(change), before=before.value))
+        _require(job, replace(job.inspect(change), before=before.value))
         if job.plan.mode == "heal":
             check_out(job.tree, head)
             after = before

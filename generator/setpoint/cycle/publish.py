@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from setpoint import feedback, verify
+from setpoint import feedback
 from setpoint.cycle import dashboard
 from setpoint.cycle.chores import chores
 from setpoint.cycle.deliver import deliver
@@ -91,7 +91,7 @@ def _check(job: Job, result: Result) -> None:
     base = job.plan.base
     for increment, targets in zip(work.increments, proof.batches, strict=True):
         head = patched(job, base, increment)
-        if not (verdict := verify.inspect(job.change(base, head, targets))).accepted:
+        if not (verdict := job.inspect(job.change(base, head, targets))).accepted:
             raise HaltError(rejected(job.plan, job.loop.name, replace(verdict, before=proof.verdict.before)))
         base = head
 

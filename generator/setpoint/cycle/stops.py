@@ -7,6 +7,7 @@ from setpoint.model.records import Failure, Stage, Statement
 from setpoint.model.verdict import Verdict
 from setpoint.model.work import Plan, Stop
 
+_STATEMENT_CHARACTERS = 8000
 # What a failure of each kind suggests without showing it.
 _INFERENCES = {
     "base-invalid": "The fault lies in the base or its environment, not in the findings.",
@@ -41,7 +42,7 @@ def failed(
     tried: Sequence[str] = (),
 ) -> Stop:
     """Something outside broke."""
-    statements = [Statement("code" if kind == "lost" else "tool", summary)]
+    statements = [Statement("code" if kind == "lost" else "tool", summary[:_STATEMENT_CHARACTERS])]
     failure = _failure(plan, stage, kind, summary, next_action, command, tools, tried, statements)
     return Stop("failed", summary, failure)
 

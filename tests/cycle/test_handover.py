@@ -1,0 +1,46 @@
+"""What the publish job makes of the files that earlier jobs hand on."""
+
+import pytest
+
+from setpoint.cycle import handover
+from setpoint.model.history import History
+from setpoint.model.records import Cost, Repair, now
+from setpoint.model.verdict import Verdict
+from setpoint.model.work import Increment, Plan, Proof, Stop, Work
+
+PLAN = Plan(id="run-1", at=now(), mode="cycle", reason="", commit="0" * 40, history=History(1))
+PATCHED = (Increment(b"patch", ""),)
+PROOF = Proof(verdict=Verdict(accepted=True))
+
+
+@pytest.fixture
+def collect(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("RUNNER_TEMP", str(tmp_path))
+
+    def collect(work, proof=PROOF, verified=True):
+        handover.put("work", work)
+        handover.put("proof", proof)
+        return handover.collect(project.add_loop(), PLAN, verified=verified, complaint="")
+
+    return collect
+
+
+def test_only_the_verify_jobs_own_result_speaks_for_validation(collect):
+    assert collect(Work(increments=PATCHED)).stop is None
+    assert collect(Work(increments=PATCHED), verified=False).stop.outcome == "rejected"
+    assert collect(Work(increments=PATCHED), proof=None).stop.failure.kind == "lost"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "garbage",
+        Work(),
+        Work(Stop("proposed", "")),
+        Work(Stop("failed", "x" * 1_000_000)),
+        Work(increments=PATCHED, cost=Cost(-100.0)),
+        Work(increments=PATCHED, repairs=(Repair(id="answered:7", pattern="", skill="", result="applied"),)),
+    ],
+)
+def test_implausible_work_counts_as_a_lost_job(collect, work):
+    assert collect(work).stop.failure.kind == "lost"
