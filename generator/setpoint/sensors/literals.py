@@ -21,7 +21,8 @@ def _best(sequence: Any) -> list[str]:
 
 def _choices(sequence: Any) -> Iterator[list[str]]:
     run = ""
-    for operator, operand in [*sequence, ("END", None)]:
+    parts: list[tuple[object, Any]] = [*sequence, ("END", None)]
+    for operator, operand in parts:
         kind = str(operator)
         if kind == "LITERAL" and 32 <= operand < 127:
             run += chr(operand)

@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 # Launchers such as npx join their arguments into one, which Linux limits to 128 KiB.
 _BATCH_BYTES = 100_000
+_VERSION = re.compile(r"(?<!go)(?<![\d.])\d+\.\d+[\w.+-]*|\(devel\)")  # not the Go that built it
 
 
 class Probe:
@@ -79,7 +80,7 @@ class Probe:
         """Check that the tool starts, and note its version. `program` is the default for `sensor.run`."""
         self.command = self.loop.sensor.run or Command(program or self.name)
         done = self.run("--version")
-        if done.code or not (version := re.search(r"\d+\.\d+[\w.+-]*", done.out)):
+        if done.code or not (version := _VERSION.search(done.out)):
             help = (
                 f"install it in `setup`; `sensor.run` must start {self.name} and no more, with no subcommand"
             )
@@ -90,7 +91,6 @@ class Probe:
         self,
         *args: str,
         codes: Sequence[int] | None = None,
-        stdin: bytes = b"",
         program: str = "",
     ) -> Finished:
         """Run the tool, or another `program` in its place. Any exit code but `codes` is a failure."""
@@ -101,7 +101,7 @@ class Probe:
             raise Broken(f"the folder {command.cwd} does not exist", "correct `sensor.run.cwd`")
         done = run_command(
             command, self.loop, self.tree, self.seconds_left / 60,
-            args=args, stdin=stdin, env=self.env,
+            args=args, env=self.env,
         )  # fmt: skip
         if done.timed_out:
             raise self.out_of_time()

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from setpoint.model.loop import Loop, Texts
 from setpoint.model.patterns import literal
@@ -106,7 +107,7 @@ def _inline(rule: object, languages: Iterable[str]) -> list[str]:
 
 def _scan(probe: Probe, flags: list[str], files: list[str]) -> tuple[list[Match], dict[str, str]]:
     """The matches, and the language of each file that a rule applied to: empty if it could not be read."""
-    matches, languages = [], {}
+    matches, languages = [], dict[str, str]()
     for batch in probe.batches(files):
         done = probe.run("scan", *flags, "--json=stream", "--inspect=entity", *batch, codes=[0, 1])
         found = probe.decode_lines(done, Match)

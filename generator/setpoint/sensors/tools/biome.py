@@ -63,7 +63,7 @@ def read(probe: Probe) -> Reading:
         "--verbose",
         "--colors=off",
     ]
-    hits, processed, unreadable = [], set(), set()
+    hits, processed, unreadable = [], set[str](), set[str]()
     for batch in probe.batches(files):
         done = probe.run(*flags, *batch, codes=[0, 1])
         diagnostics = probe.decode(done, Report, report).diagnostics

@@ -1,6 +1,8 @@
 """ESLint. A file that it skipped or could not parse gets one message without a rule."""
 
 import json
+from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 import msgspec
 
@@ -17,6 +19,7 @@ from setpoint.sensors.adapter import (
     options,
 )
 from setpoint.sensors.probe import Probe
+from setpoint.system.process import Finished
 
 _CONFIGS = ("eslint.config.*", ".eslintrc", ".eslintrc.*", ".eslintignore", "tsconfig*.json", "package.json")
 _COMPONENTS = (".vue", ".svelte", ".astro")
@@ -66,8 +69,7 @@ def read(probe: Probe) -> Reading:
     # A bare severity switches a rule on and keeps the options that the config gives it.
     flags += [f"--rule={json.dumps({rule: 'error'})}" for rule in given.select]
     hits, measured = [], set()
-    for batch in probe.batches(files):
-        done = probe.run(*flags, *batch, codes=[0, 1])
+    for done in _lint(probe, flags, files):
         for result in probe.decode(done, list[Result], report):
             path = probe.path(result.file_path)
             if not any(each.fatal or (each.rule_id is None and not each.line) for each in result.messages):
@@ -76,6 +78,26 @@ def read(probe: Probe) -> Reading:
                 if each.rule_id and (not given.select or each.rule_id in given.select):
                     hits.append(Hit(path, each.line, each.rule_id, each.message))
     return Reading(hits, files, set(files) - measured)
+
+
+def _lint(probe: Probe, flags: list[str], files: list[str]) -> Iterator[Finished]:
+    """A config often loads a plugin for some endings only; its rules cannot measure the others."""
+    suffixes = sorted({PurePosixPath(path).suffix for path in files})
+    groups = [[path for path in files if path.endswith(suffix)] for suffix in suffixes]
+    has_plugin_rule = any("/" in rule for rule in options(probe.loop, Linter).select)
+    refusals = []
+    for group in groups if has_plugin_rule else [files]:
+        for batch in probe.batches(group):
+            done = probe.run(*flags, *batch)
+            if done.code in (0, 1):
+                yield done
+            elif has_plugin_rule and "could not find plugin" in done.err.lower():
+                refusals.append(done)
+                break
+            else:
+                raise probe.failed(done)
+    if len(refusals) == len(groups):
+        raise probe.failed(refusals[0])
 
 
 def _position(message: Message) -> int:

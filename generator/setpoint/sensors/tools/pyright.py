@@ -38,13 +38,12 @@ def traits(loop: Loop) -> Traits:
 def read(probe: Probe) -> Reading:
     given, files = options(probe.loop, Linter), probe.sources(".py", ".pyi")
     probe.start()
-    listing = "\n".join(map(probe.word, files)).encode(errors="replace")
-    done = probe.run(*given.args, "--outputjson", "-", stdin=listing, codes=[0, 1])
-    report = probe.decode(done, Report)
-    if not report.summary.files_analyzed:
-        raise probe.failed(done, "analysed no file", "check `exclude` in its config against the scope")
+    runs = [probe.run(*given.args, "--outputjson", *batch, codes=[0, 1]) for batch in probe.batches(files)]
+    reports = [probe.decode(done, Report) for done in runs]
+    if not any(report.summary.files_analyzed for report in reports):
+        raise probe.failed(runs[0], "analysed no file", "check `exclude` in its config against the scope")
     hits, unmeasured = [], set()
-    for found in report.general_diagnostics:
+    for found in (each for report in reports for each in report.general_diagnostics):
         line = found.range.get("start", {}).get("line", 0) + 1
         hit = Hit(probe.path(found.file), line, found.rule or "", found.message.partition("\n")[0])
         if not found.rule and found.severity == "error":  # only syntax errors have no rule

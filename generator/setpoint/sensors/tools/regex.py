@@ -45,10 +45,10 @@ def read(probe: Probe) -> Reading:
                 continue
             if needles and not data.startswith(UTF16_MARKS) and not _may_match(data, needles, folded):
                 continue
-            found = list(search(pattern, decode_text(data).replace("\r\n", "\n")))
             if not is_binary(data):
+                found = search(pattern, decode_text(data).replace("\r\n", "\n"))
                 hits += [Hit(path, number, "regex", line.strip()[:200]) for number, line in found]
-            elif found:  # a binary file matters only if it hides something
+            elif pattern.search(data.decode("latin-1")):  # only if it hides something
                 unmeasured.append(path)
     return Reading(hits, probe.files, unmeasured)
 

@@ -12,7 +12,7 @@ from setpoint.sensors.adapter import Hit, Reading, Traits, described, instrument
 from setpoint.sensors.probe import Probe
 
 _SUFFIXES = (".py", ".pyi", ".ipynb")
-_UNREADABLE = (None, "invalid-syntax", "E902", "E999")
+_UNREADABLE = ("invalid-syntax", "E902", "E999")
 
 
 class Location(msgspec.Struct, gc=False):
@@ -44,15 +44,15 @@ def read(probe: Probe) -> Reading:
     flags = ["check", *given.args, "--no-fix", "--no-fix-only", "--no-cache", "--force-exclude"]
     flags += [f"--select={','.join(given.select)}"] * bool(given.select)
     flags += [f"--ignore={','.join(given.ignore)}"] * bool(given.ignore)
-    flags += ["--ignore-noqa"] * probe.loop.sensor.count_suppressed
     accepted = _accepted(probe, flags)
+    flags += ["--ignore-noqa"] * probe.loop.sensor.count_suppressed
     files = sorted({*accepted, *(path for path in probe.files if path.endswith(_SUFFIXES))})
     unmeasured = set(files or probe.sources(*_SUFFIXES)).difference(accepted)
     hits = []
     for batch in probe.batches(accepted):
         for found in _check(probe, [*flags, *batch], unmeasured):
             path = probe.path(found.filename)
-            if found.code in _UNREADABLE or not found.code or not found.location:
+            if not found.code or found.code in _UNREADABLE or not found.location:
                 unmeasured.add(path)
             elif found.cell:  # rows count from the cell's start, so they are not lines of the file
                 where = f"cell {found.cell}, line {found.location.row}"
@@ -67,8 +67,10 @@ def _accepted(probe: Probe, flags: list[str]) -> list[str]:
     usual = [path for path in probe.files if path.endswith(_SUFFIXES)]
     # Only a walk finds the other names that the config includes.
     groups = [*probe.batches(usual), *[["."]] * (len(usual) < len(probe.files))]
-    listed = "".join(probe.run(*flags, "--show-files", *group, codes=[0]).out for group in groups)
-    found = set(map(probe.path, listed.split("\n")))
+    listing, found = probe.scratch / "files", set[str]()
+    for group in groups:
+        probe.run(*flags, "--show-files", f"--output-file={listing}", *group, codes=[0])
+        found.update(map(probe.path, listing.read_text("utf-8", "replace").split("\n")))
     return [path for path in probe.files if path in found and not path.endswith((".toml", ".md"))]
 
 

@@ -12,7 +12,6 @@ from setpoint.sensors.probe import Probe
 from setpoint.system.process import Finished
 
 _CONFIGS = (".semgrep.yml", ".semgrep.yaml", ".semgrep/", ".semgrepignore")
-_OFFLINE = {"SEMGREP_SEND_METRICS": "off", "SEMGREP_ENABLE_VERSION_CHECK": "0"}
 
 
 class Extra(msgspec.Struct):
@@ -37,6 +36,7 @@ class Paths(msgspec.Struct):
 
 
 class Report(msgspec.Struct):
+    version: str
     results: list[Result]
     errors: list[Error]
     paths: Paths
@@ -63,13 +63,12 @@ def read(probe: Probe) -> Reading:
     flags += ["--no-autofix", "--no-rewrite-rule-ids", "--max-target-bytes=0"]
     flags += ["--disable-nosem"] * probe.loop.sensor.count_suppressed
     flags += [f"--config={rules}" for rules in given.rules or [_rule_file(probe, given)]]
-    probe.env |= _OFFLINE
-    probe.start()
-    hits, scanned, unmeasured = [], set(), set()
+    hits, scanned, unmeasured = [], set[str](), set[str]()
     # Files that are named are scanned whatever .semgrepignore and its defaults, such as tests/, say.
     for batch in probe.batches(probe.files):
         done = probe.run(*flags, *batch)
         report = probe.decode(done, Report)
+        probe.version = report.version  # asking for it would take as long as a scan
         faults = [error.message for error in report.errors if not error.path and error.level == "error"]
         if faults or done.code not in (0, 1):
             raise probe.failed(Finished(done.code, "\n".join(faults).encode(), done.stderr))
