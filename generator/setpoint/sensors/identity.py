@@ -10,6 +10,7 @@ from setpoint.model.measurement import Finding
 from setpoint.sensors.adapter import Hit
 
 VERSION = "f1"
+GAP = "gap"  # the rule of the one target that a bare number yields
 _ORDINAL = b"\0%d"
 
 
@@ -26,6 +27,8 @@ def identify(hits: Sequence[Hit], tree: Path) -> list[Finding]:
             hit = hits[index]
             if path:
                 text = lines[hit.line - 1] if hit.line and hit.line <= len(lines) else b""
+            elif hit.rule == GAP:
+                text = b""
             else:  # only the words can tell such findings apart; the numbers among them change
                 text = hit.message.encode(errors="replace").translate(None, b"0123456789.,")
             key = f"{path or ''}\0{hit.rule}\0".encode(errors="surrogatepass") + b"".join(text.split())

@@ -12,7 +12,7 @@ from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement
 from setpoint.model.sensor_options import Sample, options_of
 from setpoint.sensors.adapter import Adapter, Broken, Hit, NoFiles, Reading
-from setpoint.sensors.identity import identify
+from setpoint.sensors.identity import GAP, identify
 from setpoint.sensors.probe import Probe
 from setpoint.sensors.replica import replica
 from setpoint.system.git import Repo
@@ -91,7 +91,7 @@ def _measurement(reading: Reading, probe: Probe) -> Measurement:
     counted = {None, *wanted.difference(unmeasured)}
     hits = [hit for hit in reading.hits if hit.path in counted]
     if value is not None and not reading.hits and not loop.set_point.is_reached(value):
-        hits = [Hit(None, None, "gap", f"The value is {figure(value)}; the set point is {loop.set_point}.")]
+        hits = [Hit(None, None, GAP, f"The value is {figure(value)}; the set point is {loop.set_point}.")]
     findings = identify(hits, probe.tree)
     return Measurement.of(loop, findings, value=value, unmeasured=unmeasured, tool=_tool(probe))
 

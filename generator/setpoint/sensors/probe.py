@@ -48,9 +48,12 @@ class Probe:
         )
 
     def contents(self, path: str) -> bytes:
-        # On thousands of small files, pathlib and buffering would take longer than the reading.
-        with open(f"{self.tree}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
-            return file.read()
+        # On thousands of small files, making file objects would take longer than the reading.
+        descriptor = os.open(f"{self.tree}/{path}", os.O_RDONLY)
+        try:
+            return b"".join(iter(lambda: os.read(descriptor, 1 << 16), b""))
+        finally:
+            os.close(descriptor)
 
     def path(self, reported: str) -> str:
         """A path that the tool printed, from the repository's root."""

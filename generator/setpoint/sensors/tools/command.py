@@ -83,7 +83,7 @@ def _is_search(probe: Probe) -> bool:
 
 
 def _scripts(loop: Loop, line: str) -> list[str]:
-    """The named files that do the measuring. One in scope is what gets measured, unless the line starts it."""
+    """The named files that do the measuring. One in scope is only measured, unless the line starts it."""
     return [
         path
         for path in named_files(loop)

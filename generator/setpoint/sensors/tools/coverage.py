@@ -48,7 +48,7 @@ def read(probe: Probe) -> Reading:
     if not lines:
         raise Broken(
             f"the coverage report holds no line of the scope; it names {some(list(reported)) or 'no file'}",
-            "set `scope.measure` to the code under test, and `sensor.run.cwd` to where the report's paths start",
+            "set `scope.measure` to the code under test, and `sensor.run.cwd` to where those paths start",
         )
     # Tools leave out files that no test loaded, which flatters the figure.
     files = probe.sources(*{PurePosixPath(path).suffix or path for path in covered})
