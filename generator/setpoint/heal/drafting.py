@@ -16,7 +16,7 @@ from setpoint.system import log
 from setpoint.system.files import write_whole
 from setpoint.system.process import secret_values
 from setpoint.system.scratch import scratch_tree
-from setpoint.text.redact import redact, spellings
+from setpoint.text.redact import redact
 from setpoint.text.templates import fill
 
 # Agents refuse to edit their own folders, such as `.claude`, so they are given a copy.
@@ -50,11 +50,13 @@ def draft(
         texts = {file: decode_text(content) for file, content in markdown_in(tree.path / _COPY).items()}
     # A link or a folder of that name is not the draft's to replace.
     free = {f: text for f, text in texts.items() if f in skill.files or not skill.exists(skill.path(f))}
+    old = {line for file in skill.files for line in skill.text(file).splitlines()}
+    added = "\n".join(line for text in free.values() for line in text.splitlines() if line not in old)
     secrets = secret_values(loop)
     if reply.fault:
         remedy = Remedy(diagnosis, skill, skill, reply.fault.message, fault=reply.fault)
-    elif any(secret in text for secret in spellings(secrets) for text in free.values()):
-        remedy = Remedy(diagnosis, skill, skill, "the draft holds one of the loop's secrets")
+    elif redact(added, secrets) != added:
+        remedy = Remedy(diagnosis, skill, skill, "the draft adds what looks like a secret")
     else:
         remedy = validated(diagnosis, skill, skill.edited(free))
     return replace(remedy, explanation=redact(reply.message, secrets), cost=Cost.of(reply))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from setpoint.heal.patterns import Library, Party, Pattern
+from setpoint.heal.patterns import Library, Party, Pattern, built_in
 from setpoint.model.records import AnyRecord, Closed, Correction, Proposal, Repair, Run
 
 _RECENT_RUNS = 30
@@ -19,6 +19,8 @@ class Symptom(NamedTuple):
     error: str
     pattern: Pattern
     at_fault: Party
+    general: str
+    """The id of the built-in pattern for it, by which it went until the repository added its own."""
 
 
 def is_blocking(run: Run) -> bool:
@@ -30,8 +32,11 @@ def symptoms(run: Run, patterns: Library) -> Iterator[Symptom]:
     errors = [(violation.guard, str(violation)) for violation in run.violations]
     involved = bool(errors or (run.failure and run.failure.stage == "actuator"))
     for kind, error in errors or [(run.failure.kind if run.failure else "", run.reason)]:
-        pattern = next((each for each in patterns.values() if each.matches(kind, error)), patterns["unknown"])
-        yield Symptom(run, error, pattern, pattern.at_fault if involved else "surroundings")
+        pattern, general = (
+            next((each for each in known.values() if each.matches(kind, error)), known["unknown"])
+            for known in (patterns, built_in())
+        )
+        yield Symptom(run, error, pattern, pattern.at_fault if involved else "surroundings", general.id)
 
 
 @dataclass(frozen=True)
@@ -49,8 +54,9 @@ class Evidence:
     def unanswered(self, found: list[Symptom]) -> list[Symptom]:
         """Those of recent runs, unless a repair for their pattern has come since."""
         recent = {run.id for run in self.runs[-_RECENT_RUNS:]}
-        since = {id: {r.id for r in self._since_repair(id)} for id in {s.pattern.id for s in found}}
-        return [s for s in found if s.run.id in recent and s.run.id in since[s.pattern.id]]
+        names = {name for symptom in found for name in (symptom.pattern.id, symptom.general)}
+        since = {name: recent.intersection(r.id for r in self._since_repair(name)) for name in names}
+        return [s for s in found if s.run.id in since[s.pattern.id] & since[s.general]]
 
     def corrections(self) -> list[Correction]:
         """Those that no repair has taken in."""

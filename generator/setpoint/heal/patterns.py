@@ -116,9 +116,11 @@ def _parse(data: bytes) -> tuple[Pattern, ...]:
     if version.isdigit() and version != str(FORMAT_VERSION):
         what = f"is {version}, and this Setpoint reads version {FORMAT_VERSION}"
         raise document.error(("version",), what, "upgrade Setpoint, or write `version: 1`")
-    # A block scalar ends in a line break that its writer did not mean to match.
-    read = document.read(_File).patterns
-    patterns = tuple(msgspec.structs.replace(each, pattern=each.pattern.rstrip("\n")) for each in read)
+    # Nobody means to match the line break that ends a block scalar, or a pasted no-break space.
+    patterns = tuple(
+        msgspec.structs.replace(each, pattern=each.pattern.rstrip("\n").replace("\xa0", r"\s"))
+        for each in document.read(_File).patterns
+    )
     for index, pattern in enumerate(patterns):
         if problem := _problem(pattern, [earlier.id for earlier in patterns[:index]]):
             key, what, help = problem

@@ -9,7 +9,6 @@ from setpoint.heal.skill_files import MAIN, SkillFiles
 from setpoint.heal.stale_paths import followed, stale_paths
 from setpoint.model.records import Cost, Repair
 from setpoint.model.reply import Fault
-from setpoint.text.redact import SECRET_SHAPES
 from setpoint.text.templates import fill
 
 
@@ -61,9 +60,6 @@ def _problem(diagnosis: Diagnosis, before: SkillFiles, edited: SkillFiles) -> st
         return "it changes nothing in the skill"
     if flaw := front_matter.flaw(edited.text(), edited.name):
         return f"the skill would not be valid: {flaw.message}"
-    for file in edited.files:
-        if set(SECRET_SHAPES.findall(edited.text(file))) - set(SECRET_SHAPES.findall(before.text(file))):
-            return f"it adds what looks like a secret to {file}"
     allowed = {str(each) for each in stale_paths(before)} - set(diagnosis.evidence)
     stale = next((each for each in stale_paths(edited) if str(each) not in allowed), None)
     return f"the skill would name a path that is not there: {stale}" if stale else None

@@ -72,7 +72,7 @@ def _follow(text: str, moves: list[Stale]) -> str:
 def _words(text: str) -> list[str]:
     """Without a dot or a slash, `build` may as well be a verb."""
     bare = (word.rstrip(".") for word in _BARE.findall(text))
-    quoted = (span or link for span, link in _QUOTED.findall(text))
+    quoted = (re.sub(r"(?<=/)\*.*", "", span) or link for span, link in _QUOTED.findall(text))
     return [w for w in dict.fromkeys((*bare, *quoted)) if re.search(r"[./]", w) and w.isprintable()]
 
 
