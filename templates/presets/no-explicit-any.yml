@@ -17,7 +17,7 @@ preset:
   languages: [typescript]
   leave_out: ["*.d.ts"]
   value: 4
-  estimate: '(:|\bas|[<,]) ?any\b(?! \w)'
+  estimate: 'any\b(?<=[:,s] any)(?! \w)|<any\b'
   golden: ': unknown\b'
   skill:
     why: One `any` switches the compiler off for every value that is derived from it.

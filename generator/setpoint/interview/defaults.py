@@ -15,7 +15,7 @@ from setpoint.model.sensor_options import Sample
 from setpoint.presets.catalogue import SUFFIXES
 from setpoint.presets.fitting import Draft, Site
 from setpoint.presets.launchers import TEXT_SENSORS, needs_setup
-from setpoint.presets.proposals import Proposal, candidates
+from setpoint.presets.proposals import Proposal, candidates, ranked
 
 _WORTH_HOLDING = 4
 _GOLDEN_BYTES = range(300, 20_000)  # enough to show a style, and little enough to read for every batch
@@ -30,6 +30,8 @@ def counted(site: Site, bench: Bench) -> list[Proposal]:
             draft = site.load(proposal.name)
         except UsageError:  # the scan's values do not suit this preset; the others may still do
             continue
+        if not bench.loop(draft.design).counted(site.files):
+            continue
         kind = draft.design.sensor.kind
         # Coverage would run the whole test suite, just to fill a menu.
         measured = None if draft.about.counts == "coverage" or kind in broken else bench.measure(draft.design)
@@ -40,6 +42,12 @@ def counted(site: Site, bench: Bench) -> list[Proposal]:
             screen.warn(f"{kind} could not count, so its figures are estimates: {measured.reason}")
         proposals.append(proposal)
     return proposals
+
+
+def with_findings(proposals: list[Proposal], bench: Bench) -> list[Proposal]:
+    """Best first, but those whose sensor would not run here come after those that are known to work."""
+    found = [each for each in ranked(proposals) if each.count]
+    return sorted(found, key=lambda each: each.estimated and bench.consent)
 
 
 def worth_holding(proposals: list[Proposal]) -> list[Proposal]:

@@ -15,7 +15,6 @@ from setpoint.model.loop import ActuatorKind, Design, Loop
 from setpoint.model.rules import name_problem
 from setpoint.presets.catalogue import about_sensor
 from setpoint.presets.fitting import Draft, Site
-from setpoint.presets.proposals import ranked
 from setpoint.system.git import Repo
 
 
@@ -81,7 +80,7 @@ def _by_default(site: Site, bench: Bench, request: Request) -> Draft:
 
 def _best_preset(site: Site, bench: Bench) -> str:
     proposals = defaults.counted(site, bench)
-    best = [*(each for each in ranked(proposals) if each.count), *defaults.worth_holding(proposals)]
+    best = [*defaults.with_findings(proposals, bench), *defaults.worth_holding(proposals)]
     if not best:
         raise UsageError(
             "no preset has findings in this repository, so --yes has no loop to choose",

@@ -49,9 +49,11 @@ def choose_loop(site: Site, bench: Bench) -> tuple[Draft, bool]:
     """Returns the draft, and whether its sensor is the user's to describe."""
     screen.heading("Loops worth running")
     proposals = defaults.counted(site, bench)
-    best = ranked(proposals)
-    found = [each for each in best if each.count][:_LISTED]
-    others = [*(each for each in best if not each.count), *defaults.worth_holding(proposals)[:_HELD]]
+    found = defaults.with_findings(proposals, bench)[:_LISTED]
+    others = [
+        *(each for each in ranked(proposals) if not each.count),
+        *defaults.worth_holding(proposals)[:_HELD],
+    ]
     if not found:
         screen.note("No preset has findings here. Give a pattern or a command that finds what you want gone.")
     own = [

@@ -1,0 +1,37 @@
+import subprocess
+import tomllib
+from importlib.metadata import version
+
+import pytest
+
+from setpoint.model.loop import Command
+from setpoint.model.survey import Survey, Tool
+from setpoint.presets.launchers import launcher
+from tests.rig.tools import ROOT, need
+
+
+def started(command, folder):
+    argv = ["/bin/bash", "-c", f"{command.run} --version"]
+    return subprocess.run(argv, env={"PATH": str(folder)}, capture_output=True, text=True).stdout.strip()
+
+
+def test_a_tool_on_path_is_used_here_and_fetched_where_there_is_none(tmp_path):
+    ruff = need("ruff")
+    uvx = tmp_path / "uvx"
+    uvx.write_text('#!/bin/sh\necho "$@"\n')
+    uvx.chmod(0o755)
+    command, pinned = launcher("ruff", Survey()), version("ruff")
+    assert started(command, ruff.parent) == f"ruff {pinned}"
+    assert started(command, tmp_path) == f"--from ruff=={pinned} ruff --version"
+
+
+@pytest.mark.parametrize("kind", ["ast-grep", "semgrep"])
+def test_a_missing_tool_is_fetched_at_the_release_that_the_tests_run(kind, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    [pin] = tomllib.loads((ROOT / "scripts/programs.toml").read_text())["pypi"][kind]["packages"]
+    assert launcher(kind, Survey()) == Command(f"uvx --from {pin} {kind}")
+
+
+def test_the_projects_own_copy_comes_first():
+    survey = Survey(tool_details=(Tool("ruff", "uv run ruff", "api", "api/pyproject.toml:3"),))
+    assert launcher("ruff", survey) == Command("uv run ruff", "api")
