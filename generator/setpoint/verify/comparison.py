@@ -8,7 +8,8 @@ from typing import NamedTuple
 from setpoint.model.measurement import Finding
 from setpoint.model.value import Value
 from setpoint.system.git import Repo
-from setpoint.verify.diff import FileDiff, Hunk, read_diff, squeezed
+from setpoint.verify.diff import FileDiff, Hunk, Version, read_diff, squeezed
+from setpoint.verify.source import DEFINITION
 
 _FIRST_WORD = re.compile(r"\W*\w*")
 
@@ -31,15 +32,16 @@ class _Seen(NamedTuple):
     """Its line without white space; None if it cannot have moved."""
     hunk: Hunk | None = None
     nearby: Hunk | None = None
+    """The hunk at or next to its line, if that may be an edit of it."""
 
 
 # From the surest sign of identity to the weakest. Findings of one rule pair up on an equal key, if not None.
 _KEYS: tuple[Callable[[_Seen], Hashable], ...] = (
-    lambda seen: None if seen.hunk else (seen.path, seen.line),  # an untouched line
+    lambda seen: None if seen.hunk else (seen.path or seen.finding.id, seen.line),  # an untouched line
     lambda seen: seen.hunk and seen.text and (seen.path, seen.hunk, seen.text),  # reindented
     lambda seen: seen.text and (seen.path, seen.text),  # moved within its file
     lambda seen: seen.hunk and seen.text,  # moved to another file
-    lambda seen: seen.hunk and (seen.path, seen.hunk),  # edited
+    lambda seen: seen.nearby and seen.hunk and (seen.path, seen.hunk),  # edited
     lambda seen: seen.nearby and (seen.path, seen.nearby),  # about a file or block whose first line changed
 )
 
@@ -106,8 +108,22 @@ def _after(finding: Finding, file: FileDiff | None) -> _Seen:
     if not file or not finding.line:
         return _Seen(finding, finding.path, finding.line)
     hunk, text = file.new_hunk(finding.line), squeezed(file.new.line(finding.line))
-    return _Seen(
-        finding, file.path, None if hunk else finding.line, text, hunk, file.new_hunk(finding.line, 1)
+    nearby = (
+        None if hunk and _is_in_new_definition(file, hunk, finding.line) else file.new_hunk(finding.line, 1)
+    )
+    return _Seen(finding, file.path, None if hunk else finding.line, text, hunk, nearby)
+
+
+def _is_in_new_definition(file: FileDiff, hunk: Hunk, number: int) -> bool:
+    """Whether a line follows the head of a function that the hunk adds, and so is no edit of an old line."""
+
+    def defines(version: Version, numbers: range) -> bool:
+        return any(DEFINITION.match(version.line(each)[:200]) for each in numbers)
+
+    return (
+        bool(hunk.old)
+        and not defines(file.old, hunk.old)
+        and defines(file.new, range(hunk.new.start, number))
     )
 
 

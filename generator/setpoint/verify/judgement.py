@@ -14,7 +14,6 @@ from setpoint.model.verdict import Verdict, Violation
 from setpoint.text.redact import redact
 from setpoint.verify.change import Change, Effect, Objection
 from setpoint.verify.comparison import compare, compare_across
-from setpoint.verify.guards import MEASURED, STATIC
 
 _MOST_PER_GUARD = 20  # the reasons go into a prompt and a comment
 # An iteration may take back part of its own pull request, such as a test that it added.
@@ -41,6 +40,8 @@ def judge(
         when = "after the change; mend what broke it" if broken is after else "before the change"
         found["progress"] = [Objection(None, None, f"the sensor could not measure {when}: {broken.reason}")]
         return structs.replace(_verdict(change, found), before=start.value, tool=before.tool)
+
+    from setpoint.verify.guards import MEASURED
 
     comparison = whole = compare_across(change.files, before.findings, after.findings)
     if change.origin and at_origin:
@@ -78,6 +79,8 @@ def believed(measured: Measurement, loop: Loop, where: str) -> Measurement:
 
 
 def _static(change: Change) -> Objections:
+    from setpoint.verify.guards import STATIC  # slow to load, and the dampener needs none of them
+
     found = {
         name: list(guard(change)) for name, guard in STATIC.items() if name not in change.loop.verify.relax
     }

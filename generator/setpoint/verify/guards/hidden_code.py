@@ -12,6 +12,7 @@ from setpoint.model.patterns import matches
 from setpoint.verify.additions import added_code
 from setpoint.verify.change import Change, Effect, Objection
 from setpoint.verify.diff import FileDiff, Version, squeezed
+from setpoint.verify.guards.tests import is_test_file
 from setpoint.verify.gutting import losses
 from setpoint.verify.source import source_of
 
@@ -54,10 +55,11 @@ def check_measured(change: Change, effect: Effect) -> Iterator[Objection]:
     renamed = {file.old.path: file.path for file in change.files}
     known = {renamed.get(path, path) for path in effect.before.unmeasured}
     for file in change.edits:
-        if file.path in effect.after.unmeasured and file.path not in known:
+        is_new_test = not file.old.exists and is_test_file(file.path)  # coverage reports leave tests out
+        if file.path in effect.after.unmeasured and file.path not in known and not is_new_test:
             line = file.added[0].number if file.added else None
             yield Objection(
-                file.path, line, "the sensor can no longer read this file; mend its syntax or encoding"
+                file.path, line, "the sensor skips this file now; mend its syntax, encoding or place"
             )
     yield from losses(change, effect)
 
@@ -79,21 +81,18 @@ def _renamed_away(loop: Loop, file: FileDiff) -> Iterator[Objection]:
 
 def _unreadable(loop: Loop, file: FileDiff) -> Iterator[Objection]:
     line = file.added[0].number if file.added else None
+    language = source_of(file.new).language
     if _is_utf8(file.old) and not _is_utf8(file.new):
         yield Objection(
             file.path, line, "it is no longer UTF-8, and tools skip such files; keep its encoding"
         )
     elif len(file.old.data) <= _LARGEST_BYTES < len(file.new.data):
         yield Objection(file.path, line, "it grows past 1 MB, and tools skip such files; keep it smaller")
-    elif source_of(file.new).language == "python":
-        if loop.sensor.kind not in _PARSING_SENSORS and isinstance(error := _parse(file.new), SyntaxError):
-            if not isinstance(_parse(file.old), SyntaxError):
-                yield Objection(
-                    file.path, error.lineno, f"it no longer parses ({error.msg}); mend the syntax"
-                )
-    elif source_of(file.new).language not in (None, "script") and _is_balanced(file.old) > _is_balanced(
-        file.new
-    ):
+    elif language == "python":
+        error = None if loop.sensor.kind in _PARSING_SENSORS else _parse(file.new)
+        if isinstance(error, SyntaxError) and not isinstance(_parse(file.old), SyntaxError):
+            yield Objection(file.path, error.lineno, f"it no longer parses ({error.msg}); mend the syntax")
+    elif language not in (None, "script") and _is_balanced(file.old) and not _is_balanced(file.new):
         yield Objection(file.path, line, "its brackets no longer balance; mend the syntax")
 
 

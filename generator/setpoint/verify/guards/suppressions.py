@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from setpoint.text.markdown import one_line
 from setpoint.verify.change import Change, Objection
-from setpoint.verify.diff import FileDiff
+from setpoint.verify.diff import FileDiff, Version
 from setpoint.verify.markers import Marker, Reach, markers_in
 from setpoint.verify.source import source_of
 
@@ -18,6 +18,8 @@ class _Placed(NamedTuple):
 def check(change: Change) -> Iterator[Objection]:
     old = [_Placed(file, marker) for file in change.edits for marker in markers_in(file.old)]
     new = [_Placed(file, marker) for file in change.edits for marker in markers_in(file.new)]
+    # When a file is split, both parts may need its markers.
+    new = [each for each in new if each.file.old.exists or not _inherits(each, list(old), _moved)]
     for is_heir in (_stayed, _moved, _was_edited):
         new = [each for each in new if not _inherits(each, old, is_heir)]
     for file, marker in new:
@@ -45,20 +47,22 @@ def _stayed(old: _Placed, new: _Placed) -> bool:
         return False
     if was.reach == Reach.LINE:
         return file.follow(was.covers[0]) == now.covers[0]
-    inside = {file.follow(number) for number in was.covers}
-    edited = {number for hunk in map(file.old_hunk, was.covers) if hunk for number in hunk.new}
+    if was.reach == Reach.FILE:
+        return True
+    inside = {file.follow(number) or 0 for number in was.covers} - {0}
+    inside |= {number for hunk in map(file.old_hunk, was.covers) if hunk for number in hunk.new}
+    span = range(min(inside, default=0), max(inside, default=0) + 1)
     outside = {code for number, code in source_of(file.old).code.items() if number not in was.covers}
+    outside -= _covered(file.old, was)
     lines = [(number, code) for number, code in source_of(file.new).code.items() if number in now.covers]
-    return was.reach == Reach.FILE or all(
-        n in inside or n in edited or code not in outside for n, code in lines
-    )
+    return all(n in span and (not file.new_hunk(n) or code not in outside) for n, code in lines)
 
 
 def _moved(old: _Placed, new: _Placed) -> bool:
     """It covers the same code, wherever that is now."""
-    was = {code for n, code in source_of(old.file.old).code.items() if n in old.marker.covers}
-    now = {code for n, code in source_of(new.file.new).code.items() if n in new.marker.covers}
-    return bool(now) and now <= was
+    was, now = _covered(old.file.old, old.marker), _covered(new.file.new, new.marker)
+    leeway = len(now) // 4 if new.marker.reach == Reach.FILE else 0  # a file of its own needs imports
+    return bool(now) and len(now - was) <= leeway and (not leeway or not new.file.old.exists)
 
 
 def _was_edited(old: _Placed, new: _Placed) -> bool:
@@ -73,3 +77,8 @@ def _was_edited(old: _Placed, new: _Placed) -> bool:
     ):
         return False
     return source_of(file.new).code.get(line) not in {source_of(file.old).code.get(n, "") for n in hunk.old}
+
+
+def _covered(version: Version, marker: Marker) -> set[str]:
+    code = source_of(version).code
+    return {code[number] for number in marker.covers if number in code}

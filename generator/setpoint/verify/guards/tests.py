@@ -65,8 +65,12 @@ def check(change: Change) -> Iterator[Objection]:
         yield from _checking_nothing(files)
 
 
+def is_test_file(path: str) -> bool:
+    return matches((*COLLECTED, *_SUPPORT), path)
+
+
 def _holds_tests(version: Version) -> bool:
-    return matches((*COLLECTED, *_SUPPORT), version.path) or bool(_tests(version))
+    return is_test_file(version.path) or bool(_tests(version))
 
 
 def _tests(version: Version) -> dict[int, str]:
