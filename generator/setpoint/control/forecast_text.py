@@ -59,7 +59,7 @@ def _verdict(forecast: Forecast) -> str:
             loses = fixes is not None and rise > fixes
             return "The set point is reached" + (", but at these rates it will not hold." if loses else ".")
         case "unknown":
-            return f"There is no date until `setpoint run {forecast.name}` shows how far a change moves the value."
+            return f"There is no date until `setpoint run {forecast.name}` shows what a change gains."
         case "no-end":
             return f"A direction has no end; the value improves by {_rounded((fixes or 0) - rise)} a week."
         case "never":
@@ -91,15 +91,14 @@ def assumptions(
     loop, flow = state.loop, state.loop.flow
     if rise.weeks >= 1:
         own = f", leaving out the {figure(rise.own)} that the loop fixed" if rise.own else ""
-        yield (
-            f"Inflow goes on as in {count(len(past.samples), 'commit')} sampled over {_duration(rise.weeks)}{own}. "
-            f"The range allows for {_rounded(rise.low)} to {_rounded(rise.high)} a week, and for nothing else."
-        )
+        yield f"Inflow goes on as in {len(past.samples)} commits sampled over {_duration(rise.weeks)}{own}."
+        if rise.low != rise.high:
+            yield f"The range is the inflow's alone: {_rounded(rise.low)} to {_rounded(rise.high)} a week."
     cycles = f" in each of {loop.controller.cycles} cycles" if loop.controller.cycles > 1 else ""
     adapts = ", the adaptive batch's present size" if loop.controller.batch_range else ""
     yield f"A pull request takes {count(batch, 'target')}{cycles}{adapts}."
     if known.gained.whole:
-        yield f"A target moves the value by {_rounded(known.gained.rate)}, as the last {known.gained.whole:,} did."
+        yield f"As lately, a target moves the value by {_rounded(known.gained.rate)}."
     elif worth is not None:
         yield "Each target is fixed." if past.is_count else "Each finding closes an equal share of the gap."
     if flow.schedule != "manual":
@@ -111,10 +110,10 @@ def assumptions(
     if known.review is None:
         yield "With no reviews to go by, each pull request is merged before the next run."
     else:
-        merged = f", and {known.merged.part} in {known.merged.whole} are merged" if known.merged.whole else ""
+        merged = f", and {known.merged.rate:.0%} are merged ({known.merged})" if known.merged.whole else ""
         yield f"As lately, review takes {_duration(known.review / WEEK)}{merged}."
     if known.proposed.whole:
-        yield f"As lately, {known.proposed.part} in {count(int(known.proposed.whole), 'run')} end in a change."
+        yield f"As lately, {known.proposed.rate:.0%} of runs end in a change ({known.proposed})."
     else:
         yield "With no runs to go by, none fails."
     if flow.monthly_usd:
@@ -134,7 +133,7 @@ def warnings(state: State, past: Past, rise: Inflow, moment: datetime) -> Iterat
     if past.skipped:
         last = past.skipped[-1]
         yield (
-            f"The sensor was broken on {count(len(past.skipped), 'sampled commit')}, which the forecast skips. "
+            f"The sensor was broken on {count(len(past.skipped), 'commit')}, which the forecast skips. "
             f"On {last.commit[:8]} ({last.at.date()}): {last.reason.rstrip('.')}."
         )
     if (blind := past.samples[0].unmeasured) != head.unmeasured:

@@ -62,7 +62,7 @@ def obstacle(loop: Loop) -> str | None:
 def replay(
     loop: Loop, repo: Repo, weeks: int = WEEKS, steps: int = STEPS, installed: Repo | None = None
 ) -> Past:
-    """Sample the weeks before HEAD. `installed` is a scratch tree that is already set up; it ends as it began."""
+    """Sample the weeks before HEAD. `installed` lends a scratch tree that is already set up."""
     if why := obstacle(loop):
         raise UsageError(
             f"{loop.name} cannot be forecast: {why}", f"see its real trend with `setpoint status {loop.name}`"

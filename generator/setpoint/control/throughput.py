@@ -27,6 +27,9 @@ class Share(NamedTuple):
         """With nothing to go by, all goes well."""
         return self.part / self.whole if self.whole else 1
 
+    def __str__(self) -> str:
+        return f"{self.part:g} of {self.whole:g}"
+
 
 class Experience(NamedTuple):
     """The ledger's latest figures."""
