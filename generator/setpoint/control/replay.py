@@ -17,7 +17,7 @@ from setpoint.model.forecast import Past, Sample, Skipped
 from setpoint.model.loop import Loop, Number
 from setpoint.model.measurement import Measurement
 from setpoint.model.patterns import matches
-from setpoint.presets.launchers import TEXT_SENSORS
+from setpoint.presets.launchers import needs_setup
 from setpoint.system import log, workspace
 from setpoint.system.files import write_whole
 from setpoint.system.git import Repo
@@ -73,7 +73,7 @@ def replay(
         tree = installed or stack.enter_context(scratch_tree(repo, head.id))
         if installed:
             stack.callback(_move, tree, tree.commit_of("HEAD"))
-        elif loop.sensor.kind not in TEXT_SENSORS:
+        elif needs_setup(loop):
             workspace.prepare(loop, tree)
             workspace.settle(tree)
         gauge = _Gauge(loop, tree, stack.enter_context(scratch_folder()))
