@@ -149,3 +149,26 @@ def test_a_correction_made_while_the_server_is_down_arrives_with_a_later_run(pro
     assert [body["user_correction_input"] for body in server.bodies(CORRECTIONS)] == [
         "You forgot the comment."
     ]
+
+
+@pytest.mark.slow
+def test_replies_on_a_pull_request_reach_the_server_once_and_only_a_writers(world, server):
+    world.start(feedback=server.settings()).run()
+    assert server.url in world.pull.body
+    server.statuses = [503]
+    world.actuator.does("echo '# why' >> src/legacy/c.py")
+    assert world.say("/iterate You forgot the comment.").outcome == "proposed"
+
+    server.statuses, server.requests = [200], []
+    world.github.comment(world.pull.number, "outsider", "This is wrong.")
+    world.github.comment(world.pull.number, "maintainer", "Closing: it crashes on start.")
+    world.github.close(world.pull.number)
+    world.actuator.does("fix")
+    world.run()
+    world.run("dispatch")
+    assert [body["user_correction_input"] for body in server.bodies(CORRECTIONS)] == [
+        "You forgot the comment.",
+        "Closing: it crashes on start.",
+    ]
+    assert {body["working_directory"] for body in server.bodies(USES)} == {"o/r"}
+    assert len(server.bodies(USES)) == len(world.actuator.prompts) - 1  # the first came before the outage

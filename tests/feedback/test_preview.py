@@ -24,7 +24,7 @@ SHAPED = [
     "路径/srv/{0}", "(/opt/{0})", "~/{0}/notes", "C:\\Users\\{0}\\app", "/Users/me/My Work/{0}/a.py",
     "\\\\{0}\\share", "git@example.com:{0}/shop.git", "https://example.com/{0}", "{0}.corp.example.com",
     "{0}@example.com", "`{0}`", "```py\n{0}\n```", "{0}(order, 3)", "\ntotal = {0} * 2\n", "\nimport {0}\n",
-    "\nif (a) {{ return {0}; }}\n", "\nKeyError: {0}\n",
+    "\nif (a) {{ return {0}; }}\n", "\nKeyError: {0}\n", "ran`{0}`",
 ]  # fmt: skip
 PLAIN = ["src/{0}.py", "{0}_total", "could not reach warehouse {0} in time for the nightly count"]
 WORDED = ("expected_behavior", "actual_behavior", "impact", "proposed_fix", "stage_hint")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from setpoint.errors import UsageError
 from setpoint.feedback.privacy import held_secrets, without_secrets
@@ -22,7 +23,7 @@ _SHAPES = [
         ("code", r"(?s:(`{3,}|~{3,}).*?(?:\1|\Z))"),
         ("output", r"(?s:Traceback \(most recent.*)"),
         ("output", r"^\s*(?:at \S+ ?\(|\S+:\d+:|[\w.]*(?:Error|Exception):).*"),
-        ("code", r"`(?!(?:setpoint|/iterate|--)[a-z -]*`)(?<!\w`)[^`\n]+`"),
+        ("code", r"`[^`\n]+`"),
         ("address", rf"\b[a-zA-Z][\w+.-]*://{_END}|[\w.+-]+@[\w-]+[.:]{_END}|\b\d+(?:\.\d+){{3}}{_END}"),
         ("address", rf"\b(?:[\w-]+\.)+(?:com|org|net|io|dev|cn|co|ai|internal|local|corp|lan)\b{_END}"),
         ("environment", r"""\b[A-Z][A-Z0-9_]+=(?:"[^"\n]*"|'[^'\n]*'|\S*)"""),
@@ -35,10 +36,11 @@ _SHAPES = [
         ("secret", r"(?<![\w+/-])(?=[\w+/-]*\d[A-Za-z]+\d)[\w+/-]{16,}=*"),
     )
 ]  # fmt: skip
+_OWN_COMMAND = re.compile(r"`(?:setpoint|/iterate|--)[a-z -]*`")
 _PLACEHOLDER = re.compile(r"\[(secret|code|output|address|environment|path|quotation|name)\]")
 _WORD = re.compile(r"[A-Za-z0-9_]+|[^\W\x00-\x7f]")
 # Not a plain word: it has a digit, an underscore, an inner dot or slash, or a capital after a small letter.
-_NAME = re.compile(r"(?<![\w./-])(?=[\w./-]*(?:\d|_|\w[./]\w|[a-z][A-Z]))[\w./-]{5,}(?<![./-])", re.ASCII)
+_NAME = re.compile(r"(?<![\w./-])(?=[\w./-]*(?:\d|_|\w[./]\w|[a-z][A-Z]))[\w./-]{4,}(?<![./-])", re.ASCII)
 _PUBLIC_NAMES = {
     "SKILL.md", "AGENTS.md", "CLAUDE.md", "DESIGN.md", "loop.yml", "sensor.py", "controller.py",
     "actuator.py", "GitHub", "JavaScript", "TypeScript", "macOS", "and/or",
@@ -59,7 +61,7 @@ def without_shapes(text: str) -> str:
     text = re.sub("[\u200b-\u200f\u2060\ufeff]", "", inert(text))
     text = without_secrets(text, held_secrets()).replace(REDACTED, "[secret]")
     for word, shape in _SHAPES:
-        text = shape.sub(f"[{word}]", text)
+        text = shape.sub(partial(_stand_in, word), text)
     return text
 
 
@@ -98,6 +100,10 @@ class Scrubber:
         for start, end in zip(starts, ends, strict=True):
             text = f"{text[: words[start].start()]}[quotation]{text[words[end].end() :]}"
         return text
+
+
+def _stand_in(word: str, found: re.Match[str]) -> str:
+    return found[0] if _OWN_COMMAND.fullmatch(found[0]) else f"[{word}]"
 
 
 def _passages(words: list[str], length: int) -> Iterator[tuple[str, ...]]:
