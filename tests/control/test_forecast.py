@@ -113,6 +113,11 @@ def test_the_remedy_is_one_key_and_really_gets_there(ask):
     assert ask(rising(30), controller={"batch": 7}).weeks_to_set_point > 52
 
 
+def test_a_remedy_never_asks_for_a_huge_pull_request(ask):
+    remedy = ask(rising(25, 2800), flow={"schedule": "weekly"}).remedy
+    assert remedy.settings == {"flow.schedule": "daily", "controller.batch": 12}  # 3050 / 52 + 25 < 84
+
+
 def test_inflow_beyond_any_setting_points_to_the_dampener(ask):
     forecast = ask(rising(9000))
     assert forecast.remedy is None

@@ -119,6 +119,11 @@ def test_saving_twice_leaves_one_note_and_every_comment(project, commit):
     ("sections", "error", "cause"),
     [
         ({"sensor": {"kind": "command", "run": "echo 1", "lagging": True}}, UsageError, "lagging"),
+        (
+            {"sensor": {"kind": "agent", "with": {"criteria": "Prints."}}, "actuator": {"kind": "codex"}},
+            UsageError,
+            "cost money",
+        ),
         ({"scope": {"change": ["lib/"]}}, OutsideError, "broken at HEAD"),
     ],
 )

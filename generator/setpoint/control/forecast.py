@@ -20,7 +20,7 @@ from setpoint.system.git import Repo
 
 _YEAR = 52
 _MOST = 5  # cycles, or open pull requests, that a remedy may ask for
-_LARGEST_BATCH = 20
+_LARGEST_PULL = 20  # targets; a larger one would trade the gap for the reviewers' patience
 
 
 def forecast(loop: Loop, repo: Repo, records: Iterable[AnyRecord] = ()) -> Forecast:
@@ -112,7 +112,8 @@ def _remedies(
     """Every modest change of settings with which the loop finishes within a year."""
     flow, cycles = loop.flow, loop.controller.cycles
     is_settable = _has_targets(past) and not loop.controller.batch_range
-    batches = _upwards(batch, _LARGEST_BATCH if is_settable else batch)
+    batches = _upwards(batch, _LARGEST_PULL if is_settable else batch)
+    largest = max(batch * cycles, _LARGEST_PULL)
     keys = ("flow.schedule", "flow.max_open_prs", "flow.fill", "controller.batch", "controller.cycles")
     given = (flow.schedule, flow.max_open_prs, flow.fill, batch, cycles)
     schedules = dict.fromkeys([flow.schedule, *CADENCES])
@@ -121,7 +122,11 @@ def _remedies(
         merges = merges_per_week(changed, known)
         for size, rounds in product(batches, _upwards(cycles, _MOST)):
             fixes = _fixes(merges, size * rounds, worth)
-            if (weeks := _weeks(gap, fixes, rise)) is not None and weeks <= _YEAR:
+            if (
+                (weeks := _weeks(gap, fixes, rise)) is not None
+                and weeks <= _YEAR
+                and size * rounds <= largest
+            ):
                 values: tuple[str | int | bool, ...] = (schedule, bound, fill, size, rounds)
                 settings = {key: new for key, old, new in zip(keys, given, values, strict=True) if new != old}
                 yield Remedy(settings, fixes, weeks)
