@@ -1,0 +1,102 @@
+"""Read a repository, running none of its code."""
+
+import re
+from collections import Counter
+
+from setpoint.model.load import loop_names
+from setpoint.model.loop import GitHub, skills_home
+from setpoint.model.survey import Defaults, Offer, Survey, Toolchain
+from setpoint.scan import ci
+from setpoint.scan.checkout import Checkout
+from setpoint.scan.ci.job import Job
+from setpoint.scan.conventions import agent_files, conventions
+from setpoint.scan.defaults import Planner
+from setpoint.scan.ecosystems import find_projects, packages
+from setpoint.scan.ecosystems.project import Project
+from setpoint.scan.languages import foreign_code, languages
+from setpoint.scan.offers import Candidate, candidates
+from setpoint.scan.policy import ai_policy
+from setpoint.scan.tools import find_tools
+from setpoint.system.git import Repo
+
+_MAX_OFFERS = 20
+
+
+def survey(repo: Repo) -> Survey:
+    """A file that cannot be read becomes a warning; it never stops the scan."""
+    checkout = Checkout(repo.path, repo.files())
+    generated, vendored, own_code = foreign_code(checkout)
+    spoken = languages(own_code)
+    systems = ci.read(checkout)
+    jobs = [job for each in systems.values() for job in each]
+    found = find_projects(checkout)
+    by_size = list(dict.fromkeys([*(each.ecosystem for each in spoken), *(each.ecosystem for each in found)]))
+    projects = sorted(found, key=lambda project: by_size.index(project.ecosystem))
+    tools = find_tools(checkout, projects, jobs)
+    offers = candidates(checkout, projects, jobs, tools)
+
+    planner, defaults, toolchains = (
+        Planner(checkout, jobs, tools, offers),
+        dict[str, Defaults](),
+        list[Toolchain](),
+    )
+    for name in by_size or ["other"]:
+        own = [project for project in projects if project.ecosystem == name]
+        if own or not projects:
+            defaults[name], chains = planner.plan(own)
+            toolchains += [chain for chain in chains if chain.version or chain.version_file]
+
+    at_root = [project for project in projects if project.folder == "."]
+    return Survey(
+        default_branch=repo.default_branch(),
+        package_managers=tuple(dict.fromkeys(name for each in at_root or projects for name in each.managers)),
+        tools=tuple(dict.fromkeys(tool.name for tool in tools)),
+        ci=tuple(systems),
+        skills_dir=skills_home(repo.path),
+        install=_installs(offers, projects, defaults),
+        validation=tuple(each.offer for each in offers if each.offer.purposes != ("install",))[:_MAX_OFFERS],
+        languages=spoken,
+        packages=packages(checkout, projects),
+        tool_details=tuple(tools),
+        toolchains=tuple(toolchains),
+        runner=_runner(jobs),
+        generated=generated,
+        vendored=vendored,
+        defaults=defaults,
+        loops=tuple(loop_names(repo.path)),
+        conventions=conventions(checkout),
+        agent_files=agent_files(checkout),
+        ai_policy=ai_policy(checkout),
+        warnings=tuple(checkout.warnings),
+    )
+
+
+def _installs(
+    offers: list[Candidate], projects: list[Project], defaults: dict[str, Defaults]
+) -> tuple[Offer, ...]:
+    """The repository's own commands for its managers, then those that its manifests imply, then the rest."""
+    managers = {name for project in projects for name in project.managers}
+    stated = [each for each in offers if each.offer.purposes == ("install",)]
+    own = [each.offer for each in stated if managers & {install.manager for install in each.effect.installs}]
+    implied = [
+        Offer(
+            command.run, command.cwd, project.source, purposes=("install",), ecosystems=(project.ecosystem,)
+        )
+        for project in projects
+        for command in defaults[project.ecosystem].setup
+        if command.cwd == project.folder
+    ]
+    unique: dict[tuple[str, str], Offer] = {}
+    for offer in own + implied + [each.offer for each in stated]:
+        unique.setdefault((offer.command, offer.cwd), offer)
+    return tuple(unique.values())[:_MAX_OFFERS]
+
+
+def _runner(jobs: list[Job]) -> tuple[str, ...]:
+    """The one that most jobs use. GitHub's moving and special-purpose labels give way to the default."""
+    used = Counter(
+        job.runner for job in jobs if job.gates_changes and job.runner and "${{" not in "".join(job.runner)
+    )
+    usual = next((labels for labels, _ in used.most_common(1)), ())
+    is_standard = not usual or re.fullmatch(r"ubuntu-(latest|slim|1\d\.04|20\.04|.*-arm)", usual[0])
+    return GitHub().runner if is_standard else usual

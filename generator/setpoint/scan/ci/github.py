@@ -1,0 +1,116 @@
+"""GitHub Actions workflows, through local composite actions and reusable workflows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from setpoint.scan.checkout import Checkout, join, once
+from setpoint.scan.ci.expressions import Context, filled, is_false, is_other_system, matrix_row
+from setpoint.scan.ci.job import Action, Job, Step
+from setpoint.scan.documents import is_on, items, located, table, text, text_table, texts
+
+FOLDER = ".github/workflows"
+_BASE = {"runner.os": "Linux", "github.workspace": ".", "github.event_name": "pull_request"}
+_MAX_STEPS = 500
+
+
+@once
+def workflows(checkout: Checkout) -> list[str]:
+    """The repository's own workflows: a loop's are no evidence of how it is built."""
+    paths = checkout.matching(FOLDER, r".*\.ya?ml")
+    return [
+        p for p in paths if not (p.startswith(f"{FOLDER}/loop-") and ".github/loops/" in checkout.text(p))
+    ]
+
+
+def jobs(checkout: Checkout) -> list[Job] | None:
+    found: list[Job] = []
+    for path in workflows(checkout):
+        if _events(checkout.data(path)) != {"workflow_call"}:
+            found += _jobs(checkout, path, {}, _gates_changes(checkout.data(path)), (path,))
+    return found if checkout.matching(FOLDER, r".*\.ya?ml") else None
+
+
+def _events(workflow: dict[str, Any]) -> set[str]:
+    return {*texts(workflow, "on"), *table(workflow, "on")}
+
+
+def _gates_changes(workflow: dict[str, Any]) -> bool:
+    push = table(workflow, "on", "push")
+    on_branches = "push" in _events(workflow) and ("tags" not in push or "branches" in push)
+    return on_branches or bool({"pull_request", "merge_group"} & _events(workflow))
+
+
+def _jobs(
+    checkout: Checkout, path: str, given: Context, gates: bool, callers: tuple[str, ...]
+) -> Iterator[Job]:
+    workflow = checkout.data(path)
+    inputs = _default_inputs(table(workflow, "on", "workflow_call")) | given
+    for spec in table(workflow, "jobs").values():
+        context = _BASE | inputs | matrix_row(table(spec, "strategy", "matrix"))
+        if called := text(spec, "uses"):
+            called = called.removeprefix("./")
+            if called not in callers and len(callers) < 4:
+                yield from _jobs(checkout, called, _given(spec, context), gates, (*callers, called))
+            continue
+        labels = texts(spec, "runs-on") or texts(spec, "runs-on", "labels")
+        runner = tuple(filled(label, context) for label in labels)
+        if any(map(is_other_system, runner)):
+            continue
+        job = Job(
+            gates and not is_false(text(spec, "if") or "true", context), bool(table(spec, "services")), runner
+        )
+        image = text(spec, "container") or text(spec, "container", "image")
+        job.use_image(filled(image, context), located(path, image))
+        defaults = table(workflow, "defaults", "run") | table(spec, "defaults", "run")
+        env = _filled_table(text_table(workflow, "env") | text_table(spec, "env"), context)
+        cwd = filled(text(defaults, "working-directory"), context | _named("env", env))
+        outer = Step("", cwd, env, path, _may_fail(spec, context))
+        _add_steps(checkout, job, items(spec, "steps"), outer, context, ())
+        yield job
+
+
+def _add_steps(
+    checkout: Checkout, job: Job, specs: list[Any], outer: Step, context: Context, callers: tuple[str, ...]
+) -> None:
+    """`outer` holds what the steps inherit, and as its source the file that they are in."""
+    for spec in specs:
+        inherited = context | _named("env", outer.env)
+        env = outer.env | _filled_table(text_table(spec, "env"), inherited)
+        known, optional = context | _named("env", env), outer.optional or _may_fail(spec, inherited)
+        if len(job.steps) > _MAX_STEPS or is_false(text(spec, "if") or "true", known):
+            continue
+        uses, run = text(spec, "uses"), text(spec, "run")
+        if run and not text(spec, "shell").startswith(("python", "pwsh", "powershell", "cmd", "node")):
+            cwd = join(".", filled(text(spec, "working-directory"), known) or outer.cwd)
+            job.steps.append(Step(filled(run, known).strip(), cwd, env, located(outer.source, run), optional))
+        elif uses.startswith("./"):
+            path = checkout.first(join(".", uses), "action.yml", "action.yaml")
+            if path and path not in callers and len(callers) < 4:
+                action = checkout.data(path)
+                inner = _BASE | _default_inputs(action) | _given(spec, known)
+                inside = Step("", ".", env, path, optional)
+                _add_steps(checkout, job, items(action, "runs", "steps"), inside, inner, (*callers, path))
+        elif uses:
+            inputs = _filled_table(text_table(spec, "with"), known)
+            plain = {name: value for name, value in inputs.items() if value and "${{" not in value}
+            job.steps.append(Action(uses.partition("@")[0].lower(), plain, located(outer.source, uses)))
+
+
+def _may_fail(spec: Any, context: Context) -> bool:
+    return is_on(filled(text(spec, "continue-on-error"), context))
+
+
+def _default_inputs(spec: Any) -> Context:
+    return _named("inputs", {name: text(each, "default") for name, each in table(spec, "inputs").items()})
+
+
+def _given(spec: Any, context: Context) -> Context:
+    return _named("inputs", _filled_table(text_table(spec, "with"), context))
+
+
+def _named(prefix: str, values: dict[str, str]) -> Context:
+    return {f"{prefix}.{name}": value for name, value in values.items()}
+
+
+def _filled_table(values: dict[str, str], context: Context) -> dict[str, str]:
+    return {name: filled(value, context) for name, value in values.items()}

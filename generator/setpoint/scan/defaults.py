@@ -1,0 +1,114 @@
+"""A loop's ready `setup`, checks and workflow steps: few checks, and exactly what they need to run."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from setpoint.model.survey import Defaults, Purpose, Tool, Toolchain
+from setpoint.scan import programs
+from setpoint.scan.checkout import Checkout
+from setpoint.scan.ci.job import Job, Step
+from setpoint.scan.ecosystems import ECOSYSTEMS, holds
+from setpoint.scan.ecosystems.project import Needs, Project
+from setpoint.scan.effect import effect_of
+from setpoint.scan.offers import Candidate
+from setpoint.scan.toolchains import setup_steps, toolchain
+
+T = TypeVar("T")
+# Quick ones first, so that a bad change fails early.
+_ORDER: tuple[Purpose, ...] = ("format", "lint", "types", "test")
+_MIN_SCORE = 50
+_MAX_PROJECTS = 4
+_JUST = {"name": "Install just", "run": "uv tool install rust-just"}
+
+
+@dataclass(frozen=True)
+class Planner:
+    checkout: Checkout
+    jobs: list[Job]
+    tools: list[Tool]
+    candidates: list[Candidate]
+
+    def plan(self, projects: list[Project]) -> tuple[Defaults, list[Toolchain]]:
+        """For the projects of one ecosystem."""
+        checks, setup, steps, chains = [], [], [], []
+        for project in projects[:_MAX_PROJECTS]:
+            ecosystem, chosen = ECOSYSTEMS[project.ecosystem], self._checks(project)
+            needs = self._needs(project, chosen)
+            checks += chosen
+            setup += ecosystem.setup(self.checkout, project, needs)
+            for name in ecosystem.toolchains(project):
+                if all(chain.name != name for chain in chains):
+                    chains.append(toolchain(self.checkout, project, name, needs.actions))
+                    steps += setup_steps(chains[-1], needs.actions)
+            steps += ecosystem.steps(self.checkout, project, needs)
+        checks = checks if projects else self._checks(None)
+        steps += [_JUST for check in checks if "just" in check.effect.programs]
+        commands = _unique(check.offer.as_command() for check in checks)
+        return Defaults(_unique(setup), commands, _unique(steps)), chains
+
+    def _checks(self, project: Project | None) -> list[Candidate]:
+        """The best command for each purpose."""
+        chosen: list[Candidate] = []
+        covered = set[Purpose]()
+        for candidate in self.candidates:
+            purposes = candidate.effect.purposes & set(_ORDER)
+            repeats_tests = "test" in purposes & covered
+            if purposes - covered and not repeats_tests and self._is_ready(candidate, project):
+                chosen = [each for each in chosen if not each.effect.purposes < purposes] + [candidate]
+                covered |= purposes
+        chosen.sort(key=lambda each: max(_ORDER.index(p) for p in each.effect.purposes if p in _ORDER))
+        return [*list(self._builds(chosen, project))[:1], *chosen]
+
+    def _builds(self, checks: list[Candidate], project: Project | None) -> Iterator[Candidate]:
+        """JavaScript checks often read what a build wrote, so a build that CI runs before them stays."""
+        for check in checks if project and project.ecosystem == "node" else ():
+            earlier = [step.source for step in check.job.steps] if check.job else [check.offer.source]
+            earlier = earlier[: earlier.index(check.offer.source)]
+            commands = {
+                (s.run, s.cwd)
+                for s in (check.job.steps if check.job else ())
+                if isinstance(s, Step) and s.source in earlier
+            }
+            for each in self.candidates:
+                if each.offer.purposes == ("build",) and (each.offer.command, each.offer.cwd) in commands:
+                    yield each
+
+    def _is_ready(self, candidate: Candidate, project: Project | None) -> bool:
+        """Whether it should pass on an untouched tree, given only the project's setup."""
+        effect, offer = candidate.effect, candidate.offer
+        if candidate.score < _MIN_SCORE or effect.heavy or effect.installs:
+            return False
+        # Configured is not enforced: where CI checks changes, a linter that it leaves out may well fail.
+        has_gate = any(
+            each.offer.in_ci and set(each.offer.purposes) & set(_ORDER) for each in self.candidates
+        )
+        unenforced = {tool.name for tool in self.tools if not tool.enforced} & effect.tools
+        if has_gate and unenforced and not offer.in_ci and "test" not in effect.purposes:
+            return False
+        if not project:
+            return True
+        is_near = holds(project.folder, offer.cwd) or offer.cwd == "."
+        needed = effect.programs - programs.BASIC - {"just"}
+        provided = all(
+            ECOSYSTEMS[project.ecosystem].provides(self.checkout, project, name) for name in needed
+        )
+        return is_near and provided and effect.ecosystems <= {project.ecosystem}
+
+    def _needs(self, project: Project, checks: list[Candidate]) -> Needs:
+        own_jobs = [check.job for check in reversed(checks) if check.job]
+        steps = [step for job in own_jobs for step in job.steps if isinstance(step, Step)]
+        installs = (each for step in steps for each in effect_of(self.checkout, step.run, step.cwd).installs)
+        jobs = own_jobs + sorted(self.jobs, key=lambda job: not job.gates_changes)
+        tools = [tool for tool in self.tools if tool.cwd == project.folder and tool.name != "pre-commit"]
+        return Needs(
+            tuple(sorted({name for check in checks for name in check.effect.programs})),
+            tuple(tool.name for tool in tools),
+            _unique(installs),
+            tuple(action for job in jobs for action in job.actions),
+            {tool.name: tool.version for tool in tools if tool.version},
+        )
+
+
+def _unique(values: Iterable[T]) -> tuple[T, ...]:
+    return tuple({repr(value): value for value in values}.values())

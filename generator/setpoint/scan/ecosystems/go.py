@@ -1,0 +1,53 @@
+"""Go modules and workspaces."""
+
+import re
+
+from setpoint.model.loop import Command
+from setpoint.scan.checkout import Checkout, join
+from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project, WorkflowStep, evidence, globbed
+
+_LAST_V1 = "1.64.8"
+
+
+class Go(Ecosystem):
+    programs = ("go", "gofmt", "golangci-lint")
+
+    def managers(self, checkout: Checkout, folder: str) -> dict[str, str]:
+        return evidence(checkout, folder, go=("go.mod", "go.work"))
+
+    def members(self, checkout: Checkout, folder: str) -> list[str]:
+        used = re.findall(r"(?m)^(?:use)?\s+(\.?[\w./-]+)\s*$", checkout.text(join(folder, "go.work")))
+        return globbed(checkout, folder, used, "go.mod")
+
+    def package_name(self, checkout: Checkout, folder: str) -> str:
+        return "".join(re.findall(r"(?m)^module +(\S+)", checkout.text(join(folder, "go.mod"))))
+
+    def start(self, checkout: Checkout, project: Project, program: str, version: str | None) -> str:
+        return f"go tool {program}" if _is_module_tool(checkout, project, program) else program
+
+    def checks(self, checkout: Checkout, project: Project) -> list[str]:
+        # At the root of a workspace, `./...` covers no other module.
+        folders = ["."] * checkout.has(project.folder, "go.mod")
+        folders += [
+            "./" + each.removeprefix(project.folder + "/") for each in self.members(checkout, project.folder)
+        ]
+        return [f"go {verb} " + " ".join(f"{folder}/..." for folder in folders) for verb in ("test", "vet")]
+
+    def setup(self, checkout: Checkout, project: Project, needs: Needs) -> list[Command]:
+        return [Command("go mod download", project.folder)]
+
+    def steps(self, checkout: Checkout, project: Project, needs: Needs) -> list[WorkflowStep]:
+        name = "golangci-lint"
+        if name not in needs.programs + needs.tools or _is_module_tool(checkout, project, name):
+            return []
+        version = needs.versions.get(name)
+        if not version:  # version 2 rejects a configuration that does not ask for it
+            config = checkout.matching(project.folder, r"\.golangci\.(ya?ml|toml|json)")
+            version = _LAST_V1 if config and "version" not in checkout.data(config[0]) else None
+        module = "github.com/golangci/golangci-lint" + ("" if (version or "").startswith("1.") else "/v2")
+        run = f"go install {module}/cmd/{name}@{f'v{version}' if version else 'latest'}"
+        return [{"name": f"Install {name}", "run": run, "env": {"GOTOOLCHAIN": "auto"}}]
+
+
+def _is_module_tool(checkout: Checkout, project: Project, program: str) -> bool:
+    return bool(re.search(rf"(?m)/{re.escape(program)}$", checkout.text(join(project.folder, "go.mod"))))

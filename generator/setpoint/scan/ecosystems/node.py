@@ -1,0 +1,135 @@
+"""npm, pnpm, Yarn and Bun."""
+
+import re
+
+from setpoint.model.actions import pinned
+from setpoint.model.loop import Command
+from setpoint.scan.checkout import Checkout, join, once, parent
+from setpoint.scan.documents import text, text_table, texts
+from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project, WorkflowStep, evidence, globbed
+
+_LOCKS = {
+    "pnpm": ("pnpm-lock.yaml",),
+    "bun": ("bun.lock", "bun.lockb"),
+    "yarn": ("yarn.lock",),
+    "npm": ("package-lock.json", "npm-shrinkwrap.json"),
+}
+MANAGERS = tuple(_LOCKS)
+_PACKAGES = {
+    "tsc": "typescript",
+    "biome": "@biomejs/biome",
+    "playwright": "@playwright/test",
+    "ast-grep": "@ast-grep/cli",
+}
+_EXEC = {"npm": "npx", "pnpm": "pnpm exec", "yarn": "yarn run", "bun": "bunx"}
+
+
+class Node(Ecosystem):
+    programs = ("node", "npx", "npm")
+
+    def managers(self, checkout: Checkout, folder: str) -> dict[str, str]:
+        if not checkout.has(folder, "package.json"):
+            return {}
+        return _named_managers(checkout, folder) or evidence(checkout, folder, npm=("package.json",))
+
+    def members(self, checkout: Checkout, folder: str) -> list[str]:
+        return members(checkout, folder)
+
+    def package_name(self, checkout: Checkout, folder: str) -> str:
+        return text(checkout.data(join(folder, "package.json")), "name")
+
+    def toolchains(self, project: Project) -> tuple[str, ...]:
+        return ("node", "bun") if project.manager == "bun" else ("node",)
+
+    def declared(self, checkout: Checkout, project: Project, package: str) -> tuple[str, str | None] | None:
+        path, name = join(project.folder, "package.json"), _PACKAGES.get(package, package)
+        listed = text_table(checkout.data(path), "dependencies") | text_table(
+            checkout.data(path), "devDependencies"
+        )
+        if name not in listed:
+            return None
+        source = checkout.source(path, '[dD]ependencies"', f'"{re.escape(name)}"')
+        return source, listed[name] if re.fullmatch(r"\d+\.\d+\.\d+", listed[name]) else None
+
+    def provides(self, checkout: Checkout, project: Project, program: str) -> bool:
+        is_manager = program in (project.manager, _EXEC[project.manager])
+        return is_manager or super().provides(checkout, project, program)
+
+    def start(self, checkout: Checkout, project: Project, program: str, version: str | None) -> str:
+        if self.declared(checkout, project, program) or not version:
+            # Yarn 1 would print a banner into the tool's output.
+            return f"{'yarn --silent run' if _is_classic(checkout, project) else _EXEC[project.manager]} {program}"
+        return f"npx --yes --package {_PACKAGES.get(program, program)}@{version} {program}"
+
+    def checks(self, checkout: Checkout, project: Project) -> list[str]:
+        has_tests = project.manager == "bun" and any(".test." in path for path in checkout.files)
+        has_script = text(checkout.data(join(project.folder, "package.json")), "scripts", "test")
+        return ["bun test"] if has_tests and not has_script else []
+
+    def setup(self, checkout: Checkout, project: Project, needs: Needs) -> list[Command]:
+        name, is_classic = project.manager, _is_classic(checkout, project)
+        if not checkout.first(project.folder, *_LOCKS[name]):
+            # A new lock file would end up in the pull request.
+            no_lock = {"npm": " --no-package-lock", "bun": " --no-save", "pnpm": " --no-lockfile"}
+            return [
+                Command(f"{name} install" + no_lock.get(name, " --no-lockfile" * is_classic), project.folder)
+            ]
+        strict = "--immutable" if name == "yarn" and not is_classic else "--frozen-lockfile"
+        line = "npm ci" if name == "npm" else f"{name} install {strict}"
+        in_ci = (needs.ci_install(project) or "").split()
+        loosened = [word for word in in_ci if word in ("--legacy-peer-deps", "--force", "--ignore-engines")]
+        return [Command(" ".join([line, *loosened]), project.folder)]
+
+    def steps(self, checkout: Checkout, project: Project, needs: Needs) -> list[WorkflowStep]:
+        path = join(project.folder, "package.json")
+        is_named = bool(text(checkout.data(path), "packageManager"))
+        if project.manager == "yarn" and (is_named or not _is_classic(checkout, project)):
+            # Node 25 and later come without corepack.
+            return [
+                {
+                    "name": "Enable Yarn",
+                    "run": "corepack enable || (npm install --global --force corepack && corepack enable)",
+                }
+            ]
+        if project.manager != "pnpm":
+            return []
+        step: WorkflowStep = {"uses": pinned("pnpm/action-setup")}
+        if is_named:  # the action refuses a version given twice
+            return [step if project.folder == "." else step | {"with": {"package_json_file": path}}]
+        in_ci = (
+            action.inputs.get("version") for action in needs.actions if action.name == "pnpm/action-setup"
+        )
+        is_old = re.match(r"lockfileVersion: '?6", checkout.text(join(project.folder, "pnpm-lock.yaml")))
+        return [step | {"with": {"version": next(filter(None, in_ci), "8" if is_old else "10")}}]
+
+
+def manager(checkout: Checkout, folder: str) -> str:
+    """A workspace's member uses the manager of the folder above."""
+    named = next(iter(_named_managers(checkout, folder)), None)
+    return named or ("npm" if folder == "." else manager(checkout, parent(folder)))
+
+
+@once
+def members(checkout: Checkout, folder: str) -> list[str]:
+    manifest = checkout.data(join(folder, "package.json"))
+    patterns = texts(checkout.data(join(folder, "pnpm-workspace.yaml")), "packages")
+    patterns = patterns or texts(manifest, "workspaces") or texts(manifest, "workspaces", "packages")
+    return globbed(checkout, folder, patterns, "package.json")
+
+
+def _named_managers(checkout: Checkout, folder: str) -> dict[str, str]:
+    path = join(folder, "package.json")
+    name = text(checkout.data(path), "packageManager").partition("@")[0]
+    if name in MANAGERS:  # any other lock file is left over
+        return {name: checkout.source(path, '"packageManager"')}
+    locked = evidence(checkout, folder, **_LOCKS)
+    return locked or evidence(
+        checkout, folder, pnpm=("pnpm-workspace.yaml",), yarn=(".yarnrc.yml",), bun=("bunfig.toml",)
+    )
+
+
+def _is_classic(checkout: Checkout, project: Project) -> bool:
+    """Whether the manager is Yarn 1."""
+    named = text(checkout.data(join(project.folder, "package.json")), "packageManager")
+    is_first = named.startswith("yarn@1.") if named else not checkout.has(project.folder, ".yarnrc.yml")
+    return project.manager == "yarn" and is_first

@@ -1,0 +1,179 @@
+"""Work out what a command would do, by reading it and every script and task that it starts."""
+
+import re
+import shlex
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from setpoint.model.survey import Purpose
+from setpoint.scan import programs
+from setpoint.scan.checkout import Checkout, join, once
+from setpoint.scan.ecosystems import node, python
+from setpoint.scan.ecosystems.project import Install
+from setpoint.scan.runners.registry import RUNNERS
+from setpoint.scan.runners.task import Task
+from setpoint.scan.shell import ASSIGNMENT, after_options, option, simple_commands
+
+_MAX_DEPTH = 12
+_RUNNER_OF = {program: runner for runner in RUNNERS.values() for program in runner.PROGRAMS}
+_KNOWN = [(re.compile(rf"(?:{each.pattern})(?= |$)"), each) for each in programs.PROGRAMS]
+_INSTALL = re.compile("|".join(rf"(?P<{name}>{how})(?= |$)" for name, how in programs.INSTALLS.items()))
+
+
+@dataclass
+class Effect:
+    purposes: set[Purpose] = field(default_factory=set)
+    ecosystems: set[str] = field(default_factory=set)
+    tools: set[str] = field(default_factory=set)
+    programs: set[str] = field(default_factory=set)
+    """Those that must be on PATH."""
+    installs: list[Install] = field(default_factory=list)
+    task_names: list[str] = field(default_factory=list)
+    unsafe: bool = False
+    """It publishes, deploys, rewrites files, needs root or never ends."""
+    alters_project: bool = False
+    heavy: bool = False
+    runs_every_environment: bool = False
+    """tox or nox, with no environment named."""
+
+
+@once
+def effect_of(checkout: Checkout, script: str, cwd: str) -> Effect:
+    reading = _Reading(checkout)
+    reading.script(script, cwd, _Place(0, on_path=True))
+    return reading.effect
+
+
+class _Place(NamedTuple):
+    depth: int
+    on_path: bool
+    """False inside `uv run`, a package script and the like, which bring their own programs."""
+
+
+class _Reading:
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self.effect = Effect()
+        self.seen: set[tuple[str, str]] = set()
+
+    def script(self, script: str, cwd: str, place: _Place) -> None:
+        if (script, cwd) in self.seen or place.depth > _MAX_DEPTH:
+            return
+        self.seen.add((script, cwd))
+        here = cwd
+        for words in simple_commands(script):
+            if words[0] in ("cd", "pushd", "popd"):
+                moved = (join(start, words[-1]) for start in (here, cwd))
+                here = next((folder for folder in moved if folder in self.checkout.folders), cwd)
+            else:
+                self.command(words, here, place._replace(depth=place.depth + 1))
+
+    def command(self, words: list[str], cwd: str, place: _Place) -> None:
+        if not words or place.depth > _MAX_DEPTH or self._shell_script(words, cwd, place):
+            return
+        program, effect = _program_name(words[0]), self.effect
+        if re.fullmatch(r"python[\d.]*|coverage", program):
+            effect.ecosystems.add("python")
+            module = next((i for i, word in enumerate(words) if re.fullmatch(r"-\w?m", word)), None)
+            rest = words[module + 1 :] if module else after_options(words[1:], "-W -X")
+            if rest and (module or rest[0].endswith(".py")):
+                effect.programs |= {program} if place.on_path else set()
+                inner = place._replace(depth=place.depth + 1, on_path=place.on_path and bool(module))
+                return self.command(rest, cwd, inner)
+        if place.on_path and program not in programs.WRAPPERS and not words[0].startswith("./"):
+            effect.programs.add(program)
+        arguments = [word for word in words[1:] if not (program == "cargo" and word.startswith("+"))]
+        words = [program, *arguments]
+        if program not in ("echo", "printf"):
+            self._judge(words, cwd, place)
+            self._follow(words, cwd, place._replace(depth=place.depth + 1))
+        return None
+
+    def _shell_script(self, words: list[str], cwd: str, place: _Place) -> bool:
+        if words[0] in ("sh", "bash"):
+            if inline := option(words, "-c", "-ec"):
+                self.script(inline, cwd, place)
+                return True
+            words = after_options(words[1:]) or words
+        path = join(cwd, words[0])
+        if not self.checkout.has(path) or path.endswith(("gradlew", "mvnw")):
+            return False
+        content = self.checkout.text(path)
+        if not (path.endswith(".sh") or re.match(r"#!.*\b(ba|z|da)?sh\b", content)):
+            return False
+        self._task(Task(path.rpartition("/")[2].removesuffix(".sh"), "", content, cwd, ""), place)
+        self.effect.unsafe |= bool(programs.REWRITES.match(" ".join(words)))
+        return True
+
+    def _judge(self, words: list[str], cwd: str, place: _Place) -> None:
+        line, effect = " ".join(words)[:500], self.effect
+        alters = bool(programs.ALTERS_PROJECT.match(line))
+        refusals = (programs.PUBLISHES, programs.NEEDS_ROOT, programs.REWRITES, programs.NEVER_ENDS)
+        effect.alters_project |= alters
+        effect.unsafe |= alters or any(refusal.match(line) for refusal in refusals)
+        effect.heavy |= bool(programs.HEAVY.match(line))
+        if install := _INSTALL.match(line):
+            effect.purposes.add("install")
+            if place.on_path:
+                effect.installs.append(Install(str(install.lastgroup), tuple(words), cwd))
+            return
+        for pattern, known in _KNOWN:
+            if match := pattern.match(line):
+                effect.purposes.add(known.purpose)
+                effect.ecosystems |= {known.ecosystem} - {""}
+                effect.tools |= {match.expand(known.tool)} - {""}
+                effect.heavy |= bool(programs.HEAVY_NAME.search(re.sub(r"(--ignore|not )\S+", "", line)))
+                if known.reads_only_with:
+                    effect.unsafe |= not set(known.reads_only_with.split()) & set(words)
+                elif words[0] == "ruff" and not {"--no-fix", "--diff"} & set(words):
+                    effect.unsafe |= python.ruff_fixes(self.checkout, cwd)
+                return
+
+    def _follow(self, words: list[str], cwd: str, place: _Place) -> None:
+        program, effect = words[0], self.effect
+        if program in programs.WRAPPERS:
+            rest = after_options(words[1:], programs.WRAPPERS[program])
+            return self.command([word for word in rest if not ASSIGNMENT.match(word)], cwd, place)
+        inside = place._replace(on_path=False)
+        if (runner := _RUNNER_OF.get(program)) and (tasks := runner.called(self.checkout, cwd, words)):
+            before = set(effect.ecosystems)
+            for task in tasks:
+                self._task(task, inside if runner.ECOSYSTEM else place)
+            if runner is RUNNERS["pre-commit"]:  # it installs what each hook needs, in any language
+                effect.ecosystems = before
+            effect.ecosystems |= {runner.ECOSYSTEM} - {""}
+            effect.tools |= {program} & {"tox", "nox", "pre-commit"}
+            effect.runs_every_environment |= program in ("tox", "nox") and not option(
+                words, "-e", "-f", "-s", "--session"
+            )
+            return None
+        for start, (ecosystem, valued) in programs.LAUNCHERS.items():
+            if words[: start.count(" ") + 1] == start.split():
+                effect.ecosystems.add(ecosystem)
+                rest = after_options(words[start.count(" ") + 1 :], valued)
+                return self.command(rest, join(cwd, option(words, "--directory") or "."), inside)
+        if program in node.MANAGERS and program != "npm" or words[:2] == ["npm", "exec"]:
+            rest = after_options(words[1:], "--filter -F")
+            rest = after_options(rest[1:]) if rest[:1] in (["exec"], ["dlx"], ["run"], ["x"]) else rest
+            self.script(shlex.join(rest), cwd, inside)
+        return None
+
+    def _task(self, task: Task, place: _Place) -> None:
+        effect = self.effect
+        effect.task_names.append(task.name)
+        effect.unsafe |= bool(programs.UNSAFE_NAME.search(task.name))
+        effect.heavy |= bool(programs.HEAVY_NAME.search(task.name))
+        before, effect.purposes = effect.purposes, set()
+        self.script(task.script, task.cwd, place)
+        named = programs.named_purpose(task.name)
+        if named == "build":  # a build may well run a compiler that can also check types
+            effect.purposes = effect.purposes - {"types", "lint", "format"} | {named}
+        elif named and not effect.purposes - {"build", "install"}:
+            effect.purposes.add(named)
+        effect.purposes |= before
+
+
+def _program_name(word: str) -> str:
+    """`ruff` for `.venv/bin/ruff`, `${PREFIX}ruff`, `ruff@0.6.1` and Hatch's `lint:ruff`."""
+    name = re.sub(r"^\$\{\w+\}(?=.)", "", word).rpartition("/")[2]
+    return re.sub(r"(@|==).*|^\w+:", "", name) or word

@@ -1,0 +1,69 @@
+"""pre-commit hooks, each read as the command that it runs."""
+
+import re
+import shlex
+
+from setpoint.scan.checkout import Checkout, join, once
+from setpoint.scan.documents import items, located, text, texts
+from setpoint.scan.runners.task import Task
+from setpoint.scan.shell import operands
+
+PROGRAMS: tuple[str, ...] = ("pre-commit", "pre_commit", "prek")
+ECOSYSTEM = "python"
+CONFIG = ".pre-commit-config.yaml"
+# Hooks whose command is not their id.
+_COMMANDS = {
+    "ruff": "ruff check",
+    "ruff-check": "ruff check",
+    "ruff-format": "ruff format",
+    "black-jupyter": "black",
+    "prettier": "prettier --write",
+    "biome-check": "biome check --write",
+    "biome-ci": "biome ci",
+    "golangci-lint": "golangci-lint run --fix",
+    "fmt": "cargo fmt",
+    "clippy": "cargo clippy",
+}
+_FIXER = re.compile(r"fix|format|fmt|sort|upgrade|blacken|trailing|line-ending|-lock|-export")
+
+
+@once
+def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
+    path, found = join(folder, CONFIG), dict[str, Task]()
+    for repository in items(checkout.data(path), "repos"):
+        for hook in items(repository, "hooks"):
+            name, stages = text(hook, "id"), texts(hook, "stages")
+            if not name or (stages and not {"commit", "pre-commit"} & set(stages)):
+                continue
+            guessed = name + (" --fix" if _FIXER.search(name) else "")
+            script = (
+                f"{text(hook, 'entry') or _COMMANDS.get(name, guessed)} {shlex.join(texts(hook, 'args'))}"
+            )
+            script += f"\n{found[name].script}" if name in found else ""
+            call = f"pre-commit run {shlex.quote(name)} --all-files"
+            found[name] = Task(str(name), call, script, folder, located(path, name))
+    return found
+
+
+def called(checkout: Checkout, folder: str, words: list[str]) -> list[Task]:
+    given = operands(words[1:], "--hook-stage --color --from-ref --to-ref --config -c")
+    if given[:1] != ["run"]:
+        return []
+    known = tasks(checkout, ".")
+    hooks = [known[given[1]]] if given[1:] and given[1] in known else known.values()
+    return [Task("lint", "", "\n".join(hook.script for hook in hooks), folder, "")]
+
+
+def pinned_version(checkout: Checkout, tool: str) -> str | None:
+    """A mirror's `rev` is the version of the tool that it mirrors."""
+    for repository in items(checkout.data(CONFIG), "repos"):
+        if re.search(
+            rf"/(mirrors-)?{re.escape(tool)}(-pre-commit.*|-python)?(\.git)?/?$", text(repository, "repo")
+        ):
+            # `autoupdate --freeze` writes a commit, and the version in a comment.
+            revision = re.escape(text(repository, "rev"))
+            frozen = re.search(rf"{revision}['\"]? +# *(?:frozen: *)?(\S+)", checkout.text(CONFIG))
+            for candidate in (text(repository, "rev"), frozen[1] if frozen else ""):
+                if version := re.fullmatch(r"v?(\d+(\.\d+)+)", candidate):
+                    return version[1]
+    return None

@@ -1,0 +1,97 @@
+"""tox environments, from an INI or a TOML file, and nox sessions by name."""
+
+import configparser
+import re
+import shlex
+from typing import Any
+
+from setpoint.scan.checkout import Checkout, join, once
+from setpoint.scan.documents import items, table, texts
+from setpoint.scan.runners.task import Task
+from setpoint.scan.shell import option
+
+PROGRAMS: tuple[str, ...] = ("tox", "nox")
+ECOSYSTEM = "python"
+_BASE = "py"
+_CONDITION = re.compile(r"([\w.,!{}-]+): +(.*)")
+
+
+def config(checkout: Checkout, folder: str) -> str | None:
+    for name, marker in (("setup.cfg", "[tox:tox]"), ("pyproject.toml", "[tool.tox")):
+        if marker in checkout.text(join(folder, name)) and not checkout.has(folder, "tox.ini"):
+            return join(folder, name)
+    # A tox.ini may only be where flake8 or pytest keep their settings.
+    is_real = re.search(r"^\[(tox|testenv)", checkout.text(join(folder, "tox.ini")), re.M)
+    return join(folder, "tox.ini") if is_real else checkout.first(folder, "tox.toml")
+
+
+@once
+def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
+    path = config(checkout, folder)
+    if not path:
+        return {}
+    found = {}
+    for name, script in _scripts(checkout, path).items():
+        heading = r"^\[(testenv|.*env_run_base)\]" if name == _BASE else rf"^\[.*env[:.]{re.escape(name)}\]"
+        source = checkout.source(path, heading, r"^commands\b")
+        found[name] = Task(name, f"tox -e {name}", _for_factors(script, name), folder, source)
+    return found
+
+
+def called(checkout: Checkout, folder: str, words: list[str]) -> list[Task]:
+    chosen = option(words, "-e", "-f", "-s", "--session")
+    if words[0] == "nox":
+        return [_session(checkout, folder, chosen or "tests")]
+    known, path = tasks(checkout, folder), config(checkout, folder)
+    base = _scripts(checkout, path).get(_BASE, "") if path else ""
+    return [
+        known.get(name, Task(name, "", _for_factors(base, name), folder, ""))
+        for name in (chosen or _BASE).split(",")
+    ]
+
+
+def _session(checkout: Checkout, folder: str, name: str) -> Task:
+    function = rf"^def {re.escape(name.replace('-', '_'))}\(.*\n((?:[ \t)].*\n|\n)*)"
+    body = re.search(function, checkout.text(join(folder, "noxfile.py")) + "\n", re.M)
+    runs = re.findall(r"session\.run\(([^)]*)", body[1] if body else "")
+    script = "\n".join(shlex.join(re.findall(r"""["']([^"']*)["']""", run)) for run in runs)
+    return Task(name, "", script, folder, "")
+
+
+@once
+def _scripts(checkout: Checkout, path: str) -> dict[str, str]:
+    ini = checkout.text(path)
+    if path.endswith(".toml"):
+        settings = table(checkout.data(path), *(() if path.endswith("tox.toml") else ("tool", "tox")))
+        if not (ini := "".join(texts(settings, "legacy_tox_ini"))):
+            environments = {_BASE: table(settings, "env_run_base")} | table(settings, "env")
+            return {name: _joined(env) for name, env in environments.items() if items(env, "commands")}
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(ini)
+    except configparser.Error as error:
+        checkout.warn(path, error.message.partition("\n")[0])
+        return {}
+    return {
+        section.partition(":")[2] or _BASE: parser[section]["commands"]
+        for section in parser.sections()
+        if re.fullmatch(r"testenv(:[\w.-]+)?", section) and "commands" in parser[section]
+    }
+
+
+def _joined(environment: Any) -> str:
+    return "\n".join(shlex.join(texts(command)) for command in items(environment, "commands"))
+
+
+def _for_factors(script: str, name: str) -> str:
+    """Keep the lines that apply to an environment, with tox's substitutions made."""
+    factors, lines = set(name.split("-")), []
+    for line in script.replace("\\\n", " ").splitlines():
+        if conditional := _CONDITION.fullmatch(line):
+            choices = (choice.split("-") for choice in conditional[1].split(","))
+            if not any(all((f.lstrip("!") in factors) != f.startswith("!") for f in c) for c in choices):
+                continue
+            line = conditional[2]
+        line = re.sub(r"\{env_?python\}", "python", line.lstrip("-! "))
+        lines.append(re.sub(r"\{posargs:?([^{}]*)\}", r"\1", line))
+    return "\n".join(lines)

@@ -1,0 +1,163 @@
+"""Which linters, type checkers and test runners a project has. Its language alone implies none."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from setpoint.model.survey import Tool
+from setpoint.scan.checkout import Checkout, join
+from setpoint.scan.ci.job import Action, Job, Step
+from setpoint.scan.ecosystems import ECOSYSTEMS
+from setpoint.scan.ecosystems.project import SAMPLES, Project
+from setpoint.scan.ecosystems.python import ruff_fixes
+from setpoint.scan.effect import effect_of
+from setpoint.scan.runners import pre_commit
+
+
+class _Sign(NamedTuple):
+    files: str = ""
+    """An expression for the names of its own configuration files."""
+    check: str | None = None
+    """The arguments with which it checks the project, and writes nothing."""
+
+
+_SIGNS = {
+    "python": {
+        "ruff": _Sign(r"\.?ruff\.toml", "check ."),
+        "mypy": _Sign(r"\.?mypy\.ini", "."),
+        "pyright": _Sign(r"pyrightconfig\.json", ""),
+        "ty": _Sign(r"ty\.toml", "check"),
+        "black": _Sign(check="--check ."),
+        "isort": _Sign(r"\.isort\.cfg", "--check ."),
+        "flake8": _Sign(r"\.flake8", ""),
+        "pylint": _Sign(r"\.?pylintrc"),
+        "pytest": _Sign(r"pytest\.(ini|toml)|conftest\.py", ""),
+        "coverage": _Sign(r"\.coveragerc"),
+        "semgrep": _Sign(r"\.semgrep\.ya?ml"),
+    },
+    "node": {
+        "eslint": _Sign(r"eslint\.config\.\w+|\.eslintrc(\.\w+)?", "."),
+        "biome": _Sign(r"biome\.jsonc?", "ci"),
+        "oxlint": _Sign(r"\.oxlintrc\.json", ""),
+        "prettier": _Sign(r"\.prettierrc(\.\w+)?|prettier\.config\.\w+", "--check ."),
+        "oxfmt": _Sign(r"\.oxfmtrc\.jsonc?", "--check"),
+        "tsc": _Sign(r"tsconfig\.json", "--noEmit"),
+        "vitest": _Sign(r"vitest\.config\.\w+", "run"),
+        "jest": _Sign(r"jest\.config\.\w+", ""),
+        "mocha": _Sign(r"\.mocharc\.\w+"),
+        "playwright": _Sign(r"playwright\.config\.\w+"),
+    },
+    "go": {"golangci-lint": _Sign(r"\.golangci\.\w+", "run"), "staticcheck": _Sign(r"staticcheck\.conf")},
+    "rust": {
+        "clippy": _Sign(r"\.?clippy\.toml", "--all-targets"),
+        "rustfmt": _Sign(r"\.?rustfmt\.toml", "--check"),
+    },
+    "jvm": {"spotless": _Sign(), "checkstyle": _Sign(), "ktlint": _Sign(), "detekt": _Sign()},
+    "ruby": {
+        "rubocop": _Sign(r"\.rubocop\.yml", ""),
+        "standardrb": _Sign(r"\.standard\.yml", ""),
+        "rspec": _Sign(r"\.rspec", ""),
+    },
+}
+# Files that hold the settings of several tools, and how a tool shows in them.
+_SHARED = {
+    "python": (r"pyproject\.toml|setup\.cfg|tox\.ini", r"^\[+(tool[.:])?{}[\].:-]"),
+    "node": (r"package\.json", r'^ *"{}(Config)?": *\{{'),
+    "rust": (r"Cargo\.toml", r"^\[(workspace\.)?lints\.{}"),
+    "jvm": (r"pom\.xml|build\.gradle(\.kts)?", r"\b{}\b"),
+}
+
+
+def find_tools(checkout: Checkout, projects: list[Project], jobs: list[Job]) -> list[Tool]:
+    enforced, hooked = _run_by_ci(checkout, jobs), _hooks(checkout)
+    found = []
+    for project in projects:
+        ecosystem = ECOSYSTEMS[project.ecosystem]
+        for name, sign in _SIGNS[project.ecosystem].items():
+            declared = ecosystem.declared(checkout, project, name)
+            sources = [
+                *_configs(checkout, project, name, sign),
+                *(declared or ())[:1],
+                enforced.get(name),
+                hooked.get(name),
+            ]
+            if source := next(filter(None, sources), None):
+                pins = (
+                    declared and declared[1],
+                    _pinned_in_ci(jobs, name),
+                    pre_commit.pinned_version(checkout, name),
+                )
+                version = pins[0] if declared else next(filter(None, pins), None)
+                run = ecosystem.start(checkout, project, name, version)
+                found.append(Tool(name, run, project.folder, source, version, name in enforced))
+    if checkout.has(pre_commit.CONFIG):
+        found.append(
+            Tool("pre-commit", "pre-commit", ".", f"{pre_commit.CONFIG}:1", None, "pre-commit" in enforced)
+        )
+    return found
+
+
+def check_command(checkout: Checkout, tool: Tool) -> str | None:
+    arguments = next((signs[tool.name].check for signs in _SIGNS.values() if tool.name in signs), None)
+    if tool.name == "ruff" and ruff_fixes(checkout, tool.cwd):
+        arguments = "check --no-fix ."
+    if tool.name == "mypy" and re.search(
+        r"(?m)^(files|packages) *=", checkout.text(tool.source.rpartition(":")[0])
+    ):
+        arguments = ""
+    if tool.name == "tsc":
+        config = checkout.text(join(tool.cwd, "tsconfig.json"))
+        # A configuration that only refers to others checks nothing by itself.
+        if not config or re.search(r'"(files|include)": *\[\s*\]', config):
+            return None
+    return None if arguments is None else f"{tool.run} {arguments}".strip()
+
+
+def _configs(checkout: Checkout, project: Project, name: str, sign: _Sign) -> Iterator[str]:
+    members = ECOSYSTEMS[project.ecosystem].members(checkout, project.folder)
+    files, section = _SHARED.get(project.ecosystem, ("", ""))
+    pattern = section.format(re.escape(name))
+    for folder in dict.fromkeys(
+        [project.folder, ".", *(each for each in members if not SAMPLES.search(each))]
+    ):
+        yield from (f"{path}:1" for path in checkout.matching(folder, sign.files))
+        for path in checkout.matching(folder, files):
+            if name in checkout.text(path) and re.search(pattern, checkout.text(path), re.MULTILINE):
+                yield checkout.source(path, pattern)
+
+
+def _hooks(checkout: Checkout) -> dict[str, str]:
+    hooks = pre_commit.tasks(checkout, ".").values()
+    return {tool: hook.source for hook in hooks for tool in effect_of(checkout, hook.script, ".").tools}
+
+
+def _run_by_ci(checkout: Checkout, jobs: list[Job]) -> dict[str, str]:
+    """The source of the first step that runs each tool."""
+    found: dict[str, str] = {}
+    for step in (step for job in jobs if job.gates_changes for step in job.steps):
+        if isinstance(step, Step):
+            tools = set() if step.optional else effect_of(checkout, step.run, step.cwd).tools
+        elif re.search(r"pre-commit/action|prek-action", step.name):
+            tools = {"pre-commit", *_hooks(checkout)}
+        else:
+            tools = {name for signs in _SIGNS.values() for name in signs if _is_action_of(step, name)}
+        found = dict.fromkeys(tools, step.source) | found
+    return found
+
+
+def _is_action_of(action: Action, tool: str) -> bool:
+    return bool(re.search(rf"/(action-)?{tool}(-action|-check)?$", action.name))
+
+
+def _pinned_in_ci(jobs: list[Job], tool: str) -> str | None:
+    """In an action's input, an install command or a variable."""
+    variable = "LINT" if tool == "golangci-lint" else tool.upper()
+    pin = re.compile(rf"""(?:\b{tool}(?:==|@)|{variable}_VERSION=["']?)v?(\d+(?:\.\d+)+)""")
+    for step in (step for job in jobs for step in job.steps):
+        if isinstance(step, Step):
+            said = " ".join([step.run, *(f"{name}={value}" for name, value in step.env.items())])
+        else:
+            said = f"{tool}@{step.inputs.get('version')}" if tool in step.name.partition("/")[2] else ""
+        if found := pin.search(said):
+            return found[1]
+    return None
