@@ -15,7 +15,8 @@ from setpoint.text.markdown import one_line
 
 T = TypeVar("T")
 
-_BLOCK = re.compile(r"(?ms)^ {0,3}(`{3,})\s*(?:json\s+)?setpoint\s*\n(.*?)^ {0,3}\1\s*$")
+_OPENING = re.compile(r"(?m)^ {0,3}`{3,} *(?:json +)?setpoint *\r?$")
+_CLOSING = re.compile(r"(?m)^ {0,3}`{3,} *\r?$|\Z")
 _MOST_ENTRIES = 20
 _ENTRY_CHARACTERS = 1000
 
@@ -35,11 +36,12 @@ class _Remember(msgspec.Struct):
 
 def split_report(message: str) -> tuple[str, Report]:
     """The message for people, and the report. An item that makes no sense is dropped, and the rest kept."""
-    if not (blocks := list(_BLOCK.finditer(message))):
+    openings = list(_OPENING.finditer(message))
+    if not openings or not (closing := _CLOSING.search(message, openings[-1].end())):
         return message.strip(), Report()
-    block = blocks[-1]
+    opening = openings[-1]
     try:
-        data = msgspec.json.decode(block[2], type=dict[str, object])
+        data = msgspec.json.decode(message[opening.end() : closing.start()], type=dict[str, object])
     except msgspec.MsgspecError as error:
         log.warn(f"the agent's report could not be read: {error}")
         return message.strip(), Report()
@@ -48,7 +50,7 @@ def split_report(message: str) -> tuple[str, Report]:
         tuple(map(_entry, _items(data.get("remember"), _Remember))),
         tuple(_items(data.get("replies"), Judgement)),
     )
-    return (message[: block.start()] + message[block.end() :]).strip(), report
+    return (message[: opening.start()] + message[closing.end() :]).strip(), report
 
 
 def vouched(entries: Sequence[Entry], remarks: Sequence[Remark]) -> list[Entry]:

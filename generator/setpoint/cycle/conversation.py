@@ -3,11 +3,13 @@
 import re
 from collections.abc import Container, Iterator
 from functools import cached_property
+from itertools import takewhile
 
 from setpoint.hub.client import Hub
 from setpoint.hub.marker import read_marker
 from setpoint.hub.values import ACTIONS_BOT, Comment, Pull
 from setpoint.model.work import Remark
+from setpoint.text.markdown import unquoted
 
 _COMMAND = re.compile(r"\s*/iterate(?![\w/-])[:,.]?", re.IGNORECASE)
 
@@ -72,6 +74,9 @@ class Conversation:
             if c.body.strip()
         ]
 
+    def remarks_since_answered(self, done: Container[str]) -> list[Remark]:
+        return list(takewhile(lambda remark: answered_id(remark.id) not in done, self.remarks()[::-1]))[::-1]
+
     def was_corrected(self) -> bool:
         return any(c.asks_for_changes or command_in(c.body) is not None for c in self._heard())
 
@@ -91,8 +96,9 @@ class Conversation:
 
     def _is_ours(self, comment: Comment) -> bool:
         # With a personal token our replies come from a person, who may also quote them.
-        unquoted = re.sub(r"(?m)^\s*>.*$", "", comment.body)
-        return comment.author in (ACTIONS_BOT, self._pull.author) and bool(read_marker(unquoted))
+        return comment.author in (ACTIONS_BOT, self._pull.author) and bool(
+            read_marker(unquoted(comment.body))
+        )
 
     def _is_heard(self, comment: Comment) -> bool:
         return not comment.is_bot and not self._is_ours(comment) and self._hub.may_write(comment.author)

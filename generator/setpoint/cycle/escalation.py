@@ -11,7 +11,7 @@ from setpoint.model.memory import Entry
 from setpoint.model.patterns import is_valid, matches
 from setpoint.model.records import AnyRecord, Decision, Done, Remembered, Run
 from setpoint.system import log
-from setpoint.text.markdown import code, one_line
+from setpoint.text.markdown import code, one_line, unquoted
 from setpoint.text.templates import fill
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def answers(state: State, hub: "Hub", commit: str) -> Iterator[Answer]:
         return
     is_asked = False
     for comment in hub.comments(issue.number):
-        words = re.sub(r"(?m)^\s*>.*$", "", comment.body)
+        words = unquoted(comment.body)
         if comment.author == issue.author and (pairs := read_marker(words)):
             is_asked = is_asked or pairs.get("question") == asked.id
             continue

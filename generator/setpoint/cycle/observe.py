@@ -152,7 +152,8 @@ def _endings(scene: Scene, still_open: set[int]) -> Iterator[AnyRecord]:
         elif not trail.closed and number not in still_open and not (pull := scene.hub.pull(number)).is_open:
             conversation = Conversation(scene.hub, pull)
             yield _ending(scene, pull, trail.opened, conversation)
-            yield from feedback.corrections(scene.loop, conversation.remarks(), trail.work.message)
+            unjudged = conversation.remarks_since_answered(scene.state.ids)  # an iteration saw the others
+            yield from feedback.corrections(scene.loop, unjudged, trail.work.message)
 
 
 def _ending(scene: Scene, pull: Pull, opened: Opened, conversation: Conversation) -> Closed:

@@ -19,7 +19,7 @@ def in_actions() -> bool:
 def inert(text: str) -> str:
     """Text that can neither drive a terminal nor be read by a runner as a workflow command."""
     plain = _CONTROLS.sub("", text.encode(errors="replace").decode())
-    return re.sub(r"(?m)^(\s*):(?=:)", r"\1: ", plain).replace("##[", "## [")
+    return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", plain).replace("##[", "## [")
 
 
 def say(text: str) -> None:

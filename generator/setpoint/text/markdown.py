@@ -16,7 +16,7 @@ def defuse(text: str) -> str:
     text = text.encode(errors="replace").decode().replace("\0", "").replace("\r\n", "\n")
     text = _MENTION.sub(rf"\1{_BREAK}", text).replace("<!--", f"<{_BREAK}!--")
     text = text.replace("setpoint:loop=", f"setpoint{_BREAK}:loop=").replace("##[", f"##{_BREAK}[")
-    text = re.sub(r"(?m)^(\s*):(?=:)", rf"\1:{_BREAK}", text)
+    text = re.sub(r"(?m)^([^\S\n]*):(?=:)", rf"\1:{_BREAK}", text)
     text = re.sub(r"(?i)\[(?=(skip|no) (ci|actions)\]|(ci|actions) skip\])", f"[{_BREAK}", text)
 
     def split(word: re.Match[str]) -> str:
@@ -51,6 +51,11 @@ def fenced(text: str, language: str = "") -> str:
     """A code block that the text cannot end. The text itself is unchanged, so defuse it first for GitHub."""
     fence = "`" * max(3, _longest_ticks(text) + 1)
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def unquoted(text: str) -> str:
+    """A comment's own words, without the lines that it quotes."""
+    return re.sub(r"(?m)^ {0,3}>.*$", "", text)
 
 
 def one_line(text: str, limit: int) -> str:

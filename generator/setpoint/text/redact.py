@@ -14,11 +14,11 @@ _SHORTEST_SECRET = 6  # a shorter value would blank out ordinary words
 
 SECRET_SHAPES = re.compile(
     r"""
-    -----BEGIN[A-Z\ ]*PRIVATE\ KEY-----(?s:.*?)(?:-----END[A-Z\ ]*PRIVATE\ KEY-----|\Z)
+    -----BEGIN[A-Z\ ]{0,40}PRIVATE\ KEY-----(?s:.*?)(?:-----END[A-Z\ ]{0,40}PRIVATE\ KEY-----|\Z)
     | \b(?: gh[opur]_[A-Za-z0-9]{36,} | ghs_[A-Za-z0-9._-]{36,} | github_pat_\w{22,}
-          | sk-(?=[\w-]*\d)[\w-]{24,} | [sr]k_live_\w{20,} | AIza[\w-]{35} | (?:AKIA|ASIA)[A-Z0-9]{16}
+          | sk-(?=[\w-]{0,200}\d)[\w-]{24,} | [sr]k_live_\w{20,} | AIza[\w-]{35} | (?:AKIA|ASIA)[A-Z0-9]{16}
           | xox[abeprs]-[\w-]{10,} | glpat-[\w-]{20,} | npm_[A-Za-z0-9]{36} | pypi-[\w-]{50,}
-          | eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,} )
+          | eyJ[\w-]{10,500}\.eyJ[\w-]{10,8000}\.[\w-]{10,} )
     """,
     re.VERBOSE,
 )

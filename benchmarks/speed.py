@@ -1,0 +1,161 @@
+"""Time Setpoint beside the tools that it wraps: `.venv/bin/python benchmarks/speed.py REPOSITORY`.
+
+Each pair runs in turn, five times after a warm-up, and the medians are compared. REPOSITORY is only read.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import timedelta
+from pathlib import Path
+
+import msgspec
+
+from setpoint import render
+from setpoint.model.load import parse_design, place
+from setpoint.model.measurement import Finding
+from setpoint.model.records import Run, now
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from tests.rig.github import serve
+
+BIN = Path(sys.executable).parent
+ENV = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+ENV["PATH"] = f"{BIN}{os.pathsep}{ENV['PATH']}"
+RUFF = "ruff check --no-cache --no-fix --select ALL --output-format json --exit-zero"
+SENSORS = {
+    "lint": {"kind": "ruff", "with": {"select": ["ALL"]}},
+    "todo": {"kind": "regex", "with": {"pattern": "TODO"}},
+}
+PEAK = """
+import atexit, resource, sys
+atexit.register(lambda: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, file=sys.stderr))
+from setpoint.cli import main
+main(["sense", "lint", "--json"])
+"""
+
+
+def sh(line, cwd, env=None):
+    """Seconds that a shell line takes. Its output goes to a file, as it would in use."""
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        subprocess.run(line, shell=True, cwd=cwd, env=ENV | (env or {}), stdout=output, check=True)
+        return time.perf_counter() - start
+
+
+def medians(jobs, rounds):
+    times = [[job() for job in jobs] for _ in range(rounds + 1)][1:]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def row(work, ours, against, theirs, limit, *, added=False):
+    figure = ours - theirs if added else ours / theirs
+    result, target = (f"{figure:+.2f} s", f"+{limit} s") if added else (f"{figure:.2f}x", f"{limit}x")
+    verdict = "met" if figure <= limit else "**missed**"
+    print(
+        f"| {work} | {ours:.3f} s | {against} | {theirs:.3f} s | {result} | {target} | {verdict} |",
+        flush=True,
+    )
+
+
+def commit(folder):
+    sh("git add -A -f && git -c user.name=b -c user.email=b@example.com commit -qm change", folder)
+
+
+def with_loops(folder):
+    for name, sensor in SENSORS.items():
+        design = {"name": name, "set_point": {"at_most": 0}, "scope": {"change": ["."]}, "sensor": sensor}
+        design |= {"actuator": {"kind": "command", "run": "true"}, "dampener": "advisory"}
+        render.install(place(parse_design(json.dumps(design).encode(), "loop.yml"), folder))
+    commit(folder)
+
+
+def code_base(source, folder, copies):
+    """The source's files, with further copies of them in folders, two loops, and a commit to ten files."""
+    for copy in range(copies):
+        home = folder / (f"copy{copy}" if copy else "")
+        home.mkdir(parents=True)
+        sh(f"git archive HEAD | tar -x -C '{home}'", source)
+    sh("git init -q -b main && git config gc.auto 0", folder)
+    with_loops(folder)
+    files = sorted(path for path in folder.rglob("*.py") if 2000 < path.stat().st_size < 50_000)
+    for path in files[:: len(files) // 10][:10]:
+        path.write_text(path.read_text() + "\nprint('new')\n")
+    commit(folder)
+
+
+def compare_with_tools(folder, rounds):
+    def timed(*lines):
+        return medians([lambda line=line: sh(line, folder) for line in lines], rounds)
+
+    ruff, sense, dampen = timed(
+        RUFF, "setpoint sense lint --json", "setpoint dampen lint --base HEAD~ --json"
+    )
+    row("`sense`, ruff", sense, "ruff writing JSON", ruff, 2)
+    row("`dampen`, ten files", dampen, "ruff writing JSON", ruff, 0.3)
+    grep, regex = timed("git grep -n TODO", "setpoint sense todo --json")
+    row("`sense`, regex", regex, "`git grep -n`", grep, 0.4, added=True)
+    grep, scan = timed("git grep -c TODO", "setpoint scan --json")
+    row("`scan`", scan, "`git grep -c TODO`", grep, 8)
+    python, usage = timed("python -c pass", "setpoint --help")
+    row("`--help`", usage, "`python -c pass`", python, 7)
+    done = subprocess.run([sys.executable, "-c", PEAK], cwd=folder, env=ENV, capture_output=True, check=True)
+    findings, peak = done.stdout.count(b'"rule":'), int(done.stderr.split()[-1]) / 1024
+    files = subprocess.check_output(["git", "ls-files"], cwd=folder).count(b"\n")
+    print(f"\n{files:,} files and {findings:,} findings; Setpoint's own process peaked at {peak:,.0f} MB.\n")
+
+
+def ledger(size):
+    targets = tuple(Finding(f"f{number}", "src/a.py", number, "T201", "`print` found") for number in range(5))
+    runs = (
+        Run(
+            id=f"{n}:proposed",
+            at=now() - timedelta(hours=size - n),
+            outcome="proposed",
+            before=n,
+            targets=targets,
+        )
+        for n in range(size)
+    )
+    return b"".join(msgspec.json.encode(run) + b"\n" for run in runs)
+
+
+def compare_ledgers(folder, rounds):
+    def timed(size, command):
+        project = folder / f"{size}-{command.split()[0]}"
+        (project / "work").mkdir(parents=True)
+        sh("git init -q -b main", project / "work")
+        with_loops(project / "work")
+        with serve(project) as github:
+            github.private = False
+            github.adopt(project / "work")
+            github.commit("setpoint-ledger", {"todo.jsonl": ledger(size)})
+            return medians(
+                [lambda: sh(f"setpoint {command} todo --json", project / "work", github.env())], rounds
+            )[0]
+
+    for command in ("status", "ci gate"):
+        row(f"`{command}`, 10,000 records", timed(10_000, command), "1,000 records", timed(1000, command), 10)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repository", type=Path, help="a Python code base of 2,000 files or more")
+    parser.add_argument("--copies", type=int, default=1, help="make it so many times as large")
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        code_base(options.repository, Path(folder, "code"), options.copies)
+        print("| Work | Time | Against | Time | Result | Target | |\n|---|---|---|---|---|---|---|")
+        if options.copies == 1:
+            compare_ledgers(Path(folder), options.rounds)
+        compare_with_tools(Path(folder, "code"), options.rounds)
+
+
+if __name__ == "__main__":
+    main()
