@@ -86,7 +86,7 @@ def _best_preset(site: Site, bench: Bench) -> str:
             "no preset has findings in this repository, so --yes has no loop to choose",
             "say what to measure with --from LOOP.yml or --preset FILE, or leave out --yes to be asked",
         )
-    screen.plain(f"Chose {best[0].name}: {best[0].goal}")
+    screen.plain(screen.wrapped(f"Chose {best[0].name}. {best[0].goal}"))
     if not best[0].count:
         screen.plain("No preset has findings here. This one is worth holding at zero.")
     return best[0].name

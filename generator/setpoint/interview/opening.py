@@ -2,6 +2,8 @@
 
 import json
 
+from msgspec.structs import replace
+
 from setpoint.interview import defaults, screen, terminal
 from setpoint.interview.bench import Bench
 from setpoint.interview.terminal import Entry
@@ -29,7 +31,7 @@ OWN_SENSORS = {
 def welcome(site: Site) -> bool:
     """Returns whether the repository's tools and commands may be run."""
     screen.heading("This repository")
-    screen.plain(summary(site.survey).rstrip())
+    screen.plain(summary(replace(site.survey, ai_policy=None)))  # the policy has a place of its own
     screen.heading("How a loop works")
     for part, job in _MODEL:
         screen.row(part, job)
@@ -81,6 +83,4 @@ def _entry(proposal: Proposal) -> Entry:
     if not proposal.count:
         return Entry(proposal.title, f"none {'seen' if proposal.estimated else 'now'}; keep it so")
     pulls = count(-(-proposal.count // proposal.batch), "pull request")
-    return Entry(
-        proposal.title, f"{'~' * proposal.estimated}{count(proposal.count, 'finding')}, about {pulls}"
-    )
+    return Entry(proposal.title, f"{'~' * proposal.estimated}{count(proposal.count, 'finding')} in {pulls}")

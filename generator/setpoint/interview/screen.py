@@ -58,6 +58,7 @@ def policy(quote: Quote | None) -> None:
             f"this repository has a policy on AI contributions, in {quote.path}:{quote.line}:\n"
             f'"{quote.sentence}"\nRead it before you turn a loop on.'
         )
+        plain()
 
 
 def row(label: str, text: str, style: str = "") -> None:

@@ -28,7 +28,7 @@ from setpoint.model.survey import Language, Survey
 from setpoint.model.typed_yaml import Document, Where, suggestion
 from setpoint.model.value import Value
 from setpoint.presets.catalogue import SUFFIXES, About, LanguageName, built_in
-from setpoint.presets.launchers import TEXT_SENSORS, launcher
+from setpoint.presets.launchers import TEXT_SENSORS, launcher, pinned
 from setpoint.system.git import Repo
 
 _SCRIPTED: tuple[LanguageName, ...] = ("javascript", "typescript")
@@ -111,6 +111,7 @@ class Site:
     def _gaps(self, kind: str, languages: list[Language]) -> dict[Where, object]:
         survey = self.survey
         defaults = survey.defaults_for(languages[0].name if languages else None)
+        checks = tuple(pinned(check, survey) for check in defaults.checks)
         title = "refactor:" if survey.conventions.conventional_titles else None
         return {
             ("set_point",): SetPoint(at_most=0),
@@ -118,8 +119,8 @@ class Site:
             ("sensor", "run"): launcher(kind, survey),
             ("actuator",): Actuator(self.agent),
             ("actuator", "kind"): self.agent,
-            ("verify",): Verify(defaults.checks),
-            ("verify", "commands"): defaults.checks,
+            ("verify",): Verify(checks),
+            ("verify", "commands"): checks,
             ("flow",): Flow(title_prefix=title),
             ("flow", "title_prefix"): title,
             ("github",): GitHub(survey.runner, defaults.steps),

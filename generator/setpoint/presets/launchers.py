@@ -1,6 +1,9 @@
 """How a loop starts its sensor's tool."""
 
+import re
 import shutil
+
+from msgspec.structs import replace
 
 from setpoint.model.loop import Command, Design
 from setpoint.model.survey import Survey
@@ -14,7 +17,8 @@ _PINS = {"ruff": "ruff==0.17.8", "ast-grep": "ast-grep-cli==0.51.3", "semgrep": 
 def launcher(kind: str, survey: Survey) -> Command | None:
     """The project's own copy; else a pinned one through uv, which the workflow has. None for the default."""
     # For coverage, `run` is the whole test command, and not the way to start a tool.
-    if kind != "coverage" and (tool := survey.tool(kind)):
+    tool = None if kind == "coverage" else survey.tool(kind)
+    if tool and not (kind in _PINS and tool.run == f"uvx {kind}"):  # that one has a config, and no version
         own = Command(tool.run, tool.cwd)
         return None if own == Command(kind) else own
     if kind not in _PINS:
@@ -23,6 +27,17 @@ def launcher(kind: str, survey: Survey) -> Command | None:
     if shutil.which(kind):  # this machine may have no uv, or no network
         return Command(f"$(command -v {kind} >/dev/null || echo {uvx}) {kind}")
     return Command(f"{uvx} {kind}")
+
+
+def pinned(check: Command, survey: Survey) -> Command:
+    """A check that would fetch a tool's newest release, starting it as a sensor does."""
+    start = re.match(r"uvx (\S+)(?= )", check.run)
+    own = launcher(start[1], survey) if start and start[1] in _PINS else None
+    return (
+        replace(check, run=own.run + check.run[start.end() :])
+        if start and own and "uvx " in own.run
+        else check
+    )
 
 
 def is_fetched(design: Design) -> bool:
