@@ -87,7 +87,7 @@ def _installs(
         if command.cwd == project.folder
     ]
     unique: dict[tuple[str, str], Offer] = {}
-    for offer in own + implied + [each.offer for each in stated]:
+    for offer in own + implied + [each.offer for each in stated if not managers]:
         unique.setdefault((offer.command, offer.cwd), offer)
     return tuple(unique.values())[:_MAX_OFFERS]
 

@@ -31,7 +31,7 @@ class Planner:
 
     def plan(self, projects: list[Project]) -> tuple[Defaults, list[Toolchain]]:
         """For the projects of one ecosystem."""
-        checks, setup, steps, chains = [], [], [], []
+        checks, setup, steps, chains = [], [], [], list[Toolchain]()
         for project in projects[:_MAX_PROJECTS]:
             ecosystem, chosen = ECOSYSTEMS[project.ecosystem], self._checks(project)
             needs = self._needs(project, chosen)
@@ -62,17 +62,17 @@ class Planner:
 
     def _builds(self, checks: list[Candidate], project: Project | None) -> Iterator[Candidate]:
         """JavaScript checks often read what a build wrote, so a build that CI runs before them stays."""
+        builds = {
+            (each.offer.command, each.offer.cwd): each
+            for each in self.candidates
+            if each.offer.purposes == ("build",)
+        }
         for check in checks if project and project.ecosystem == "node" else ():
-            earlier = [step.source for step in check.job.steps] if check.job else [check.offer.source]
-            earlier = earlier[: earlier.index(check.offer.source)]
-            commands = {
-                (s.run, s.cwd)
-                for s in (check.job.steps if check.job else ())
-                if isinstance(s, Step) and s.source in earlier
-            }
-            for each in self.candidates:
-                if each.offer.purposes == ("build",) and (each.offer.command, each.offer.cwd) in commands:
-                    yield each
+            for step in check.job.steps if check.job else ():
+                if step.source == check.offer.source:
+                    break
+                if isinstance(step, Step) and (step.run, step.cwd) in builds:
+                    yield builds[step.run, step.cwd]
 
     def _is_ready(self, candidate: Candidate, project: Project | None) -> bool:
         """Whether it should pass on an untouched tree, given only the project's setup."""
@@ -80,9 +80,7 @@ class Planner:
         if candidate.score < _MIN_SCORE or effect.heavy or effect.installs:
             return False
         # Configured is not enforced: where CI checks changes, a linter that it leaves out may well fail.
-        has_gate = any(
-            each.offer.in_ci and set(each.offer.purposes) & set(_ORDER) for each in self.candidates
-        )
+        has_gate = any(tool.enforced for tool in self.tools) or any(each.job for each in self.candidates)
         unenforced = {tool.name for tool in self.tools if not tool.enforced} & effect.tools
         if has_gate and unenforced and not offer.in_ci and "test" not in effect.purposes:
             return False
@@ -101,11 +99,12 @@ class Planner:
         installs = (each for step in steps for each in effect_of(self.checkout, step.run, step.cwd).installs)
         jobs = own_jobs + sorted(self.jobs, key=lambda job: not job.gates_changes)
         tools = [tool for tool in self.tools if tool.cwd == project.folder and tool.name != "pre-commit"]
+        # Of two setup actions in one job, the later decides.
         return Needs(
             tuple(sorted({name for check in checks for name in check.effect.programs})),
             tuple(tool.name for tool in tools),
             _unique(installs),
-            tuple(action for job in jobs for action in job.actions),
+            tuple(action for job in jobs for action in reversed(job.actions)),
             {tool.name: tool.version for tool in tools if tool.version},
         )
 

@@ -70,7 +70,7 @@ class _Reading:
 
     def command(self, words: list[str], cwd: str, place: _Place) -> None:
         if not words or place.depth > _MAX_DEPTH or self._shell_script(words, cwd, place):
-            return
+            return None
         program, effect = _program_name(words[0]), self.effect
         if re.fullmatch(r"python[\d.]*|coverage", program):
             effect.ecosystems.add("python")
@@ -122,7 +122,7 @@ class _Reading:
                 effect.purposes.add(known.purpose)
                 effect.ecosystems |= {known.ecosystem} - {""}
                 effect.tools |= {match.expand(known.tool)} - {""}
-                effect.heavy |= bool(programs.HEAVY_NAME.search(re.sub(r"(--ignore|not )\S+", "", line)))
+                effect.heavy |= known.purpose == "test" and programs.names_heavy_tests(words)
                 if known.reads_only_with:
                     effect.unsafe |= not set(known.reads_only_with.split()) & set(words)
                 elif words[0] == "ruff" and not {"--no-fix", "--diff"} & set(words):
@@ -152,7 +152,7 @@ class _Reading:
                 effect.ecosystems.add(ecosystem)
                 rest = after_options(words[start.count(" ") + 1 :], valued)
                 return self.command(rest, join(cwd, option(words, "--directory") or "."), inside)
-        if program in node.MANAGERS and program != "npm" or words[:2] == ["npm", "exec"]:
+        if (program in node.MANAGERS and program != "npm") or words[:2] == ["npm", "exec"]:
             rest = after_options(words[1:], "--filter -F")
             rest = after_options(rest[1:]) if rest[:1] in (["exec"], ["dlx"], ["run"], ["x"]) else rest
             self.script(shlex.join(rest), cwd, inside)

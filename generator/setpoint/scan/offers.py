@@ -12,7 +12,6 @@ from setpoint.scan.ecosystems import ECOSYSTEMS
 from setpoint.scan.ecosystems.project import SAMPLES, Project
 from setpoint.scan.effect import Effect, effect_of
 from setpoint.scan.runners.registry import RUNNERS
-from setpoint.scan.shell import simple_commands
 from setpoint.scan.tools import check_command
 
 # What a command's origin is worth. Its faults are taken off.
@@ -57,7 +56,7 @@ def _from_job(checkout: Checkout, projects: list[Project], job: Job) -> Iterator
             if step.name == "actions/download-artifact":  # and this on something that is not in the tree
                 standing = OTHER_CI
             continue
-        yield from _judged(checkout, projects, step, standing - 45 * step.optional, job)
+        yield from _judged(checkout, projects, step, standing - 60 * step.optional, job)
         if effect_of(checkout, step.run, step.cwd).alters_project:
             return
 
@@ -68,11 +67,14 @@ def _outside_ci(checkout: Checkout, projects: list[Project], tools: list[Tool]) 
             tasks = runner.tasks(checkout, folder).values()
             if name == "pre-commit" and tasks:
                 yield Step("pre-commit run --all-files", folder, {}, next(iter(tasks)).source), HOOK + 10
+            # Beside a manager that has already installed everything, tox would only install it again.
+            is_managed = any(p.folder == folder and p.manager in ("uv", "poetry", "pdm") for p in projects)
+            standing = IMPLIED - 5 if name == "tox" and is_managed else TASK
             for task in tasks:
                 if name == "pre-commit":
                     yield Step(task.call, folder, {}, task.source), HOOK
                 elif programs.named_purpose(task.name) or programs.is_entry_name(task.name):
-                    yield Step(task.call, folder, {}, task.source), TASK
+                    yield Step(task.call, folder, {}, task.source), standing
     for tool in tools:
         if command := check_command(checkout, tool):
             yield Step(command, tool.cwd, {}, tool.source), IMPLIED
@@ -117,5 +119,4 @@ def _portable_environment(step: Step) -> dict[str, str] | None:
     own = set(re.findall(r"\b(\w+)=|\b(?:for|read) +(\w+)", step.run))
     used = set(_VARIABLE.findall(re.sub(r"'[^']*'", "", step.run))) - {name for pair in own for name in pair}
     lost = used - _ALWAYS_SET - env.keys() or any(map(_DECISIVE.fullmatch, step.env.keys() - plain.keys()))
-    is_empty = not any(simple_commands(step.run))
-    return None if lost or is_empty or _UNRESOLVED.search(step.run) else env
+    return None if lost or _UNRESOLVED.search(step.run) else env

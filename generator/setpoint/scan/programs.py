@@ -77,21 +77,26 @@ INSTALLS = {
 
 PUBLISHES = re.compile(
     r"(npm|pnpm|yarn( npm)?|bun|jsr|uv|poetry|pdm|hatch|flit|cargo|lerna|changeset|vsce) (-\S+ )*publish"
-    r"|twine upload|(gem|git|docker|podman) push|gh (release|pr|issue|api)|(mvnw?|gradlew?) .*(deploy|publish|release)"
+    r"|twine upload|(gem|git|docker|podman) push|gh (release|pr|issue|api)"
+    r"|(mvnw?|gradlew?) .*(deploy|publish|release)"
     r"|(goreleaser|semantic-release|release-it|kubectl|helm|terraform|aws|gcloud|az|ssh|scp|vercel|netlify"
     r"|flyctl|codecov|coveralls)( |$)|[\w-]+ (gh-)?deploy"
 )
 NEEDS_ROOT = re.compile(r"(sudo|apt|apt-get|apk|yum|dnf|brew|choco)( |$)")
 # After one of these, the rest of a CI job tests something other than the repository as committed.
 ALTERS_PROJECT = re.compile(
-    r"(sed|perl) (\S+ )*(-p?i|--in-place)|(npm|pnpm|yarn|bun|uv|poetry|pdm|cargo|bundle) (add|up|update|upgrade|remove) "
+    r"(sed|perl) (\S+ )*(-p?i|--in-place)"
+    r"|(npm|pnpm|yarn|bun|uv|poetry|pdm|cargo|bundle) (add|up|update|upgrade|remove) "
     r"(?!.*(-g|--global)\b)|go get "
 )
 REWRITES = re.compile(
     r"git (commit|checkout|reset|clean|stash)\b|go (fmt|fix|generate|mod tidy(?!.* -diff))|cargo fix"
-    r"|(pyupgrade|autoflake|autopep8|yapf|lint-staged|golangci-lint fmt|dprint fmt)\b|(uv|poetry|pdm) lock(?!.* --(check|locked))"
-    r"|.* --(fix|fix-only|write|apply|apply-unsafe|in-place|auto-?correct(-all)?|update-?[sS]napshots?|snapshot-update)( |=true|$)"
-    r"|(prettier|gofmt|gofumpt|goimports|codespell|shfmt) (\S+ )*-w\b|rubocop (\S+ )*-[aAx]\b|(jest|vitest) (\S+ )*(-u|--update)\b"
+    r"|(pyupgrade|autoflake|autopep8|yapf|lint-staged|golangci-lint fmt|dprint fmt)\b"
+    r"|(uv|poetry|pdm) lock(?!.* --(check|locked))"
+    r"|.* --(fix|fix-only|write|apply|apply-unsafe|in-place|auto-?correct(-all)?"
+    r"|update-?[sS]napshots?|snapshot-update)( |=true|$)"
+    r"|(prettier|gofmt|gofumpt|goimports|codespell|shfmt) (\S+ )*-w\b|rubocop (\S+ )*-[aAx]\b"
+    r"|(jest|vitest) (\S+ )*(-u|--update)\b"
     r"|.*(spotless:?[aA]pply|ktlintFormat)"
 )
 NEVER_ENDS = re.compile(
@@ -102,16 +107,17 @@ HEAVY = re.compile(r"(docker|docker-compose|podman|playwright|cypress|karma|xvfb
 HEAVY_NAME = re.compile(r"(?i)(?<![a-z])(e2e|integration|acceptance|browser|bench|fuzz|smoke|android|native)")
 
 # Found on any runner or developer's machine.
-BASIC = frozenset(
-    "[ [[ : awk basename break case cat cd chmod command cp cut date diff dirname echo eval exit export false find for "
-    "function git grep head local ls make mkdir mktemp mv popd printf pushd pwd read return rm sed set shift sleep sort "
-    "source . tail tee test touch tr trap true type uname uniq unset wc which".split()  # noqa: SIM905
-)
+_BASIC = """
+    [ [[ : . awk basename break case cat cd chmod command cp cut date diff dirname echo eval exit export
+    false find for function git grep head local ls make mkdir mktemp mv popd printf pushd pwd read return rm
+    sed set shift sleep sort source tail tee test touch tr trap true type uname uniq unset wc which
+"""
+BASIC = frozenset(_BASIC.split())
 
 # Programs that start another, and those of their options that take a value.
 _UV_OPTIONS = (
-    "--group --only-group --no-group --extra --with --with-requirements --with-editable --python -p --package "
-    "--directory --project --from --env-file --resolution"
+    "--group --only-group --no-group --extra --with --with-requirements --with-editable --python -p "
+    "--package --directory --project --from --env-file --resolution"
 )
 LAUNCHERS = {
     "uv run": ("python", _UV_OPTIONS),
@@ -154,6 +160,12 @@ def named_purpose(name: str) -> Purpose | None:
 def is_plain_name(name: str) -> bool:
     """`test` is the whole suite, where `test:lambda` is a corner of it."""
     return any(re.fullmatch(rf"({word})([:_-](unit|ci|all))?|ci|default", name) for word in _NAMES.values())
+
+
+def names_heavy_tests(words: list[str]) -> bool:
+    """`pytest tests/e2e` does, but neither `mocha test/ test/acceptance/` nor `pytest -m "not e2e"`."""
+    is_whole_suite = any(re.fullmatch(r"tests?/", word) for word in words)
+    return not is_whole_suite and bool(HEAVY_NAME.search(re.sub(r"(--ignore.|not )\S+", "", " ".join(words))))
 
 
 def is_entry_name(name: str) -> bool:

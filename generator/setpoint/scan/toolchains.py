@@ -49,7 +49,11 @@ _KINDS = {
         "lts/*",
     ),
     "bun": _Kind(
-        "oven-sh/setup-bun", (".bun-version",), _managed("bun") | {"package.json": r'"bun@([\d.]+)'}, {"no-cache": True}, "latest"
+        "oven-sh/setup-bun",
+        (".bun-version",),
+        _managed("bun") | {"package.json": r'"bun@([\d.]+)'},
+        {"no-cache": True},
+        "latest",
     ),
     "go": _Kind("actions/setup-go", (".go-version", "go.work", "go.mod"), {}, {"cache": False}, "stable"),
     "java": _Kind(
@@ -65,7 +69,8 @@ _KINDS = {
     "ruby": _Kind(
         "ruby/setup-ruby",
         (),
-        {".ruby-version": r"^(?:ruby-)?(\d[\d.]*)", "Gemfile": r"""^ruby +["'](\d[\d.]*)"""} | _managed("ruby"),
+        {".ruby-version": r"^(?:ruby-)?(\d[\d.]*)", "Gemfile": r"""^ruby +["'](\d[\d.]*)"""}
+        | _managed("ruby"),
         fallback="ruby",
         kept=("bundler", "rubygems"),
     ),
@@ -79,8 +84,12 @@ def toolchain(checkout: Checkout, project: Project, name: str, actions: Sequence
     kind = _KINDS[name]
     in_ci = list(_in_ci(checkout, name, actions))
     in_files = list(_in_files(checkout, project, name))
-    # rustup obeys the file, whatever CI installed.
-    found = in_files + in_ci if name == "rust" else in_ci + in_files
+    found = in_ci + in_files
+    if name == "rust":
+        # rustup obeys the file, whatever CI installed; and a job on the oldest supported version only builds.
+        manifest = checkout.text(join(project.folder, "Cargo.toml"))
+        oldest = tuple(re.findall(r'(?m)^rust-version *= *"(\d+\.\d+)', manifest))
+        found = in_files + [each for each in in_ci if not (each.version or "").startswith(oldest)]
     return found[0] if found else Toolchain(name, project.source, kind.fallback)
 
 
@@ -136,5 +145,5 @@ def _rustup(chain: Toolchain) -> WorkflowStep:
         folder = chain.version_file.rpartition("/")[0]
         return {"name": "Set up Rust", "run": run} | ({"working-directory": folder} if folder else {})
     version = chain.version if re.fullmatch(r"[\d.]+", chain.version or "") else "stable"
-    run = f"rustup toolchain install {version} --profile minimal --component clippy,rustfmt && rustup default {version}"
-    return {"name": "Set up Rust", "run": run}
+    install = f"rustup toolchain install {version} --profile minimal --component clippy,rustfmt"
+    return {"name": "Set up Rust", "run": f"{install} && rustup default {version}"}

@@ -105,6 +105,8 @@ def check_command(checkout: Checkout, tool: Tool) -> str | None:
         r"(?m)^(files|packages) *=", checkout.text(tool.source.rpartition(":")[0])
     ):
         arguments = ""
+    if tool.name in ("pytest", "mypy", "pyright") and tool.run.startswith("uvx"):
+        return None  # it would not see the project's dependencies
     if tool.name == "tsc":
         config = checkout.text(join(tool.cwd, "tsconfig.json"))
         # A configuration that only refers to others checks nothing by itself.

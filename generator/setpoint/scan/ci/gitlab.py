@@ -20,7 +20,7 @@ def jobs(checkout: Checkout) -> list[Job] | None:
     included = (text(each) or text(each, "local") for each in items(checkout.data(CONFIG), "include"))
     paths = [*(path.lstrip("/") for path in included), CONFIG]
     top = {key: (path, value) for path in paths for key, value in checkout.data(path).items()}
-    shared = {key: top[key] for key in ("image", "before_script", "services") if key in top}
+    shared: Entries = {key: top[key] for key in ("image", "before_script", "services") if key in top}
     shared |= _extended(top, "default")
     specs = (shared | _extended(top, name) for name in top if not name.startswith("."))
     return [_job(spec, top) for spec in specs if "script" in spec]

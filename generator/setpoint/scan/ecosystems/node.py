@@ -58,7 +58,8 @@ class Node(Ecosystem):
     def start(self, checkout: Checkout, project: Project, program: str, version: str | None) -> str:
         if self.declared(checkout, project, program) or not version:
             # Yarn 1 would print a banner into the tool's output.
-            return f"{'yarn --silent run' if _is_classic(checkout, project) else _EXEC[project.manager]} {program}"
+            launcher = "yarn --silent run" if _is_classic(checkout, project) else _EXEC[project.manager]
+            return f"{launcher} {program}"
         return f"npx --yes --package {_PACKAGES.get(program, program)}@{version} {program}"
 
     def checks(self, checkout: Checkout, project: Project) -> list[str]:
@@ -84,13 +85,7 @@ class Node(Ecosystem):
         path = join(project.folder, "package.json")
         is_named = bool(text(checkout.data(path), "packageManager"))
         if project.manager == "yarn" and (is_named or not _is_classic(checkout, project)):
-            # Node 25 and later come without corepack.
-            return [
-                {
-                    "name": "Enable Yarn",
-                    "run": "corepack enable || (npm install --global --force corepack && corepack enable)",
-                }
-            ]
+            return [{"name": "Enable Yarn", "run": "corepack enable"}]
         if project.manager != "pnpm":
             return []
         step: WorkflowStep = {"uses": pinned("pnpm/action-setup")}

@@ -51,7 +51,7 @@ class Python(Ecosystem):
         plain = requirement_files(checkout, folder) + checkout.matching(folder, r"setup\.py") + plain
         tox_config = tox.config(checkout, folder)
         if not found and (plain or tox_config):
-            found["pip"] = f"{(plain or [tox_config])[0]}:1"
+            found["pip"] = f"{plain[0] if plain else tox_config}:1"
         return found | ({"tox": f"{tox_config}:1"} if tox_config else {})
 
     def members(self, checkout: Checkout, folder: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from setpoint.scan.checkout import Checkout, join, once
-from setpoint.scan.documents import items, is_on, table, text, texts
+from setpoint.scan.documents import is_on, items, table, text, texts
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*)(?:\[.*?\])?\s*(?:==\s*(\d[\w.]*\w)(?![\w.*]))?")
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock")

@@ -3,6 +3,7 @@
 import configparser
 import re
 import shlex
+from itertools import islice, product
 from typing import Any
 
 from setpoint.scan.checkout import Checkout, join, once
@@ -43,6 +44,8 @@ def called(checkout: Checkout, folder: str, words: list[str]) -> list[Task]:
     if words[0] == "nox":
         return [_session(checkout, folder, chosen or "tests")]
     known, path = tasks(checkout, folder), config(checkout, folder)
+    if factor := option(words, "-f"):
+        chosen = ",".join(name for name in known if factor in name.split("-")) or factor
     base = _scripts(checkout, path).get(_BASE, "") if path else ""
     return [
         known.get(name, Task(name, "", _for_factors(base, name), folder, ""))
@@ -73,10 +76,17 @@ def _scripts(checkout: Checkout, path: str) -> dict[str, str]:
         checkout.warn(path, error.message.partition("\n")[0])
         return {}
     return {
-        section.partition(":")[2] or _BASE: parser[section]["commands"]
+        name: parser[section]["commands"]
         for section in parser.sections()
-        if re.fullmatch(r"testenv(:[\w.-]+)?", section) and "commands" in parser[section]
+        if re.fullmatch(r"testenv(:[\w.,{}-]+)?", section) and "commands" in parser[section]
+        for name in _names(section.partition(":")[2] or _BASE)
     }
+
+
+def _names(heading: str) -> list[str]:
+    """`typing-{mypy,ty}` names two environments."""
+    parts = re.split(r"\{(.*?)\}", heading)
+    return ["".join(each) for each in islice(product(*(part.split(",") for part in parts)), 50)]
 
 
 def _joined(environment: Any) -> str:
