@@ -87,6 +87,7 @@ def code_base(source, folder, copies):
     for path in files[:: len(files) // 10][:10]:
         path.write_text(path.read_text() + "\nprint('new')\n")
     commit(folder)
+    sh("git gc --quiet", folder)  # as a clone is
 
 
 def compare_with_tools(folder, rounds):

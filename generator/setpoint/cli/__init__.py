@@ -1,5 +1,6 @@
 """The command line: a file per command, which parses, calls and prints."""
 
+import gc
 import os
 import signal
 import sys
@@ -75,6 +76,7 @@ def setpoint(folder: str | None) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     args = list(sys.argv[1:] if arguments is None else arguments)
+    gc.set_threshold(100_000)  # imports and findings make many objects and next to no cycles
     # A cancelled job cleans up as Ctrl-C does.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)

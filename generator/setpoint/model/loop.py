@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, field
 
-from setpoint.model.patterns import literal, matches
+from setpoint.model.patterns import covered, literal
 from setpoint.model.value import Value
 
 FORMAT_VERSION = 1
@@ -303,8 +303,9 @@ class Loop(Design, frozen=True, kw_only=True):
         return self._within(self.scope.change, paths)
 
     def _within(self, patterns: Texts, paths: list[str]) -> list[str]:
-        own, excluded = self.own_files, self.scope.exclude
-        return [p for p in paths if matches(patterns, p) and not matches(excluded, p) and not matches(own, p)]
+        inside = covered(patterns, paths)
+        inside -= covered(self.scope.exclude, inside) | covered(self.own_files, inside)
+        return [path for path in paths if path in inside]
 
     @property
     def secret_names(self) -> Texts:

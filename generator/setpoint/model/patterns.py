@@ -12,6 +12,16 @@ def matches(patterns: Iterable[str], path: str) -> bool:
     return _matches(tuple(patterns), path)
 
 
+def covered(patterns: Iterable[str], paths: Iterable[str]) -> set[str]:
+    """`matches` for many paths at once."""
+    spec = _spec(tuple(patterns))
+    # One expression rules out most paths several times faster than trying each pattern on each.
+    sources = [each.regex.pattern for each in spec.patterns if each.include and each.regex]
+    either = re.compile("|".join(re.sub(r"\(\?P<\w+>", "(?:", source) for source in sources) or "(?!)")
+    found = filter(either.search, paths)
+    return set(found if all(each.include for each in spec.patterns) else filter(spec.match_file, found))
+
+
 def literal(path: str) -> str:
     """The pattern for exactly this file or folder, whatever characters its name holds."""
     return "/" + re.sub(r"([\\*?\[\]]| $)", r"\\\1", path)

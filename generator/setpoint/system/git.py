@@ -18,6 +18,7 @@ LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"
 # The same diff whatever the user has configured.
 PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
 _TIMEOUT_SECONDS = 600
+_MOST_ARGUMENTS = 200
 
 
 class GitError(OutsideError):
@@ -192,9 +193,17 @@ class Repo:
 
     def export(self, revision: str, paths: Iterable[str], folder: Path) -> None:
         """Write some files of a commit or tree into a folder."""
-        with self._own_index(revision) as repo:
-            listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
-            repo.run("checkout-index", "--force", "-z", "--stdin", f"--prefix={folder}/", input=listed)
+        if not (wanted := {os.fsencode(path) for path in paths}):
+            return
+        # An index of just these files: reading a large tree into one takes many times as long.
+        narrowed = map(os.fsdecode, wanted) if len(wanted) <= _MOST_ARGUMENTS else ()
+        entries = self.run("--literal-pathspecs", "ls-tree", "-r", "-z", revision, "--", *narrowed).split(
+            b"\0"
+        )
+        listed = b"".join(entry + b"\0" for entry in entries if entry.partition(b"\t")[2] in wanted)
+        with self._own_index() as repo:
+            repo.run("update-index", "-z", "--index-info", input=listed)
+            repo.run("checkout-index", "--force", "--all", f"--prefix={folder}/")
 
     def commit(self, tree: str, parent: str | None, message: str) -> str:
         """A commit that no branch points to yet."""

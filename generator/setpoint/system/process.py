@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
@@ -142,10 +143,13 @@ def _contents(file: IO[bytes]) -> bytes:
 def _wait(child: subprocess.Popen[bytes], minutes: float, should_stop: Callable[[], bool]) -> bool:
     """Returns whether time ran out."""
     deadline = time.monotonic() + minutes * 60
+    waiter = threading.Thread(
+        target=child.wait, daemon=True
+    )  # waiting with a timeout would poll, and wake late
+    waiter.start()
     while (left := deadline - time.monotonic()) > 0:
-        with suppress(subprocess.TimeoutExpired):
-            child.wait(min(left, 0.25))
-        if child.returncode is not None or should_stop():
+        waiter.join(min(left, 0.25))
+        if not waiter.is_alive() or should_stop():
             return False
     return True
 

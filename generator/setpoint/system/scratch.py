@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec.structs import astuple
+
 from setpoint.errors import UsageError
 from setpoint.model.load import load_loop, loop_names
-from setpoint.model.loop import LOOPS_DIR, RUNTIME_DIR, SKILL_DIRS, Loop
-from setpoint.model.patterns import matches
+from setpoint.model.loop import LOOPS_DIR, MEMORY_DIR, RUNTIME_DIR, SKILL_DIRS, Loop
 from setpoint.system.git import Repo
 
 
@@ -34,18 +35,27 @@ def scratch_tree(source: Repo, commit: str) -> Iterator[Repo]:
 @contextmanager
 def loop_at(repo: Repo, commit: str, name: str) -> Iterator[Loop | None]:
     """The loop as that commit has it, its own files in a temporary root. None if it has no such loop."""
-    paths = repo.names("ls-tree", "-r", "-z", "--name-only", commit)
+
+    def export(*places: str) -> None:
+        listed = repo.names(
+            "--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", commit, "--", *places
+        )
+        repo.export(commit, [path for path in listed if not path.startswith(RUNTIME_DIR + "/")], root)
+
+    usual = (LOOPS_DIR, MEMORY_DIR, *map(os.path.dirname, SKILL_DIRS))
     with scratch_folder() as root:
-        usual = (f"/{LOOPS_DIR}/*/loop.yml", *(f"/{home}/*/SKILL.md" for home in SKILL_DIRS))
-        repo.export(commit, [p for p in paths if p.startswith(".") and matches(usual, p)], root)
+        export(*usual)
         if name not in loop_names(root):
             yield None
             return
         loop = load_loop(root, name)
-        # Whole folders, since a script may import its neighbours; links, since one may lead to the skill.
-        own = (f"{loop.folder}/", f"{loop.scripts_dir}/", f"{loop.skill_dir}/", loop.memory_path, *SKILL_DIRS)
-        repo.export(commit, [p for p in paths if p.startswith(own) and not p.startswith(RUNTIME_DIR)], root)
-        yield load_loop(root, name)
+        # Whole folders, since a script may import its neighbours.
+        if elsewhere := [path for path in astuple(loop.paths) if path]:
+            export(*elsewhere)
+        for path in (root / loop.skill_dir, root / loop.memory_path):
+            if (target := path.resolve()) != path and target.is_relative_to(root):  # reached through a link
+                export(target.relative_to(root).as_posix())
+        yield loop
 
 
 def check_out(tree: Repo, content: str) -> None:

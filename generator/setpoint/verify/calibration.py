@@ -8,7 +8,7 @@ from pathlib import Path
 
 from setpoint import sensors
 from setpoint.model.loop import Loop
-from setpoint.model.patterns import matches
+from setpoint.model.patterns import covered, matches
 from setpoint.system.git import Repo
 from setpoint.verify.settings import SHARED, changed_sections, has_only_shrunk
 
@@ -72,13 +72,7 @@ class Calibration:
 
 def _matching(loop: Loop, paths: list[str]) -> list[str]:
     traits = sensors.traits(loop)
-    patterns = (*traits.instrument, *traits.baselines)
-    # Matching thousands of paths against patterns is slow; few of them hold a pattern's longest word.
-    words = [
-        max(re.findall(r"[\w.-]+", re.sub(r"\[.*\]", "*", each)), key=len, default="") for each in patterns
-    ]
-    sieve = re.compile("|".join(map(re.escape, words)))
-    return [path for path in filter(sieve.search, paths) if matches(patterns, path)]
+    return sorted(covered((*traits.instrument, *traits.baselines), paths))
 
 
 def _references(path: str, content: bytes) -> list[str]:

@@ -66,7 +66,7 @@ def dampen(repo: Repo, name: str, base: str) -> Disturbance:
 
 
 def _merge_base(repo: Repo, base: str) -> str:
-    if found := repo.attempt("merge-base", base, "HEAD").stdout.decode().strip():
+    if found := repo.merge_base(base, "HEAD"):
         return found
     help = "fetch the whole history: `git fetch --unshallow`, or `fetch-depth: 0` in a workflow"
     raise UsageError(f"HEAD and {base[:12]} have no commit in common here", help)
