@@ -120,3 +120,8 @@ def test_a_build_stays_before_the_tests_and_browser_tests_stay_out(scan):
 
 def test_scripts_that_call_themselves_end(scan):
     assert checks(scan(scripts(test="npm run again", again="npm test && jest"))) == ["npm test"]
+
+
+def test_tests_of_the_types_do_not_stand_for_the_suite(scan):
+    tox = {"tox.ini": "[testenv:typing]\ncommands = pytest tests/test_types.py"}
+    assert checks(scan(UV | tox, "- run: uv run tox -e typing")) == ["uv run tox -e typing", "uv run pytest"]

@@ -168,6 +168,8 @@ class _Reading:
         named = programs.named_purpose(task.name)
         if named == "build":  # a build may well run a compiler that can also check types
             effect.purposes = effect.purposes - {"types", "lint", "format"} | {named}
+        elif named == "types":  # and tests of the annotations are not the test suite
+            effect.purposes = effect.purposes - {"test"} | {named}
         elif named and not effect.purposes - {"build", "install"}:
             effect.purposes.add(named)
         effect.purposes |= before
