@@ -91,7 +91,9 @@ def test_slow_review_holds_the_loop_at_its_bound(ask):
 
 
 def test_closed_pulls_failed_runs_and_missed_targets_each_slow_the_loop(ask):
-    runs = [Run(id=outcome, outcome=outcome) for outcome in ("proposed", "failed", "at-set-point")]
+    outcomes = ("failed", "proposed", "at-set-point", "rejected", "proposed")
+    runs = [Run(id=str(number), outcome=outcome) for number, outcome in enumerate(outcomes)]
+    assert ask(rising(0), runs[:1]).fixes_per_week == 25  # too few to tell
     assert ask(rising(0), runs).fixes_per_week == 12.5
     assert ask(rising(0), pull(1, -9) + pull(2, -8, merged=False)).fixes_per_week == 12.5
     assert ask(rising(0), pull(1, -9, after=48)).fixes_per_week == 10

@@ -358,3 +358,15 @@ def test_status_fits_the_terminal(start):
 
     assert "█" in shown and "100%, 3 merged" in shown
     assert max(map(len, shown.splitlines())) <= 80
+
+
+def test_uncommitted_script_in_the_loops_folder_can_be_called_but_its_surroundings_stay_guarded(start):
+    script = f".github/loops/{NAME}/fix.sh"
+    project = start(actuator={"kind": "command", "run": f"sh {script}", "repairs": 0})
+    project.write({script: "sed -i s/print/log/ src/legacy/c.py\n"})
+    assert project.repo.changed("HEAD", run(project).branch) == ["src/legacy/c.py"]
+
+    project.write(
+        {script: "sed -i s/print/log/ src/b.py; mkdir .github/workflows; touch .github/workflows/x.yml\n"}
+    )
+    assert "protected-paths" in {violation.guard for violation in run(project).violations}

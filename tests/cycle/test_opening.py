@@ -298,3 +298,17 @@ def test_unrendered_edit_fails_check_and_only_warns_the_run(world):
     check, gate = project.setpoint("check"), project.setpoint("ci", "gate", NAME, "--json")
     assert check.code == 1 and "setpoint render" in check.out + check.err
     assert gate.json["go"] and "setpoint render" in gate.err
+
+
+def test_ledger_that_cannot_be_written_does_not_cost_an_agent_every_night(world):
+    world.start().github.rules = {"setpoint-ledger": ["creation"]}
+    with pytest.raises(OutsideError, match="could not push setpoint-ledger"):
+        world.run()
+    assert world.gate().reason == "The WIP bound of 1 is met by #1."
+
+
+def test_pull_request_that_github_removed_frees_its_slot(world):
+    world.start().run()
+    world.github.numbered[1].state = "closed"
+    world.github.fail("GET", "/pulls/1$", 404, times=2)
+    assert world.run().outcome == "proposed"

@@ -33,13 +33,12 @@ def test_a_skill_is_read_as_windows_saves_it():
         ("Tidies.", "''", ["front-matter"]),
         ("Tidies.", "Tidies: well", ["front-matter"]),
         ("description: Tidies.\n", "", ["front-matter"]),
-        ("metadata:", "version: 1\nmetadata:", ["front-matter"]),
         ("metadata:", f"compatibility: {'x' * 501}\nmetadata:", ["front-matter"]),
         ("---\nname", "name", ["front-matter"]),
         ("\n---\n", "\n", ["front-matter"]),
         ("name: tidy", "name: Tidy", ["skill-name"]),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_front_matter_is_judged_as_the_reference_validator_does(skill, old, new, kinds):
     folder = skill(SKILL.replace(old, new))
@@ -55,3 +54,7 @@ def test_a_link_to_a_missing_file_is_a_flaw_unless_it_is_an_example(skill):
 
 def test_a_folder_without_a_skill_says_so(tmp_path):
     assert [flaw.kind for flaw in flaws(tmp_path)] == ["missing"]
+
+
+def test_a_key_of_some_agents_own_is_no_flaw(skill):
+    assert not list(flaws(skill(SKILL.replace("metadata:", "disable-model-invocation: true\nmetadata:"))))

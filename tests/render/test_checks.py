@@ -1,7 +1,11 @@
+from hashlib import sha256
+
 import pytest
 
 from setpoint import render
 from setpoint.errors import UsageError
+from setpoint.render import runtime
+from setpoint.render.stamp import stamped
 
 CONFIG = ".github/loops/no-print/loop.yml"
 SKILL = ".claude/skills/no-print"
@@ -102,3 +106,17 @@ def test_the_repositorys_settings_are_checked_on_request(project, installed, git
     assert {setting["state"] for setting in result.json["github"]} == {"ok", "problem"}
     github.secrets["ANTHROPIC_API_KEY"] = "made-up"
     assert project.setpoint("check", "--github", env=env).code == 0
+
+
+def test_another_build_of_this_version_is_a_warning_and_a_swapped_wheel_a_problem(project, installed):
+    loop = installed()
+    other, ours = b"another wheel", runtime.vendored_files()[runtime.WHEEL_PATH]
+    pins = project.read(runtime.REQUIREMENTS_PATH).split("\n", 2)[2]
+    pins = pins.replace(sha256(ours).hexdigest(), sha256(other).hexdigest())
+    project.write(
+        {runtime.WHEEL_PATH: other, runtime.REQUIREMENTS_PATH: stamped(runtime.REQUIREMENTS_PATH, pins)}
+    )
+    assert not render.problems(loop) and "another build" in said(render.warnings(loop))
+
+    project.write({runtime.WHEEL_PATH: b"swapped"})
+    assert f"{runtime.WHEEL_PATH}: is out of date" in said(render.problems(loop))

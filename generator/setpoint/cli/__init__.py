@@ -98,6 +98,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         failure = (130, "interrupted", "run the command again to start afresh")
     except OSError as error:
         failure = (3, str(error), "check the path, its permissions and the free space")
+    finally:
+        gc.freeze()  # spares the interpreter a last collection of everything
     _fail(*failure, as_json="--json" in args)
 
 

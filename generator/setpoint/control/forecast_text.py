@@ -115,7 +115,7 @@ def assumptions(
     if known.proposed.whole:
         yield f"As lately, {known.proposed.rate:.0%} of runs end in a change ({known.proposed})."
     else:
-        yield "With no runs to go by, none fails."
+        yield "With too few runs to go by, none fails."
     if flow.monthly_usd:
         yield f"The cap of ${flow.monthly_usd:,.2f} a month is never met."
     if state.parked:

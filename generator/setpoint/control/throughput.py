@@ -14,6 +14,7 @@ from setpoint.model.loop import Design
 from setpoint.model.schedule import cron_line
 
 _RECENT = 20
+_TELLING = 3  # one failed first run does not mean that all will fail
 _A_MONDAY = datetime(2024, 1, 1, tzinfo=UTC)
 _ENOUGH_RUNS = 2000
 
@@ -44,7 +45,7 @@ class Experience(NamedTuple):
 
 def experience(state: State, moment: datetime) -> Experience:
     tried = [r for r in state.runs if r.mode == "cycle" and r.outcome in ("proposed", "rejected", "failed")]
-    proposed = [run.outcome == "proposed" for run in tried[-_RECENT:]]
+    proposed = [run.outcome == "proposed" for run in tried[-_RECENT:] if len(tried) >= _TELLING]
     trails = [trail for trail in state.trails.values() if trail.work.mode != "heal"]
     pulls = [(trail.opened, trail.closed) for trail in trails if trail.opened]
     reviews = [(c.at - o.at, c.merged) for o, c in pulls if c and (c.merged or c.by_person)][-_RECENT:]

@@ -4,6 +4,7 @@ Each way looks again at what may have changed since the gate, and recognises its
 A run that ends without its change raises HaltError.
 """
 
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from setpoint.cycle.conversation import answered_id
@@ -181,7 +182,9 @@ def _record(scene: Scene, result: Result, onto: str, commits: list[str]) -> Prop
     """At once, so that whatever fails next, a later run knows the branch and its commits as the loop's."""
     proposal = result.proposal(scene.hub.remote.repo, onto, commits, scene.hub.login)
     scene.note(proposal, *result.lessons(None))
-    scene.save()
+    # Without a ledger the run will end red, but only an open pull request keeps the next from paying again.
+    with suppress(GitError):
+        scene.save()
     return proposal
 
 

@@ -40,6 +40,7 @@ class Job:
     def set_up(self) -> None:
         with self.stage("setup"):
             self.tree.run("checkout", "--quiet", "--force", "--detach", self.plan.base)
+            workspace.lend_uncommitted(self.loop, self.tree)
             if self.plan.mode != "heal":
                 workspace.prepare(self.loop, self.tree)
             workspace.settle(self.tree)

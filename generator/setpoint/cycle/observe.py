@@ -149,7 +149,11 @@ def _endings(scene: Scene, still_open: set[int]) -> Iterator[AnyRecord]:
         number = trail.opened.pull
         if trail.closed and number in still_open:
             yield Opened(id=f"reopened:{trail.closed.id}", branch=branch, pull=number)
-        elif not trail.closed and number not in still_open and not (pull := scene.hub.pull(number)).is_open:
+        elif trail.closed or number in still_open:
+            continue
+        elif not (pull := scene.hub.pull(number)):  # GitHub removes pull requests along with spam accounts
+            yield Closed(id=f"gone:{number}", branch=branch, pull=number, merged=False, by_person=False)
+        elif not pull.is_open:
             conversation = Conversation(scene.hub, pull)
             yield _ending(scene, pull, trail.opened, conversation)
             unjudged = conversation.remarks_since_answered(scene.state.ids)  # an iteration saw the others

@@ -12,10 +12,9 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 from setpoint.errors import UsageError
 from setpoint.model.rules import SKILL_NAME
-from setpoint.model.skill import Flaw, FrontMatter, parse_skill, split
+from setpoint.model.skill import KEY, Flaw, parse_skill, split
 from setpoint.text.markdown import one_line
 
-_KEY = re.compile(r"(?m)^([A-Za-z][\w-]*)[ \t]*:")
 _FENCE = re.compile(r"(?m)^(?:-{3,}|\.\.\.)[ \t]*(?:\n|\Z)")
 _END_OF_KEYS = re.compile(r"(?m)^(?:[ \t]*$|#{1,6} )")
 
@@ -25,11 +24,6 @@ def is_legal_name(name: str) -> bool:
 
 
 def flaw(text: str, folder_name: str) -> Flaw | None:
-    """Keys beyond the specification's, such as `disable-model-invocation`, are an agent's and no flaw."""
-    front, body = split(text)
-    if front:
-        known = FrontMatter.__struct_encode_fields__
-        text = _KEY.sub(lambda key: key[0] if key[1] in known else f"x-{key[0]}", front) + f"---\n{body}"
     try:
         name = parse_skill(text.encode()).front.name
     except UsageError as error:
@@ -43,7 +37,7 @@ def flaw(text: str, folder_name: str) -> Flaw | None:
 def mended(text: str, folder_name: str) -> str | None:
     """With valid front matter that names the folder, or None if that takes judgement."""
     front, body = _loosely_split(text.replace("\r\n", "\n"))
-    starts = [key.start() for key in _KEY.finditer(front)]
+    starts = [key.start() for key in KEY.finditer(front)]
     entries: dict[str, str] = {}
     for start, end in zip(starts, [*starts[1:], len(front)], strict=False):
         key, entry = _sound(front[start:end])
@@ -83,7 +77,7 @@ def _loosely_split(text: str) -> tuple[str, str]:
     rest = text.lstrip()
     if opening := _FENCE.match(rest):
         rest = rest[opening.end() :].lstrip("\n")
-    if not _KEY.match(rest) or not (opening or re.match("name:|description:", rest)):
+    if not KEY.match(rest) or not (opening or re.match("name:|description:", rest)):
         return "", "\n" + text.lstrip("\n")
     rest += "" if rest.endswith("\n") else "\n"
     blank, closing = _END_OF_KEYS.search(rest), _FENCE.search(rest)

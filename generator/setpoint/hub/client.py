@@ -56,8 +56,8 @@ class Hub(Connection):
     def open_pulls(self) -> list[Pull]:
         return self.call("list pull requests", lambda: [self._pull(p) for p in self.repository.get_pulls()])
 
-    def pull(self, number: int) -> Pull:
-        return self.call(f"read #{number}", lambda: self._pull(self.repository.get_pull(number)))
+    def pull(self, number: int) -> Pull | None:
+        return self.find(f"read #{number}", lambda: self._pull(self.repository.get_pull(number)))
 
     def pull_from(self, branch: str) -> Pull | None:
         """The newest pull request from one of this repository's branches, open or not."""
@@ -160,12 +160,7 @@ class Hub(Connection):
     # Issues and workflows
 
     def issue(self, number: int) -> Issue | None:
-        try:
-            return self.call(f"read #{number}", lambda: _issue(self._issue(number).complete()))
-        except HubError as error:
-            if error.status in (404, 410):
-                return None
-            raise
+        return self.find(f"read #{number}", lambda: _issue(self._issue(number).complete()))
 
     def open_issue_once(self, title: str, body: str) -> Issue:
         """Our open issue with the body's marker, or else a new one."""

@@ -65,6 +65,15 @@ class Connection:
                     raise explained(doing, error) from None
                 time.sleep(wait * self._pace)
 
+    def find(self, doing: str, read: Callable[[], T]) -> T | None:
+        """Read something that may not be there."""
+        try:
+            return self.call(doing, read)
+        except HubError as error:
+            if error.status in (404, 410):
+                return None
+            raise
+
 
 def client(token: str) -> tuple[Github, float]:
     """PyGithub, and the unit of all waits in seconds. A server on this machine needs no courtesy."""

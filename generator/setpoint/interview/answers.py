@@ -46,9 +46,9 @@ class Question:
         if self.shown:
             return _text(self.shown(loop))
         names = self.key.replace("sensor.with", "sensor.options").split(".")
-        value = reduce(
-            lambda at, name: at.get(name) if isinstance(at, dict) else getattr(at, name), names, loop
-        )
+        value: object = loop
+        for name in names:
+            value = value.get(name) if isinstance(value, dict) else getattr(value, name)
         return next((each.title for each in self.options if each.changes[self.key] == value), _text(value))
 
     def answered(self, design: Design, text: str) -> Design:

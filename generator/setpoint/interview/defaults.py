@@ -12,7 +12,7 @@ from setpoint.interview.answers import changed
 from setpoint.interview.bench import Bench
 from setpoint.model.loop import Design, Texts
 from setpoint.model.sensor_options import Sample
-from setpoint.presets.catalogue import SUFFIXES
+from setpoint.model.survey import SUFFIXES
 from setpoint.presets.fitting import Draft, Site
 from setpoint.presets.launchers import TEXT_SENSORS, needs_setup
 from setpoint.presets.proposals import Proposal, candidates, ranked

@@ -65,7 +65,7 @@ def found(repo: Repo, request: Request) -> Founded:
 
 def _usual_agent() -> ActuatorKind:
     """One that the user has installed is one that they already pay for."""
-    return next(iter(agents.installed()), "claude-code")  # type: ignore[return-value]
+    return next((kind for kind in get_args(ActuatorKind) if kind in agents.installed()), "claude-code")
 
 
 def _by_default(site: Site, bench: Bench, request: Request) -> Draft:

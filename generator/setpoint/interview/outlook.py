@@ -39,12 +39,14 @@ def offer(bench: Bench, design: Design) -> Basis | None:
 
 
 def noted(bench: Bench, design: Design, basis: Basis) -> Design:
-    """The design with its forecast as the note. The past is measured again if what counts has changed."""
+    """The design with its forecast in the notes. The past is measured again if what counts has changed."""
     past: Past | None = basis.past
     then = basis.design
     if (design.sensor, design.scope, design.set_point) != (then.sensor, then.scope, then.set_point):
         past = _replayed(bench, design) if bench.measure(design) else None
-    return replace(design, notes=predict(bench.loop(design), past).note if past else "")
+    own = design.notes.partition("Forecast:")[0].strip()
+    note = predict(bench.loop(design), past).note if past else ""
+    return replace(design, notes=f"{own}\n\n{note}".strip())
 
 
 def _replayed(bench: Bench, design: Design) -> Past | None:

@@ -31,7 +31,7 @@ def type_in(prompt: str, default: str, hint: str, problem: Callable[[str], str |
     while True:
         # Questionary's own validation has room for one line, at the foot of the window.
         below = _below(wrong or hint) + "\n ›"
-        text = _ask(questionary.text, prompt, default=text, instruction=below, alarm=bool(wrong)).strip()
+        text = str(_ask(questionary.text, prompt, default=text, instruction=below, alarm=bool(wrong))).strip()
         if not (wrong := problem(text)):
             return text
 

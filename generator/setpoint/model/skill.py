@@ -15,6 +15,7 @@ from setpoint.model.value import Value
 _FRONT_MATTER = re.compile(r"(?s)(---[ \t]*\n.*?)(?<=\n)---[ \t]*(?:\n|\Z)(.*)")
 _CODE_BLOCK = re.compile(r"(?ms)^\s*(```+|~~~+).*?^\s*\1")
 _OWN_FILE = re.compile(r"\]\((?:\./)?((?:references|scripts|assets)/[^\s)#]+)|`(references/[\w./-]+)`")
+KEY = re.compile(r"(?m)^([A-Za-z][\w-]*)[ \t]*:")
 
 
 class FrontMatter(Value, frozen=True):
@@ -50,6 +51,9 @@ def parse_skill(data: bytes, file_name: str = "SKILL.md") -> Skill:
     if front is None:
         help = "start it with `name:` and `description:` between two `---` lines"
         raise UsageError(f"{file_name}:1: the front matter is missing, or not closed", help)
+    # Keys beyond the specification's, such as `disable-model-invocation`, are some agent's own.
+    known = FrontMatter.__struct_encode_fields__
+    front = KEY.sub(lambda key: key[0] if key[1] in known else f"x-{key[0]}", front)
     document = Document(front.encode(), file_name)
     skill = Skill(document.read(FrontMatter), body)
     if not skill.front.description.strip():

@@ -6,6 +6,16 @@ from setpoint.model.loop import SKILL_DIRS, Command, GitHub, Texts
 from setpoint.model.value import Value
 
 Purpose = Literal["install", "build", "lint", "types", "format", "test"]
+SUFFIXES: dict[str, Texts] = {
+    "python": (".py",),
+    "javascript": (".js", ".jsx", ".mjs", ".cjs"),
+    "typescript": (".ts", ".tsx", ".mts", ".cts"),
+    "go": (".go",),
+    "rust": (".rs",),
+    "java": (".java",),
+    "kotlin": (".kt",),
+    "ruby": (".rb",),
+}
 
 
 class Offer(Value, frozen=True):

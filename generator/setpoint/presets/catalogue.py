@@ -9,21 +9,11 @@ from ruamel.yaml import YAML
 
 from setpoint.model.craft import Craft
 from setpoint.model.loop import Controller, Sensor, SetPoint, Texts
-from setpoint.model.survey import Language, Survey
+from setpoint.model.survey import SUFFIXES, Language, Survey
 from setpoint.model.value import Value
 from setpoint.system.files import templates_dir
 
 LanguageName = Literal["python", "javascript", "typescript", "go", "rust", "java", "kotlin", "ruby"]
-SUFFIXES: dict[str, Texts] = {
-    "python": (".py",),
-    "javascript": (".js", ".jsx", ".mjs", ".cjs"),
-    "typescript": (".ts", ".tsx", ".mts", ".cts"),
-    "go": (".go",),
-    "rust": (".rs",),
-    "java": (".java",),
-    "kotlin": (".kt",),
-    "ruby": (".rb",),
-}
 
 
 class About(Value, frozen=True):

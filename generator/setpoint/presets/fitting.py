@@ -24,10 +24,10 @@ from setpoint.model.loop import (
 )
 from setpoint.model.patterns import literal, matches
 from setpoint.model.rules import regex_problem
-from setpoint.model.survey import Language, Survey
+from setpoint.model.survey import SUFFIXES, Language, Survey
 from setpoint.model.typed_yaml import Document, Where, suggestion
 from setpoint.model.value import Value
-from setpoint.presets.catalogue import SUFFIXES, About, LanguageName, built_in
+from setpoint.presets.catalogue import About, LanguageName, built_in
 from setpoint.presets.launchers import TEXT_SENSORS, launcher, pinned
 from setpoint.system.git import Repo
 

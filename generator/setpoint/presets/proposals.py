@@ -7,9 +7,9 @@ from collections.abc import Iterable
 
 from setpoint.model.loop import Number
 from setpoint.model.patterns import matches
-from setpoint.model.survey import Survey
+from setpoint.model.survey import SUFFIXES, Survey
 from setpoint.model.value import Value
-from setpoint.presets.catalogue import SUFFIXES, Listing, listings
+from setpoint.presets.catalogue import Listing, listings
 from setpoint.system.git import Repo
 
 _REVIEWABLE_PULLS = 40  # two months of weekdays
@@ -74,9 +74,10 @@ def _estimates(repo: Repo, survey: Survey, fitting: list[Listing]) -> dict[str, 
     if not fitting:
         return {}
     languages = {suffix: each for each in survey.languages for suffix in SUFFIXES.get(each.name, ())}
-    either = "|".join(f"(?:{each.estimate})" for each in fitting)
+    # Apart, each keeps PCRE's quick search for its first letters; joined by `|` they are three times slower.
+    either = [f"-e{each.estimate}" for each in fitting]
     done = repo.attempt(
-        "grep", "-I", "-z", "-P", "--no-color", "--no-line-number", "--no-column", "-e", either,
+        "grep", "-I", "-z", "-P", "--no-color", "--no-line-number", "--no-column", *either,
         "--", *(f"*{suffix}" for suffix in languages),
     )  # fmt: skip
     if done.returncode > 1:  # a git that was built without PCRE

@@ -1,6 +1,7 @@
 """What can be wrong with a loop whose `loop.yml` is valid. Nothing here runs its code or uses the network."""
 
 import difflib
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -43,6 +44,9 @@ def problems(loop: Loop) -> list[Problem]:
 def warnings(loop: Loop) -> list[Problem]:
     """What deserves a look, but does not stop the loop."""
     found = [Problem(loop.memory_path, warning, "") for warning in load_memory(loop).warnings]
+    if _is_another_build(loop):
+        message = f"is another build of Setpoint {__version__} than this one"
+        found.append(Problem(runtime.WHEEL_PATH, message, "run `setpoint render` to vendor this one"))
     source = contents.script_source(loop)
     for path in map(loop.script_path, contents.SCRIPTS):
         code = (loop.root / path).read_text("utf-8", "replace") if (loop.root / path).is_file() else ""
@@ -103,8 +107,20 @@ def collisions(loop: Loop) -> Iterator[Problem]:
                 yield Problem(loop.config_path, message, f"give each loop its own `{key}`")
 
 
+def _is_another_build(loop: Loop) -> bool:
+    """Whether the vendored Setpoint is whole and of this version, but was packed from other sources."""
+    wheel, pins = loop.root / runtime.WHEEL_PATH, loop.root / runtime.REQUIREMENTS_PATH
+    return (
+        not loop.runtime.install
+        and wheel.is_file()
+        and version_of(pins) == __version__
+        and state(pins, runtime.vendored_files()[runtime.REQUIREMENTS_PATH]) == "stale"
+        and hashlib.sha256(wheel.read_bytes()).hexdigest().encode() in pins.read_bytes()
+    )
+
+
 def _generated(loop: Loop) -> contents.Changes:
-    vendored = {} if loop.runtime.install else runtime.vendored_files()
+    vendored = {} if loop.runtime.install or _is_another_build(loop) else runtime.vendored_files()
     return {**contents.generated_files(loop), **runtime.common_files(), **vendored}
 
 

@@ -5,21 +5,12 @@ import re
 from collections import Counter, defaultdict
 
 from setpoint.model.patterns import is_valid, literal, matches
-from setpoint.model.survey import Language
+from setpoint.model.survey import SUFFIXES, Language
 from setpoint.scan.checkout import Checkout
 from setpoint.scan.ecosystems.project import SAMPLES
 
-_LANGUAGES = {
-    "python": ("python", "py pyi"),
-    "typescript": ("node", "ts tsx mts cts"),
-    "javascript": ("node", "js jsx mjs cjs"),
-    "go": ("go", "go"),
-    "rust": ("rust", "rs"),
-    "java": ("jvm", "java"),
-    "kotlin": ("jvm", "kt"),
-    "ruby": ("ruby", "rb"),
-}
-_BY_SUFFIX = {suffix: name for name, (_, suffixes) in _LANGUAGES.items() for suffix in suffixes.split()}
+_ECOSYSTEMS = {"typescript": "node", "javascript": "node", "java": "jvm", "kotlin": "jvm"}
+_BY_SUFFIX = {suffix[1:]: name for name, suffixes in SUFFIXES.items() for suffix in suffixes}
 _VENDORED = re.compile(r"(?i)(?:^|/)(_?vendor(ed)?|third[-_]?party|node_modules|\.yarn|site-packages)/")
 _GENERATED_FOLDER = re.compile(r"(?:^|/)(_*generated_*|\.next)/|^(dist)/")
 _GENERATED_NAME = re.compile(r"(_pb2(_grpc)?\.pyi?|\.(min|gen|generated|pb)\.\w+|_generated\.\w+)$")
@@ -83,7 +74,7 @@ def _language(name: str, paths: list[str]) -> Language:
     product = [p for p in product if not re.fullmatch("/(scripts|tools|bin|ci)/", p)] or product
     loose = [pattern for pattern in sources if "*" in pattern]
     in_order = tuple(pattern for pattern, _ in tests.most_common(_MAX_PATTERNS))
-    return Language(name, _LANGUAGES[name][0], len(paths), tuple(product or loose), in_order)
+    return Language(name, _ECOSYSTEMS.get(name, name), len(paths), tuple(product or loose), in_order)
 
 
 def _source_pattern(path: str) -> str:

@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 # Launchers such as npx join their arguments into one, which Linux limits to 128 KiB.
 _BATCH_BYTES = 100_000
+_CHUNK = 1 << 16
 _VERSION = re.compile(r"(?<!go)(?<![\d.])\d+\.\d+[\w.+-]*|\(devel\)")  # not the Go that built it
 
 
@@ -51,7 +52,10 @@ class Probe:
         # On thousands of small files, making file objects would take longer than the reading.
         descriptor = os.open(f"{self.tree}/{path}", os.O_RDONLY)
         try:
-            return b"".join(iter(lambda: os.read(descriptor, 1 << 16), b""))
+            start = os.read(descriptor, _CHUNK)
+            if len(start) < _CHUNK:  # a plain file gives less only at its end
+                return start
+            return b"".join([start, *iter(lambda: os.read(descriptor, _CHUNK), b"")])
         finally:
             os.close(descriptor)
 

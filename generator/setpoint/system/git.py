@@ -140,7 +140,9 @@ class Repo:
 
     def files(self) -> list[str]:
         """Tracked files and new ones that git does not ignore. Some may be links, submodules or deleted."""
-        return sorted(set(self.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")))
+        return sorted(
+            dict.fromkeys(self.names("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+        )
 
     def read(self, revision: str, path: str) -> bytes | None:
         done = self.attempt("cat-file", "blob", f"{revision}:{path}")

@@ -7,7 +7,6 @@ import sys
 import tempfile
 import threading
 import time
-import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -66,7 +65,9 @@ def run(
     `stdout_to` takes output too large to hold. `stop_when` sees the output so far and may end the run early.
     Streams are files, not pipes, so that a child which outlives the program cannot block the reading.
     """
-    mark = f"SETPOINT_RUN_{uuid.uuid4().hex}"
+    import psutil
+
+    mark, older = f"SETPOINT_RUN_{os.urandom(16).hex()}", set(psutil.pids())
     with ExitStack() as stack:
         given, out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
         if stdout_to:
@@ -88,7 +89,7 @@ def run(
         try:
             timed_out = _wait(child, minutes, lambda: bool(stop_when and stop_when(_contents(out))))
         finally:
-            _end(child, mark)
+            _end(child, mark, older)
         return Finished(child.returncode, b"" if stdout_to else _contents(out), _contents(err), timed_out)
 
 
@@ -154,14 +155,14 @@ def _wait(child: subprocess.Popen[bytes], minutes: float, should_stop: Callable[
     return True
 
 
-def _end(child: subprocess.Popen[bytes], mark: str) -> None:
+def _end(child: subprocess.Popen[bytes], mark: str, older: set[int]) -> None:
     import psutil
 
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(child.pid, signal.SIGKILL)
     child.wait()
     # A descendant that started its own session has left the group, but still carries the mark.
-    for process in psutil.process_iter():
+    for pid in set(psutil.pids()) - older:
         with suppress(psutil.Error, OSError):
-            if mark in process.environ():
+            if mark in (process := psutil.Process(pid)).environ():
                 process.kill()

@@ -68,7 +68,8 @@ def _borrow(source: Repo, commit: str, path: Path) -> Repo:
     if not source.resolve(commit):
         raise UsageError(f"the commit {commit} is not in {source.path}", "fetch it first")
     path.mkdir(parents=True, exist_ok=True)
-    tree, lender = Repo(path), source.git_dir
+    # It has no remote to get large files from, so their pointers stay.
+    tree, lender = Repo(path, {"GIT_LFS_SKIP_SMUDGE": "1"}), source.git_dir
     tree.run(
         "init", "--quiet", "--template=", "--object-format", source.text("rev-parse", "--show-object-format")
     )

@@ -1,6 +1,7 @@
 """Install the project in a tree, and keep what that leaves behind out of the patch."""
 
 import os
+import shutil
 
 from setpoint.errors import OutsideError
 from setpoint.model.loop import Loop
@@ -35,8 +36,22 @@ def settle(tree: Repo) -> None:
     created = tree.names(
         "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"
     )
+    _ignore(tree, [*_LITTER, *map(literal, created)])
+    tree.run("read-tree", "--reset", "-u", "HEAD")
+
+
+def lend_uncommitted(loop: Loop, tree: Repo) -> None:
+    """Copy in what the loop's folder holds and the commit does not, such as a script that a command calls."""
+    found = (path.relative_to(loop.root) for path in (loop.root / loop.folder).rglob("*") if path.is_file())
+    missing = [path for path in found if not os.path.lexists(tree.path / path)]
+    for path in missing:
+        (tree.path / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(loop.root / path, tree.path / path)
+    _ignore(tree, [literal(path.as_posix()) for path in missing])
+
+
+def _ignore(tree: Repo, patterns: list[str]) -> None:
     exclude = tree.git_dir / "info/exclude"
     exclude.parent.mkdir(exist_ok=True)
     with exclude.open("ab") as file:
-        file.write(os.fsencode("\n".join(["", *_LITTER, *map(literal, created), ""])))
-    tree.run("read-tree", "--reset", "-u", "HEAD")
+        file.write(os.fsencode("\n".join(["", *patterns, ""])))

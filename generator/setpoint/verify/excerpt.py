@@ -30,10 +30,12 @@ def write_excerpt(repo: Repo, versions: Iterable[Version], own: Iterable[str], f
         "ls-tree", "-z", "--name-only", "HEAD", "--", *listed
     )
     installed = [posixpath.join(parent, name) for parent in folders for name in INSTALLED]
-    for path in {*tracked, *installed} - taken - folders:
-        if (repo.path / path).exists() and taken.isdisjoint(_parents(path)):
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).symlink_to(repo.path / path)
+    around = (path for path in {*tracked, *installed} - taken - folders if taken.isdisjoint(_parents(path)))
+    linked = [path for path in around if os.access(f"{repo.path}/{path}", os.F_OK)]
+    for parent in set(map(posixpath.dirname, linked)):
+        (folder / parent).mkdir(parents=True, exist_ok=True)
+    for path in linked:
+        os.symlink(f"{repo.path}/{path}", f"{folder}/{path}")  # noqa: PTH211 - hundreds, and pathlib is slow
     tree = Repo(folder)
     tree.run("init", "--quiet", "--template=")
     # Once in the index, a file is measured even if an ignore rule covers it.
