@@ -1,6 +1,7 @@
 """From flags or answers to a written loop. Writing is the last step, so an interruption leaves nothing."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 from msgspec.structs import replace
 
