@@ -32,7 +32,8 @@ TERMINAL = """<body style="margin:0;padding:18px;background:#0c0c0c;color:#d9d9d
 PAGE = """<style>
 body {{ margin: 0; padding: 6px 24px; font: 14px/1.5 'DejaVu Sans', sans-serif; color: #1f2328 }}
 td {{ border: 1px solid #d1d9e0; padding: 4px 12px }} thead {{ display: none }}
-table {{ font-size: inherit; border-collapse: collapse; margin-bottom: 14px }} hr {{ border: 1px solid #d1d9e0 }}
+table {{ font-size: inherit; border-collapse: collapse; margin-bottom: 14px }}
+hr {{ border: 1px solid #d1d9e0 }}
 code {{ background: #eff1f3; padding: 2px 5px; border-radius: 5px; font-size: 13px }}
 </style><h2>{title}</h2>{body}"""
 

@@ -70,12 +70,12 @@ class Probe:
         """A path as an argument for the tool, which cannot be mistaken for a flag."""
         return "./" + (path if self.cwd == self.tree else os.path.relpath(self.tree / path, self.cwd))
 
-    def batches(self, paths: Sequence[str]) -> Iterator[list[str]]:
+    def batches(self, paths: Sequence[str], most: int = _BATCH_BYTES) -> Iterator[list[str]]:
         """The paths as arguments, in groups that fit a command line."""
         batch: list[str] = []
         size = 0
         for word in map(self.word, paths):
-            if size > _BATCH_BYTES:
+            if size > most:
                 yield batch
                 batch, size = [], 0
             batch.append(word)

@@ -150,7 +150,9 @@ class Repo:
 
     def changed(self, old: str, new: str) -> list[str]:
         """Every path that differs between two commits or trees; both names of a renamed file."""
-        return self.names("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
+        return (
+            [] if old == new else self.names("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
+        )
 
     def patch(self, old: str, new: str) -> bytes:
         """Everything that `applied` needs to turn one commit or tree into another."""

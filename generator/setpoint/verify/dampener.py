@@ -2,6 +2,8 @@
 
 import posixpath
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
@@ -18,7 +20,7 @@ from setpoint.system.scratch import check_out, loop_at, scratch_folder, scratch_
 from setpoint.text.words import some
 from setpoint.verify.calibration import Calibration
 from setpoint.verify.comparison import compare_across
-from setpoint.verify.diff import FileDiff, read_diff
+from setpoint.verify.diff import FileDiff, Version, read_diff
 from setpoint.verify.excerpt import INSTALLED, write_excerpt
 from setpoint.verify.judgement import believed
 
@@ -95,23 +97,25 @@ def _borrowing(loop: Loop, repo: Repo) -> Loop:
 def _measure_excerpts(
     loop: Loop, calibration: Calibration, fork: str, files: list[FileDiff]
 ) -> list[Measurement]:
-    repo, measured = calibration.repo, []
+    repo = calibration.repo
     touched = [path for file in files for path in file.paths]
     cwd = posixpath.normpath(loop.sensor.run.cwd) if loop.sensor.run else "."
     real = [f"{cwd}/."] * (cwd != ".")
     settings = calibration.files.difference(touched)
-    for revision, where, versions in (
-        (fork, "the base", [file.old for file in files]),
-        ("HEAD", "HEAD", [file.new for file in files]),
-    ):
-        with scratch_folder() as tree:
-            differing = calibration.differences(revision)
-            write_excerpt(repo, versions, [*touched, *settings, *differing, *real], tree)
-            if settings:
-                repo.export(calibration.commit, settings, tree)
-            calibration.impose(differing, tree)
-            measured.append(believed(scripts.measure(_borrowing(loop, repo), tree), loop, where))
-    return measured
+
+    def write(revision: str, versions: list[Version], tree: Path) -> None:
+        differing = calibration.differences(revision)
+        write_excerpt(repo, versions, [*touched, *settings, *differing, *real], tree)
+        repo.export(calibration.commit, settings, tree)
+        calibration.impose(differing, tree)
+
+    loop = _borrowing(loop, repo)
+    with scratch_folder() as old, scratch_folder() as new, ThreadPoolExecutor(1) as meanwhile:
+        head = meanwhile.submit(write, "HEAD", [file.new for file in files], new)
+        write(fork, [file.old for file in files], old)
+        before = believed(scripts.measure(loop, old), loop, "the base")
+        head.result()
+        return [before, believed(scripts.measure(loop, new), loop, "HEAD")]
 
 
 def _measure_checkouts(loop: Loop, calibration: Calibration, fork: str) -> list[Measurement]:

@@ -3,6 +3,9 @@
 import re
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
 
 import msgspec
 
@@ -10,8 +13,10 @@ from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Ruff
 from setpoint.sensors.adapter import Hit, Reading, Traits, described, instrument, options
 from setpoint.sensors.probe import Probe
+from setpoint.system.process import Finished
 
 _SUFFIXES = (".py", ".pyi", ".ipynb")
+_BATCH_BYTES = 25_000
 _UNREADABLE = ("invalid-syntax", "E902", "E999")
 
 
@@ -49,8 +54,8 @@ def read(probe: Probe) -> Reading:
     files = sorted({*accepted, *(path for path in probe.files if path.endswith(_SUFFIXES))})
     unmeasured = set(files or probe.sources(*_SUFFIXES)).difference(accepted)
     hits = []
-    for batch in probe.batches(accepted):
-        for found in _check(probe, [*flags, *batch], unmeasured):
+    for done, report in _checked(probe, flags, accepted):
+        for found in _diagnostics(probe, done, report, unmeasured):
             path = probe.path(found.filename)
             if not found.code or found.code in _UNREADABLE or not found.location:
                 unmeasured.add(path)
@@ -74,11 +79,24 @@ def _accepted(probe: Probe, flags: list[str]) -> list[str]:
     return [path for path in probe.files if path in found and not path.endswith((".toml", ".md"))]
 
 
-def _check(probe: Probe, args: list[str], unmeasured: set[str]) -> Iterator[Diagnostic]:
+def _checked(probe: Probe, flags: list[str], paths: list[str]) -> Iterator[tuple[Finished, Path]]:
+    """Ruff writes its report on one core, as we read it on one, so further batches run meanwhile."""
+
+    def check(number: int, batch: list[str]) -> tuple[Finished, Path]:
+        report = probe.scratch / f"ruff-{number}.jsonl"
+        return probe.run(
+            *flags, *batch, "--output-format=json-lines", f"--output-file={report}", codes=[0, 1]
+        ), report
+
+    pool = ThreadPoolExecutor(2)
+    try:
+        yield from pool.map(check, count(), probe.batches(paths, _BATCH_BYTES))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _diagnostics(probe: Probe, done: Finished, report: Path, unmeasured: set[str]) -> Iterator[Diagnostic]:
     """The report can run to hundreds of megabytes, so it is read a line at a time."""
-    report = probe.scratch / "ruff.jsonl"
-    report.unlink(missing_ok=True)
-    done = probe.run(*args, "--output-format=json-lines", f"--output-file={report}", codes=[0, 1])
     if not report.is_file() or (done.code and not report.stat().st_size):
         raise probe.failed(done, "wrote no report")
     if "has no effect because preview is not enabled" in done.err:
@@ -89,3 +107,4 @@ def _check(probe: Probe, args: list[str], unmeasured: set[str]) -> Iterator[Diag
             yield from map(msgspec.json.Decoder(Diagnostic).decode, lines)
         except msgspec.DecodeError as error:
             raise probe.failed(done, f"wrote a report that cannot be read ({error})") from None
+    report.unlink()
