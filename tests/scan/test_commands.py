@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from setpoint.scan.checkout import Checkout
+from setpoint.scan.effect import effect_of
+
 UV = {"pyproject.toml": '[dependency-groups]\ndev = ["pytest", "ruff", "mypy", "tox"]\n', "uv.lock": ""}
 
 
@@ -125,3 +128,86 @@ def test_scripts_that_call_themselves_end(scan):
 def test_tests_of_the_types_do_not_stand_for_the_suite(scan):
     tox = {"tox.ini": "[testenv:typing]\ncommands = pytest tests/test_types.py"}
     assert checks(scan(UV | tox, "- run: uv run tox -e typing")) == ["uv run tox -e typing", "uv run pytest"]
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "git -C . push",
+        "git tag v1",
+        "npx pkg-pr-new publish",
+        "python setup.py sdist upload",
+        "python scripts/release.py",
+        "docker buildx build --push .",
+        "./gradlew bintrayUpload",
+        "curl -T dist/a.whl https://example.com",
+        "npm version patch",
+        "mvn versions:set -DnewVersion=1",
+        "ruff check --add-noqa",
+        "rm -rf src",
+        "tox",
+        "pre-commit run nbstripout",
+    ],
+)
+def test_shipping_and_rewriting_are_known_by_their_kind(tmp_path, run):
+    files = {
+        "src/a.py": "",
+        "tox.ini": "[tox]\nenvlist = py, tidy\n[testenv:tidy]\ncommands = black .",
+        ".pre-commit-config.yaml": "repos: [{repo: x, hooks: [{id: nbstripout}]}]",
+    }
+    (tmp_path / "src").mkdir()
+    for path, content in files.items():
+        (tmp_path / path).write_text(content)
+    checkout = Checkout(tmp_path, list(files))
+    assert effect_of(checkout, run, ".").unsafe
+    assert not effect_of(checkout, "rm -rf dist; cargo test --release; pipenv install --deploy", ".").unsafe
+
+
+def test_the_environment_that_toxenv_names_is_the_one_judged(scan):
+    tox = {"tox.ini": "[testenv]\ncommands = pytest\n[testenv:tidy]\ncommands = black ."}
+    assert in_ci(scan(tox, "- run: tox\n  env: {TOXENV: tidy}")) == []
+
+
+def test_a_releases_installs_and_builds_are_not_offered(scan):
+    steps = "[{run: pip install build}, {run: cargo build}]"
+    release = f"on: release\njobs: {{ship: {{steps: {steps}}}}}"
+    found = scan({"requirements.txt": "", ".github/workflows/ship.yml": release})
+    assert not [offer for offer in found.install + found.validation if offer.in_ci]
+
+
+@pytest.mark.parametrize(
+    ("job", "first"),
+    [("services: {db: {image: postgres:16, ports: [5432:5432]}}", "true"), ("", "docker compose up -d db")],
+)
+def test_tests_that_need_a_database_are_offered_but_no_default(scan, job, first):
+    found = scan(UV, f"- run: {first}\n- run: uv run mypy src\n- run: uv run pytest --junitxml=out", job)
+    assert "uv run pytest --junitxml=out" in [offer.command for offer in found.validation]
+    assert checks(found) == ["uv run mypy src"]
+    [warning] = found.warnings
+    assert "need services that CI starts (.github/workflows/ci.yml:" in warning
+
+
+@pytest.mark.parametrize(("settings", "expected"), [("", []), ("[flake8]\nexclude = .venv", ["flake8 ."])])
+def test_flake8_is_no_default_where_it_would_lint_the_loops_venv(scan, settings, expected):
+    assert checks(scan({"requirements.txt": "flake8", ".flake8": settings}, "- run: flake8 .")) == expected
+
+
+def test_circleci_folders_are_relative_to_the_checkout(scan):
+    config = """
+        jobs:
+          web:
+            docker: [{image: cimg/node:22.1}]
+            working_directory: ~/repo/web
+            steps:
+              - checkout: {path: ~/repo}
+              - run: npx jest
+              - run: {command: npx eslint ., working_directory: ~/repo}
+    """
+    found = scan({"web/package.json": "{}", ".circleci/config.yml": config})
+    assert [offer[:2] for offer in in_ci(found)] == [("npx jest", "web"), ("npx eslint .", ".")]
+
+
+def test_a_node_matrix_resolves_to_an_even_release(scan):
+    steps = "- uses: actions/setup-node@v4\n  with: {node-version: '${{ matrix.node }}'}"
+    found = scan(scripts(), steps, "strategy: {matrix: {node: [22, 23, 24, 25, 26]}}")
+    assert found.toolchains[0].version == "24"

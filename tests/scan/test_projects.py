@@ -135,3 +135,37 @@ def test_the_oldest_supported_rust_is_not_the_toolchain(scan):
     steps = "- {uses: dtolnay/rust-toolchain@v1, with: {toolchain: 1.70.0}}"
     found = scan({"Cargo.toml": '[package]\nrust-version = "1.70"'}, steps)
     assert (found.toolchains[0].version, found.tools) == ("stable", ())
+
+
+@pytest.mark.parametrize(
+    ("install", "manager"), [("uv sync", "uv"), ("poetry install", "poetry"), ("uv pip install .", "pip")]
+)
+def test_with_no_lock_file_ci_names_the_manager(scan, install, manager):
+    found = scan({"pyproject.toml": '[project]\nname = "a"'}, f"- run: {install}")
+    assert found.package_managers == (manager,)
+
+
+def test_hatch_tools_that_import_the_project_start_where_it_is_installed(scan):
+    manifest = '[tool.mypy]\n[tool.pytest.ini_options]\n[tool.hatch.envs.types]\ndependencies = ["mypy>=1"]'
+    found = scan({"pyproject.toml": manifest})
+    assert found.tool("mypy").run == "hatch run types:mypy"
+    assert found.tool("pytest").run == "uvx --with-editable . pytest"
+
+
+@pytest.mark.parametrize(
+    ("paths", "sources"),
+    [
+        ("lib/a.py app.py setup.py get-app.py build/b.py perf-measures/c.py", ("/lib/", "/app.py")),
+        ("app.py setup.py", ("/*.py",)),
+        ("website/app.py tests/test_app.py", ("/website/",)),
+    ],
+)
+def test_sources_are_the_product_and_not_what_serves_it(scan, paths, sources):
+    assert scan(dict.fromkeys(paths.split(), "")).language("python").sources == sources
+
+
+def test_a_file_called_tests_is_source_unless_it_holds_tests(scan):
+    real = {"shop/tests.py": "class A(TestCase):\n    def test_a(self): ..."}
+    assert scan(real).language("python").tests == ("tests.py",)
+    mixed = scan({"engine/tests.py": "def test_odd(value):\n    return value % 2"})
+    assert mixed.language("python").tests == ("/shop/tests.py",)

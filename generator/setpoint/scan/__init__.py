@@ -13,6 +13,7 @@ from setpoint.scan.conventions import agent_files, conventions
 from setpoint.scan.defaults import Planner
 from setpoint.scan.ecosystems import find_projects, packages
 from setpoint.scan.ecosystems.project import Project
+from setpoint.scan.effect import effect_of
 from setpoint.scan.languages import foreign_code, languages
 from setpoint.scan.offers import Candidate, candidates
 from setpoint.scan.policy import ai_policy
@@ -26,10 +27,10 @@ def survey(repo: Repo) -> Survey:
     """A file that cannot be read becomes a warning; it never stops the scan."""
     checkout = Checkout(repo.path, repo.files())
     generated, vendored, own_code = foreign_code(checkout)
-    spoken = languages(own_code)
+    spoken = languages(checkout, own_code)
     systems = ci.read(checkout)
     jobs = [job for each in systems.values() for job in each]
-    found = find_projects(checkout)
+    found = [_as_ci_installs(checkout, project, jobs) for project in find_projects(checkout)]
     by_size = list(dict.fromkeys([*(each.ecosystem for each in spoken), *(each.ecosystem for each in found)]))
     projects = sorted(found, key=lambda project: by_size.index(project.ecosystem))
     tools = find_tools(checkout, projects, jobs)
@@ -46,6 +47,12 @@ def survey(repo: Repo) -> Survey:
             defaults[name], chains = planner.plan(own)
             toolchains += [chain for chain in chains if chain.version or chain.version_file]
 
+    unserved = [
+        f"the {name} tests need services that CI starts ({source}), so the default checks leave them out; "
+        "add them to verify.commands, and the services to github.services"
+        for name, source in planner.served.items()
+        if name in defaults
+    ]
     at_root = [project for project in projects if project.folder == "."]
     return Survey(
         default_branch=repo.default_branch(),
@@ -67,8 +74,19 @@ def survey(repo: Repo) -> Survey:
         conventions=conventions(checkout),
         agent_files=agent_files(checkout),
         ai_policy=ai_policy(checkout),
-        warnings=tuple(checkout.warnings),
+        warnings=(*checkout.warnings, *unserved),
     )
+
+
+def _as_ci_installs(checkout: Checkout, project: Project, jobs: list[Job]) -> Project:
+    """A library often commits no lock file, and then only its CI names the manager."""
+    if project.manager == "pip" and checkout.has(project.folder, "pyproject.toml"):
+        for step in (step for job in jobs if job.gates_changes for step in job.commands):
+            for install in effect_of(checkout, step.run, step.cwd).installs:
+                if install.manager in ("uv", "poetry", "pdm") and install.cwd == project.folder:
+                    others = {name: source for name, source in project.managers.items() if name != "pip"}
+                    return project._replace(managers={install.manager: step.source} | others)
+    return project
 
 
 def _installs(

@@ -1,13 +1,15 @@
 """A loop's ready `setup`, checks and workflow steps: few checks, and exactly what they need to run."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 from setpoint.model.survey import Defaults, Purpose, Tool, Toolchain
 from setpoint.scan import programs
 from setpoint.scan.checkout import Checkout
-from setpoint.scan.ci.job import Job, Step
+from setpoint.scan.ci.job import Job
 from setpoint.scan.ecosystems import ECOSYSTEMS, holds
 from setpoint.scan.ecosystems.project import Needs, Project
 from setpoint.scan.effect import effect_of
@@ -28,6 +30,20 @@ class Planner:
     jobs: list[Job]
     tools: list[Tool]
     candidates: list[Candidate]
+
+    @cached_property
+    def served(self) -> dict[str, str]:
+        """The ecosystems whose tests CI runs only beside a database or the like, and where it does."""
+        found, alone = dict[str, str](), set[str]()
+        for job in (job for job in self.jobs if job.gates_changes):
+            for step in job.commands:
+                effect = effect_of(self.checkout, step.run, step.cwd)
+                tested = effect.ecosystems if "test" in effect.purposes and not effect.heavy else set()
+                if job.needs_services:
+                    found = dict.fromkeys(sorted(tested), step.source) | found
+                else:
+                    alone |= tested
+        return {name: source for name, source in found.items() if name not in alone}
 
     def plan(self, projects: list[Project]) -> tuple[Defaults, list[Toolchain]]:
         """For the projects of one ecosystem."""
@@ -68,16 +84,18 @@ class Planner:
             if each.offer.purposes == ("build",)
         }
         for check in checks if project and project.ecosystem == "node" else ():
-            for step in check.job.steps if check.job else ():
+            for step in check.job.commands if check.job else ():
                 if step.source == check.offer.source:
                     break
-                if isinstance(step, Step) and (step.run, step.cwd) in builds:
+                if (step.run, step.cwd) in builds:
                     yield builds[step.run, step.cwd]
 
     def _is_ready(self, candidate: Candidate, project: Project | None) -> bool:
         """Whether it should pass on an untouched tree, given only the project's setup."""
         effect, offer = candidate.effect, candidate.offer
-        if candidate.score < _MIN_SCORE or effect.heavy or effect.installs:
+        if candidate.score < _MIN_SCORE or effect.heavy or effect.installs or effect.reads_venv:
+            return False
+        if "test" in effect.purposes and self._lacks_services(candidate):
             return False
         # Configured is not enforced: where CI checks changes, a linter that it leaves out may well fail.
         has_gate = any(tool.enforced for tool in self.tools) or any(each.job for each in self.candidates)
@@ -93,9 +111,16 @@ class Planner:
         )
         return is_near and provided and effect.ecosystems <= {project.ecosystem}
 
+    def _lacks_services(self, test: Candidate) -> bool:
+        if re.search(r"\bunit\b", test.offer.command):
+            return False
+        if test.job:
+            return test.job.needs_services
+        return bool(test.effect.ecosystems & self.served.keys())
+
     def _needs(self, project: Project, checks: list[Candidate]) -> Needs:
         own_jobs = [check.job for check in reversed(checks) if check.job]
-        steps = [step for job in own_jobs for step in job.steps if isinstance(step, Step)]
+        steps = [step for job in own_jobs for step in job.commands]
         installs = (each for step in steps for each in effect_of(self.checkout, step.run, step.cwd).installs)
         jobs = own_jobs + sorted(self.jobs, key=lambda job: not job.gates_changes)
         tools = [tool for tool in self.tools if tool.cwd == project.folder and tool.name != "pre-commit"]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
 
 MAX_DEPTH = 40
 MAX_ITEMS = 2_000
@@ -17,7 +18,14 @@ class Text(str):
 
 def parse_yaml(content: str) -> Any:
     """The last document. An alias shares its anchor's value, so nested aliases cost nothing."""
-    stream, anchors, document = YAML(typ="safe").parse(content), dict[str, Any](), None
+    try:
+        return _last_document(YAML(typ="safe").parse(content))
+    except YAMLError:  # the quick parser refuses some valid YAML, such as `ports: [5432:5432]`
+        return _last_document(YAML(typ="safe", pure=True).parse(content))
+
+
+def _last_document(stream: Iterator[Any]) -> Any:
+    anchors, document = dict[str, Any](), None
     for event in stream:
         if isinstance(event, events.NodeEvent):
             document = _value(event, stream, anchors, 0)

@@ -12,7 +12,7 @@ from setpoint.scan.ecosystems import node, python
 from setpoint.scan.ecosystems.project import Install
 from setpoint.scan.runners.registry import RUNNERS
 from setpoint.scan.runners.task import Task
-from setpoint.scan.shell import ASSIGNMENT, after_options, option, simple_commands
+from setpoint.scan.shell import ASSIGNMENT, after_options, operands, option, simple_commands
 
 _MAX_DEPTH = 12
 _RUNNER_OF = {program: runner for runner in RUNNERS.values() for program in runner.PROGRAMS}
@@ -33,6 +33,8 @@ class Effect:
     """It publishes, deploys, rewrites files, needs root or never ends."""
     alters_project: bool = False
     heavy: bool = False
+    reads_venv: bool = False
+    """It would lint the `.venv` that a loop's setup makes in the tree."""
     runs_every_environment: bool = False
     """tox or nox, with no environment named."""
 
@@ -108,6 +110,11 @@ class _Reading:
     def _judge(self, words: list[str], cwd: str, place: _Place) -> None:
         line, effect = " ".join(words)[:500], self.effect
         alters = bool(programs.ALTERS_PROJECT.match(line))
+        if words[0] == "rm":
+            alters = any(join(cwd, word) in self.checkout.folders - {"."} for word in operands(words[1:]))
+        if words[0] == "flake8" and set(operands(words[1:])) <= {"."}:
+            settings = (self.checkout.text(join(cwd, name)) for name in (".flake8", "setup.cfg", "tox.ini"))
+            effect.reads_venv |= ".venv" not in " ".join([line, *settings])
         refusals = (programs.PUBLISHES, programs.NEEDS_ROOT, programs.REWRITES, programs.NEVER_ENDS)
         effect.alters_project |= alters
         effect.unsafe |= alters or any(refusal.match(line) for refusal in refusals)

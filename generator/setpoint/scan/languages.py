@@ -22,8 +22,14 @@ _TEST_FOLDER = re.compile(
     r"(?:^|/)(tests?|__tests(_dts)?__|spec|e2e|testdata|[\w-]+[-_]tests|(?<=src/)\w+Test)/"
 )
 _TEST_NAME = re.compile(
-    r"(?:^|/)(test_)[^/]*\.py$|(?:^|/)(conftest\.py|tests\.py)$|(_test\.\w+|_spec\.rb|\.(?:test|spec)(?:-d)?\.\w+)$"
+    r"(?:^|/)(test_)[^/]*\.py$|(?:^|/)(conftest\.py)$|(_test\.\w+|_spec\.rb|\.(?:test|spec)(?:-d)?\.\w+)$"
 )
+# What builds, measures or configures the product counts only where there is nothing else.
+_TOOLING = re.compile(
+    r"/(scripts?|tools|tooling|bin|ci|hack|release|build(Src|-\w+)?|(perf|test)([-_][\w-]+)?)/"
+    r"|/(setup|manage|noxfile|tasks|fabfile|versioneer|hatch_build|build|(?i:g(runt|ulp)file)|.*\.conf(ig)?)\.\w+"
+)
+_HIDDEN = re.compile(r"^/\.")
 _MAX_PATTERNS = 12
 
 
@@ -46,16 +52,18 @@ def foreign_code(checkout: Checkout) -> tuple[tuple[str, ...], tuple[str, ...], 
     return tuple(dict.fromkeys(generated)), tuple(dict.fromkeys(vendored)), own
 
 
-def languages(own: list[str]) -> tuple[Language, ...]:
+def languages(checkout: Checkout, own: list[str]) -> tuple[Language, ...]:
     paths = defaultdict(list)
     for path in own:
         paths[_BY_SUFFIX[path.rpartition(".")[2]]].append(path)
-    found = [_language(name, files) for name, files in paths.items()]
+    found = [_language(checkout, name, files, SAMPLES) for name, files in paths.items()]
+    if not any(language.sources for language in found):  # a folder called `demo` or `website` is all there is
+        found = [_language(checkout, name, files, _HIDDEN) for name, files in paths.items()]
     return tuple(sorted(found, key=lambda language: (not language.sources, -language.files, language.name)))
 
 
-def _language(name: str, paths: list[str]) -> Language:
-    sources, tests = Counter[str](), Counter[str]()
+def _language(checkout: Checkout, name: str, paths: list[str], unwanted: re.Pattern[str]) -> Language:
+    sources, tests, named_tests = Counter[str](), Counter[str](), list[str]()
     for path in paths:
         folder = _TEST_FOLDER.search(path)
         # A package's `test` folder, such as a framework's test client, is product code.
@@ -65,21 +73,28 @@ def _language(name: str, paths: list[str]) -> Language:
             tests[f"{folder[1]}/"] += 1
         elif found := _TEST_NAME.search(path):
             tests["test_*.py" if found[1] else found[2] or f"*{found[3]}"] += 1
+        elif path.rpartition("/")[2] == "tests.py" and _holds_tests(checkout.text(path)):
+            named_tests.append(path)
         else:
-            sources[_source_pattern(path)] += 1
-    # Loose files, examples and the like count only where there is nothing else.
-    product = [
-        p for p, _ in sources.most_common() if not SAMPLES.search(p) and (name == "go" or "*" not in p)
-    ]
-    product = [p for p in product if not re.fullmatch("/(scripts|tools|bin|ci)/", p)] or product
-    loose = [pattern for pattern in sources if "*" in pattern]
+            sources[_folder(path.partition("/")[0]) if "/" in path else literal(path)] += 1
+    is_always_tests = len(named_tests) == sum(f"/{path}".endswith("/tests.py") for path in paths)
+    tests.update("tests.py" if is_always_tests or len(named_tests) > 3 else literal(p) for p in named_tests)
+    own = [pattern for pattern, _ in sources.most_common() if not unwanted.search(pattern)]
+    own = [pattern for pattern in own if not _TOOLING.fullmatch(pattern)] or own
+    folders = [pattern for pattern in own if pattern.endswith("/")]
+    loose = [pattern for pattern in own if pattern not in folders]
+    modules = [pattern for pattern in loose if re.fullmatch(r"/\w+\.\w+", pattern)]
+    if folders and name != "go" and len(modules) <= 3:
+        loose = modules  # `app.py` is, where `get-app.py` and `lint.config.js` only serve the product
+    else:
+        loose = list(dict.fromkeys("/*." + pattern.rpartition(".")[2] for pattern in loose))
     in_order = tuple(pattern for pattern, _ in tests.most_common(_MAX_PATTERNS))
-    return Language(name, _ECOSYSTEMS.get(name, name), len(paths), tuple(product or loose), in_order)
+    return Language(name, _ECOSYSTEMS.get(name, name), len(paths), (*folders, *loose), in_order)
 
 
-def _source_pattern(path: str) -> str:
-    top, _, rest = path.partition("/")
-    return _folder(top) if rest else "/*." + path.rpartition(".")[2]
+def _holds_tests(code: str) -> bool:
+    """A `tests.py` may as well be a template engine's tests, or a framework's base classes."""
+    return "def test" in code and bool(re.search(r"TestCase|unittest|pytest|\bassert", code))
 
 
 def _folder(path: str) -> str:

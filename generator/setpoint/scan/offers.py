@@ -56,7 +56,10 @@ def _from_job(checkout: Checkout, projects: list[Project], job: Job) -> Iterator
             if step.name == "actions/download-artifact":  # and this on something that is not in the tree
                 standing = OTHER_CI
             continue
-        yield from _judged(checkout, projects, step, standing - 60 * step.optional, job)
+        for candidate in _judged(checkout, projects, step, standing - 60 * step.optional, job):
+            # What a release installs and builds is its own business.
+            if job.gates_changes or candidate.effect.purposes - {"install", "build"}:
+                yield candidate
         if effect_of(checkout, step.run, step.cwd).alters_project:
             return
 
@@ -87,7 +90,8 @@ def _judged(
     checkout: Checkout, projects: list[Project], step: Step, standing: int, job: Job | None
 ) -> Iterator[Candidate]:
     """Nothing, for a command that is unsafe, has no known purpose or works only inside its CI system."""
-    effect = effect_of(checkout, step.run, step.cwd)
+    chosen = step.env.get("TOXENV") or step.env.get("TOX_ENV")
+    effect = effect_of(checkout, f"{step.run} -e {chosen}" if chosen else step.run, step.cwd)
     env = _portable_environment(step)
     if effect.unsafe or not effect.purposes or env is None or step.cwd not in checkout.folders:
         return
@@ -95,7 +99,7 @@ def _judged(
     is_chosen = any(map(_DECISIVE.fullmatch, env))
     faults = (
         (55, effect.heavy or (effect.runs_every_environment and not is_chosen)),
-        (45, bool(job and job.has_services and "test" in purposes)),
+        (45, bool(job and job.needs_services and "test" in purposes)),
         (45, bool(SAMPLES.search(step.cwd)) and step.cwd != "."),
         (15, "\n" in step.run),
         (35, bool(effect.task_names) and not programs.is_plain_name(effect.task_names[0]) and not job),

@@ -76,34 +76,38 @@ INSTALLS = {
 }
 
 PUBLISHES = re.compile(
-    r"(npm|pnpm|yarn( npm)?|bun|jsr|uv|poetry|pdm|hatch|flit|cargo|lerna|changeset|vsce) (-\S+ )*publish"
-    r"|twine upload|(gem|git|docker|podman) push|gh (release|pr|issue|api)"
-    r"|(mvnw?|gradlew?) .*(deploy|publish|release)"
-    r"|(goreleaser|semantic-release|release-it|kubectl|helm|terraform|aws|gcloud|az|ssh|scp|vercel|netlify"
-    r"|flyctl|codecov|coveralls)( |$)|[\w-]+ (gh-)?deploy"
+    # Whatever the program, these words say so: as its name, or as an argument.
+    r"\S*(publish|deploy|release|upload)|.* (publish|(gh-)?deploy|upload|(--)?push)( |$)"
+    r"|gh (release|pr|issue|api)|(mvnw?|gradlew?) .*(?i:deploy|publish|release|upload|push|\bjib\b)"
+    r"|curl .*(-T|--upload-file|-F|-X ?P(OST|UT))\b|rsync .*\S:"
+    r"|(kubectl|helm|terraform|pulumi|ansible-playbook|aws|gcloud|az|ssh|scp|vercel|netlify|flyctl|gh-pages"
+    r"|np|codecov|coveralls)( |$)"
 )
 NEEDS_ROOT = re.compile(r"(sudo|apt|apt-get|apk|yum|dnf|brew|choco)( |$)")
 # After one of these, the rest of a CI job tests something other than the repository as committed.
 ALTERS_PROJECT = re.compile(
     r"(sed|perl) (\S+ )*(-p?i|--in-place)"
     r"|(npm|pnpm|yarn|bun|uv|poetry|pdm|cargo|bundle) (add|up|update|upgrade|remove) "
-    r"(?!.*(-g|--global)\b)|go get "
+    r"(?!.*(-g|--global)\b)|go get |(uv )?pip[\d.]* uninstall|mvnw? .*versions\S*:(set|use|update)"
+    r"|(npm|pnpm|yarn|uv|poetry|hatch|lerna) version (--bump|(?!-)\S)|changeset version"
+    r"|(bump(-my-|2)?version|standard-version)\b"
 )
 REWRITES = re.compile(
-    r"git (commit|checkout|reset|clean|stash)\b|go (fmt|fix|generate|mod tidy(?!.* -diff))|cargo fix"
+    r"git (-[Cc] \S+ )*(commit|checkout|switch|restore|reset|clean|stash|apply|merge|rebase|pull|tag \w)(?!-)"
+    r"|go (fmt|fix|generate|mod tidy(?!.* -diff))|cargo fix"
     r"|(pyupgrade|autoflake|autopep8|yapf|lint-staged|golangci-lint fmt|dprint fmt)\b"
     r"|(uv|poetry|pdm) lock(?!.* --(check|locked))"
     r"|.* --(fix|fix-only|write|apply|apply-unsafe|in-place|auto-?correct(-all)?"
-    r"|update-?[sS]napshots?|snapshot-update)( |=true|$)"
+    r"|update-?[sS]napshots?|snapshot-update|add-noqa|accept)( |=true|$)"
     r"|(prettier|gofmt|gofumpt|goimports|codespell|shfmt) (\S+ )*-w\b|rubocop (\S+ )*-[aAx]\b"
     r"|(jest|vitest) (\S+ )*(-u|--update)\b"
-    r"|.*(spotless:?[aA]pply|ktlintFormat)"
+    r"|.*(spotless:?[aA]pply|ktlintFormat)|mvnw? .*\w:format\b"
 )
 NEVER_ENDS = re.compile(
     r".* --watch(All)?( |=true|$)|(vitest|cargo) (watch|dev)|(tsc|mocha|vitest) (\S+ )*-w\b"
 )
 # Needs a browser, a container, a device or far more time than a check of one small change should take.
-HEAVY = re.compile(r"(docker|docker-compose|podman|playwright|cypress|karma|xvfb-run|cross)( |$)")
+HEAVY = re.compile(r"(docker|docker-compose|podman|playwright|cypress|karma|xvfb-run|cross)( |$)|.*graal")
 HEAVY_NAME = re.compile(r"(?i)(?<![a-z])(e2e|integration|acceptance|browser|bench|fuzz|smoke|android|native)")
 
 # Found on any runner or developer's machine.

@@ -1,5 +1,6 @@
 """CircleCI, through reusable commands and executors."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -24,10 +25,13 @@ def jobs(checkout: Checkout) -> list[Job] | None:
         job = Job(has_services=len(images) > 1)
         for image in images[:1]:
             job.use_image(_filled(image, values), located(CONFIG, image))
+        home = text(spec, "working_directory") or "~/project"
+        root = next(filter(None, (text(step, "checkout", "path") for step in items(spec, "steps"))), ".")
         for run, given in islice(_runs(config, spec, values), MAX_ITEMS):
             if command := text(run) or text(run, "command"):
                 env = text_table(spec, "environment") | text_table(run, "environment")
-                cwd = join(".", _filled(text(run, "working_directory"), given))
+                folder = _filled(text(run, "working_directory"), given)
+                cwd = posixpath.relpath(_absolute(home, folder), _absolute(home, root))
                 env = {name: _filled(value, given) for name, value in env.items()}
                 job.steps.append(Step(_filled(command, given).strip(), cwd, env, located(CONFIG, command)))
         found.append(job)
@@ -45,6 +49,10 @@ def _runs(
             yield from _runs(config, command, _defaults(command) | given, depth + 1)
         else:
             yield body if name == "run" else None, values
+
+
+def _absolute(home: str, folder: str) -> str:
+    return join("/" + home, "/" + folder if folder.startswith("~") else folder).replace("//", "/")
 
 
 def _defaults(spec: Any) -> dict[str, str]:

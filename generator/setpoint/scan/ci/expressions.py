@@ -86,7 +86,10 @@ def _flat(name: str, value: Any) -> Context:
 
 def _ordinary(rows: list[Context]) -> Context:
     def oddness(row: Context) -> tuple[int, int]:
-        return sum(9 * is_other_system(v) + bool(_UNUSUAL.search(v)) for v in row.values()), len(row)
+        unusual = sum(9 * is_other_system(v) + bool(_UNUSUAL.search(v)) for v in row.values())
+        # Node's odd releases live for half a year.
+        odd = any("node" in name and re.match(r"\d[13579]\b", value) for name, value in row.items())
+        return unusual + odd, len(row)
 
     def version(row: Context) -> list[int]:
         numbers = (value for value in row.values() if re.fullmatch(r"\d{1,4}(\.\d{1,4})*(\.x)?", value))

@@ -7,6 +7,7 @@ from setpoint.scan.checkout import Checkout, join, once
 from setpoint.scan.ci.expressions import Context, filled, is_false, is_other_system, matrix_row
 from setpoint.scan.ci.job import Action, Job, Step
 from setpoint.scan.documents import is_on, items, located, table, text, text_table, texts
+from setpoint.scan.programs import UNSAFE_NAME
 
 FOLDER = ".github/workflows"
 _BASE = {"runner.os": "Linux", "github.workspace": ".", "github.event_name": "pull_request"}
@@ -24,7 +25,8 @@ def workflows(checkout: Checkout) -> list[str]:
 
 def jobs(checkout: Checkout) -> list[Job] | None:
     found: list[Job] = []
-    for path in workflows(checkout):
+    # Of two workflows with the same step, the one that checks changes is the better witness.
+    for path in sorted(workflows(checkout), key=lambda path: bool(UNSAFE_NAME.search(path))):
         if _events(checkout.data(path)) != {"workflow_call"}:
             found += _jobs(checkout, path, {}, _gates_changes(checkout.data(path)), (path,))
     return found if checkout.matching(FOLDER, r".*\.ya?ml") else None

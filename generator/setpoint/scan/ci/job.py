@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 _IMAGE = re.compile(r"(?:.*/)?(python|node|golang|go|rust|ruby|openjdk|eclipse-temurin|bun):(\d+(?:\.\d+)*)")
 _TOOLCHAINS = {"golang": "go", "openjdk": "java", "eclipse-temurin": "java"}
+_STARTS_SERVICE = re.compile(
+    r"(?m)docker[ -]compose .*\bup\b|docker run .*(-d|--detach)\b|\b(service|systemctl) .*\bstart\b| &$"
+)
+_SERVICE_ACTION = re.compile(r"postgres|mysql|mariadb|redis|mongo|elasticsearch|compose-action")
 
 
 class Step(NamedTuple):
@@ -38,6 +42,19 @@ class Job:
     @property
     def actions(self) -> list[Action]:
         return [step for step in self.steps if isinstance(step, Action)]
+
+    @property
+    def commands(self) -> list[Step]:
+        return [step for step in self.steps if isinstance(step, Step)]
+
+    @property
+    def needs_services(self) -> bool:
+        """Whether it declares a database or the like, or starts one itself."""
+        return (
+            self.has_services
+            or any(_STARTS_SERVICE.search(step.run) for step in self.commands)
+            or any(_SERVICE_ACTION.search(action.name) for action in self.actions)
+        )
 
     def use_image(self, image: str, source: str) -> None:
         """A language's container image does what a setup action would."""

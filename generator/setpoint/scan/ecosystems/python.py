@@ -80,9 +80,13 @@ class Python(Ecosystem):
             return f"uv run --with {_pinned(program, version)} {program}"
         if manager == "pip" and (is_declared or program in _SEE_IMPORTS):
             return program
+        fetched = f"{program}@{version}" if version else program
+        if manager == "hatch" and program in _SEE_IMPORTS:
+            environment = _hatch_environment(checkout, project.folder, program)
+            return f"hatch run {environment}:{program}" if environment else f"uvx --with-editable . {fetched}"
         if manager != "hatch" and is_declared:
             return f"{manager} run {program}"
-        return f"uvx {program}@{version}" if version else f"uvx {program}"
+        return f"uvx {fetched}"
 
     def checks(self, checkout: Checkout, project: Project) -> list[str]:
         if project.manager == "hatch":
@@ -141,6 +145,17 @@ def ruff_fixes(checkout: Checkout, folder: str) -> bool:
         return folder != "." and ruff_fixes(checkout, parent(folder))
     inherited = checkout.data(join(folder, text(settings, "extend")))
     return is_on((table(inherited, "tool", "ruff") or inherited) | settings, "fix")
+
+
+def _hatch_environment(checkout: Checkout, folder: str, package: str) -> str | None:
+    """The first that installs the package. One with a matrix would run it several times."""
+    environments = table(checkout.data(join(folder, "pyproject.toml")), "tool", "hatch", "envs")
+    for name, own in (environments | table(checkout.data(join(folder, "hatch.toml")), "envs")).items():
+        listed = texts(own, "dependencies") + texts(own, "extra-dependencies")
+        is_single = "matrix" not in table(own) and not name.startswith("hatch-")
+        if is_single and any(re.match(rf"{package}(?![\w-])", line) for line in listed):
+            return name
+    return None
 
 
 def _is_package(checkout: Checkout, folder: str) -> bool:

@@ -24,7 +24,12 @@ _COMMANDS = {
     "fmt": "cargo fmt",
     "clippy": "cargo clippy",
 }
-_FIXER = re.compile(r"fix|format|fmt|sort|upgrade|blacken|trailing|line-ending|-lock|-export")
+# Most other hooks rewrite files, so one that is not known to only read counts as a fixer.
+_READER = re.compile(
+    r"(check|detect|forbid|validate|no|python-(check|no|use)|rst)-.*|.*-check|\w*(check|lint)"
+    r"|flake8|mypy|pyright|ty|bandit|codespell|black|isort|rubocop|go-vet|debug-statements|name-tests-test"
+    r"|pydocstyle|interrogate|gitleaks|semgrep|zizmor"
+)
 
 
 @once
@@ -35,7 +40,7 @@ def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
             name, stages = text(hook, "id"), texts(hook, "stages")
             if not name or (stages and not {"commit", "pre-commit"} & set(stages)):
                 continue
-            guessed = name + (" --fix" if _FIXER.search(name) else "")
+            guessed = name + ("" if _READER.fullmatch(name) else " --fix")
             script = (
                 f"{text(hook, 'entry') or _COMMANDS.get(name, guessed)} {shlex.join(texts(hook, 'args'))}"
             )

@@ -46,10 +46,13 @@ def called(checkout: Checkout, folder: str, words: list[str]) -> list[Task]:
     known, path = tasks(checkout, folder), config(checkout, folder)
     if factor := option(words, "-f"):
         chosen = ",".join(name for name in known if factor in name.split("-")) or factor
+    if not chosen:
+        listed = re.search(r"(?m)^env_?list *=.*(\n[ \t].*)*", checkout.text(path or ""))
+        names = re.findall(r"[\w.-]+", listed[0] if listed else "")
+        chosen = ",".join(dict.fromkeys([_BASE, *(name for name in names if name in known)]))
     base = _scripts(checkout, path).get(_BASE, "") if path else ""
     return [
-        known.get(name, Task(name, "", _for_factors(base, name), folder, ""))
-        for name in (chosen or _BASE).split(",")
+        known.get(name, Task(name, "", _for_factors(base, name), folder, "")) for name in chosen.split(",")
     ]
 
 
