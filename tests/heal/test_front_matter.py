@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -27,6 +29,12 @@ BODY = "\n# Tidy\n\nKeep it tidy.\n\n---\n\nNote: more.\n"
         ("---\nname: tidy\ndescription: Mine\nmetadata:\n\tversion: '1'\n---\n", "Mine"),
         ("---\nname: tidy\nname: tidy\ndescription: Mine\n---\n", "Mine"),
         ("---\ndescription: Mine\n---\n", "Mine"),
+        ("--\nname: tidy\ndescription: Mine\n---\n", "Mine"),
+        ("---\nname: tidy\ndescription: Mine\n--\n", "Mine"),
+        ('+++\nname = "tidy"\ndescription = "Mine"\n+++\n', "Mine"),
+        ("---\nname tidy\ndescription Mine\n---\n", "Mine"),
+        ("---\nname: tidy\n  description: Mine\n---\n", "Mine"),
+        ("---\nname: tidy\nmetadata:\n  description: Nested\n---\n", "Keep it tidy."),
         ("---\nname: tidy\ndescription:\n---\n", "Keep it tidy."),
         ("---\nname: Other\ndescription: Mine\n---\n", "Mine"),
     ],
@@ -40,6 +48,27 @@ def test_broken_front_matter_is_mended_and_the_body_kept(front, description, end
     skill = parse_skill(result.encode())
     assert (skill.front.name, skill.front.description, skill.body) == ("tidy", description, BODY)
     assert result.count("\n") == result.count(ending)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "a stray: line: [\nname: tidy\ndescription: Mine",
+        "name: tidy\na stray: line: [\ndescription: Mine",
+        "name: other\n  a stray line\ndescription: Mine",
+        'name: tidy\ndescription: "Mine"\na stray: line: [',
+    ],
+)
+def test_line_that_belongs_to_no_key_is_kept_as_a_comment(lines):
+    result = mended(f"---\n{lines}\n---\n", "tidy")
+    assert re.search(r"\n# +a stray", result) and parse_skill(result.encode()).front.description == "Mine"
+
+
+def test_front_matter_below_a_heading_is_moved_up_but_an_example_is_not():
+    front = "---\nname: tidy\ndescription: Mine\n---\n"
+    assert mended(f"# Tidy\n\n{front}\nWords.\n", "tidy") == f"{front}\n# Tidy\n\nWords.\n"
+    example = f"Write this:\n\n```\n{front}```\n"
+    assert mended(example, "tidy").endswith(example)
 
 
 def test_comments_and_an_agents_own_keys_are_no_flaw_and_survive():

@@ -15,7 +15,9 @@ from setpoint.model.rules import SKILL_NAME
 from setpoint.model.skill import KEY, Flaw, parse_skill, split
 from setpoint.text.markdown import one_line
 
-_FENCE = re.compile(r"(?m)^(?:-{3,}|\.\.\.)[ \t]*(?:\n|\Z)")
+_FENCE = re.compile(r"(?m)^(?:-{2,}|—+|\+{3}|\.{3})[ \t]*(?:\n|\Z)")
+_PREAMBLE = re.compile(r"(?:(?!```|~~~|---).*\n){1,5}(?=---\n(?:name|description):)")
+_MISWRITTEN_KEY = re.compile(r"(?m)^(?: +(?=\w+:)|(?=\w+ +[^ :]))(name|description)\b *[:=]? *")
 _END_OF_KEYS = re.compile(r"(?m)^(?:[ \t]*$|#{1,6} )")
 
 
@@ -37,6 +39,10 @@ def flaw(text: str, folder_name: str) -> Flaw | None:
 def mended(text: str, folder_name: str) -> str | None:
     """With valid front matter that names the folder, or None if that takes judgement."""
     front, body = _loosely_split(text.replace("\r\n", "\n"))
+    keys, (plain, nested, rest) = KEY.findall(front), front.partition("metadata:")
+    front = (
+        _MISWRITTEN_KEY.sub(lambda key: key[0] if key[1] in keys else f"{key[1]}: ", plain) + nested + rest
+    )
     starts = [key.start() for key in KEY.finditer(front)]
     entries: dict[str, str] = {}
     for start, end in zip(starts, [*starts[1:], len(front)], strict=False):
@@ -46,10 +52,11 @@ def mended(text: str, folder_name: str) -> str | None:
     name = _value(entries.get("name", ""))
     if not name or (name != folder_name and is_legal_name(folder_name)):
         spelled = folder_name if _value(f"name: {folder_name}") == folder_name else _quoted(folder_name)
-        entries = {"name": ""} | entries | {"name": f"name: {spelled}\n"}
+        after = _commented(entries.get("name", "").partition("\n")[2])
+        entries = {"name": ""} | entries | {"name": f"name: {spelled}\n{after}"}
     if not _value(entries.get("description", "")):
         entries["description"] = f"description: {_quoted(_opening(body))}\n"
-    comments = front[: starts[0]] if starts else front
+    comments = _commented(front[: starts[0]] if starts else front)
     result = _like(text, f"---\n{comments}{''.join(entries.values())}---\n", body)
     return None if flaw(result, folder_name) else result
 
@@ -75,9 +82,12 @@ def _loosely_split(text: str) -> tuple[str, str]:
     if front and not re.search(r"\n\n#{1,6} .*\n\n", front):  # else a rule in the body passed for the fence
         return textwrap.dedent(front.partition("\n")[2]), body
     rest = text.lstrip()
+    if preamble := _PREAMBLE.match(rest):
+        front, body = _loosely_split(rest[preamble.end() :])
+        return front, f"\n{preamble[0].rstrip()}\n{body}"
     if opening := _FENCE.match(rest):
         rest = rest[opening.end() :].lstrip("\n")
-    if not KEY.match(rest) or not (opening or re.match("name:|description:", rest)):
+    if not ((opening and KEY.match(rest)) or re.match("(?:name|description) ?[:=]", rest)):
         return "", "\n" + text.lstrip("\n")
     rest += "" if rest.endswith("\n") else "\n"
     blank, closing = _END_OF_KEYS.search(rest), _FENCE.search(rest)
@@ -97,12 +107,20 @@ def _sound(entry: str) -> tuple[str, str]:
         read = _loaded(spelling)
         if isinstance(read, dict) and not (is_text and isinstance(read.get(meant), dict | list)):
             return meant, spelling
+    first, _, others = entry.partition("\n")
+    if others.strip() and (meant == "name" or re.fullmatch(r"""[\w-]+: *(["']).*\1 *""", first)):
+        return meant, _sound(f"{first}\n")[1] + _commented(others)
     if meant == "metadata":
         return meant, entry
     words = " ".join(value.split())
     if words[:1] in "\"'" and (words.endswith(words[:1]) or words.count(words[:1]) == 1):
         words = words[1:].removesuffix(words[:1])
     return meant, f"{meant}: {_quoted(words)}\n"
+
+
+def _commented(lines: str) -> str:
+    """Lines that belong to no key are kept, where YAML does not read them."""
+    return re.sub(r"(?m)^(?![ \t]*(?:#|$))", "# ", lines)
 
 
 def _loaded(entry: str) -> object:
