@@ -24,10 +24,24 @@ def test_path_is_followed_however_it_is_written(renamed):
     assert healed(renamed, text) == text.replace("style", "guide")
 
 
+@pytest.mark.parametrize("text", ["Read @docs/style.md.", "In _docs/style.md_.", "请参考docs/style.md文件"])
+def test_path_is_followed_with_no_space_around_it(renamed, text):
+    assert healed(renamed, text) == text.replace("style", "guide")
+
+
+def test_staged_renames_of_a_makefile_and_of_the_skills_own_script_are_followed(renamed):
+    renamed.commit({"Makefile": "all:\n", f"{FOLDER}/scripts/a.py": "pass\n"})
+    renamed.git("mv", "Makefile", "GNUmakefile")
+    renamed.git("mv", f"{FOLDER}/scripts/a.py", f"{FOLDER}/scripts/b.py")
+    text = "`Makefile`\n${CLAUDE_SKILL_DIR}/scripts/a.py"
+    assert healed(renamed, text) == "`GNUmakefile`\n${CLAUDE_SKILL_DIR}/scripts/b.py"
+
+
 @pytest.mark.parametrize(
     "text",
     [
         "old/docs/style.md docs/style.md.bak docs/style.mdx https://example.com/docs/style.md",
+        "my_docs/style.md docs/style.md_old me@docs/style.md",
         "`docs/style.md` became `docs/guide.md`.",
         "Use logging.info and/or sys.stderr, e.g. in src/example.py, ../../../../x, :(bad)/x or `-p/*.py`.",
     ],

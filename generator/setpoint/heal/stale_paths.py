@@ -9,12 +9,14 @@ from urllib.parse import unquote
 from setpoint.heal.skill_files import MAIN, SkillFiles
 from setpoint.model.skill import named_files
 
-_START = r"(?<![\w/.@+%~$-])"
-_END = r"(?![\w@+%-]|\.\w|/[\w.])"
-_BARE = re.compile(_START + r"/?[\w.@+%-]+(?:/[\w.@+%-]+)*/?")
+# Only ASCII joins a path to its neighbours, since Chinese puts no space around one.
+_START = r"(?a:(?<![\w/.@+%~$-])|(?<=(?<!\S)[@_])(?=\S*\.[a-z]))"  # also after a lone @ or an emphasis
+_END = r"(?a:(?![\w@+%-]|\.\w|/[\w.])|(?=_(?![\w/]|\.\w)))"
+_BARE = r"/?[\w.@+%-]+(?:/[\w.@+%-]+)*/?"
 _QUOTED = re.compile(r"`([^`\n]{1,200})`|\]\(<([^>\n]{1,200})>")
 _MOST_RENAMES = 20  # in a row, of one file
 _PATHS_PER_CALL = 1000
+_INDEX = "--cached"  # stands for the commit that a `git mv` has yet to become
 
 
 class Stale(NamedTuple):
@@ -70,15 +72,19 @@ def _follow(text: str, moves: list[Stale]) -> str:
 
 
 def _words(text: str) -> list[str]:
-    """Without a dot or a slash, `build` may as well be a verb."""
-    bare = (word.rstrip(".") for word in _BARE.findall(text))
+    """Without a dot or a slash, `build` may as well be a verb; `Makefile` may not."""
+    bare = [w.rstrip(".") for flag in (re.UNICODE, re.ASCII) for w in re.findall(_START + _BARE, text, flag)]
+    bare += [word[1:].removesuffix("_") for word in bare if word.startswith(("@", "_"))]
     quoted = (re.sub(r"(?<=/)\*.*", "", span) or link for span, link in _QUOTED.findall(text))
-    return [w for w in dict.fromkeys((*bare, *quoted)) if re.search(r"[./]", w) and w.isprintable()]
+    words = dict.fromkeys((*bare, *quoted))
+    return [word for word in words if re.search(r"[./]|^[A-Z]\w+file$", word) and word.isprintable()]
 
 
 def _readings(skill: SkillFiles, file: str, written: str) -> dict[str, str]:
     """Each path that the word may mean, with the folder from which it is then counted."""
-    bases = ["."] if written.startswith("/") else [posixpath.dirname(skill.path(file)), skill.folder, "."]
+    bases = [posixpath.dirname(skill.path(file)), skill.folder, "."]
+    if written.startswith("/"):  # as in a link from the root, or after `${CLAUDE_SKILL_DIR}`
+        bases = [".", skill.folder]
     paths = {posixpath.normpath(posixpath.join(b, unquote(written).lstrip("/"))): b or "." for b in bases}
     return {p: b for p, b in paths.items() if p.split("/")[0] not in (".", "..") and p.isprintable()}
 
@@ -87,7 +93,9 @@ def _spelled(path: str, base: str, written: str) -> str:
     """In the manner of the old name."""
     relative = posixpath.relpath(f"/{path}", f"/{base}")
     lead = next((lead for lead in ("./", "/") if written.startswith(lead)), "")
-    return ("" if relative.startswith("../") else lead) + relative + "/" * written.endswith("/")
+    return (
+        ("" if relative.startswith("../") and lead == "./" else lead) + relative + "/" * written.endswith("/")
+    )
 
 
 def _fates(skill: SkillFiles, paths: set[str], hops: int = _MOST_RENAMES) -> dict[str, str | None]:
@@ -107,7 +115,10 @@ def _fates(skill: SkillFiles, paths: set[str], hops: int = _MOST_RENAMES) -> dic
 
 def _deletions(skill: SkillFiles, paths: list[str]) -> Iterator[tuple[str, str]]:
     """Commit and file, newest first. One walk of the history serves many paths."""
-    flags = ("--diff-filter=D", "--no-renames", "--no-follow", "--no-show-signature", "--name-only", "-z")
+    flags: tuple[str, ...] = ("--diff-filter=D", "--no-renames", "--name-only", "-z")
+    if paths and skill.listed is None:
+        yield from ((_INDEX, name) for name in skill.repo.names("diff-index", *flags, _INDEX, "HEAD", "--"))
+    flags += ("--no-follow", "--no-show-signature")
     for start in range(0, len(paths), _PATHS_PER_CALL):
         some, commit = paths[start : start + _PATHS_PER_CALL], ""
         log = ("--literal-pathspecs", "log", *flags, "--format=/%H", skill.revision, "--", *some)
@@ -119,8 +130,10 @@ def _deletions(skill: SkillFiles, paths: list[str]) -> Iterator[tuple[str, str]]
 
 
 def _renames(skill: SkillFiles, commit: str) -> dict[str, str]:
-    flags = ("-r", "-z", "--no-commit-id", "--find-renames", "--diff-filter=R", "--name-status")
-    words = skill.repo.names("diff-tree", *flags, commit)
+    diff = (
+        ("diff-index", _INDEX, "HEAD") if commit == _INDEX else ("diff-tree", "--no-commit-id", "-r", commit)
+    )
+    words = skill.repo.names(*diff, "-z", "--find-renames", "--diff-filter=R", "--name-status", "--")
     pairs = zip(words[1::3], words[2::3], strict=True)
     return {old: new for old, new in pairs if new.isprintable() and "`" not in new}
 
