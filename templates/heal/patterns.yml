@@ -127,6 +127,16 @@ patterns:
     diagnosis: The agent changed how the code is measured or checked.
     fix_strategy: Say that tools' configuration is fixed, and show the fix in the code.
 
+  - id: unmeasurable-change
+    kinds: [progress, hidden-code]
+    pattern: 'the sensor could not measure after|it no longer parses'
+    category: syntax
+    severity: high
+    root_cause: logic
+    at_fault: skill
+    diagnosis: After the change, the code could not be parsed or measured.
+    fix_strategy: Say to check that each edited file still parses.
+
   - id: hidden-code
     kinds: [hidden-code]
     category: data-quality
@@ -162,16 +172,6 @@ patterns:
     at_fault: skill
     diagnosis: The fix brought new findings.
     fix_strategy: Add the case as an example, with a fix that the sensor accepts.
-
-  - id: unmeasurable-change
-    kinds: [progress]
-    pattern: 'the sensor could not measure after'
-    category: syntax
-    severity: high
-    root_cause: logic
-    at_fault: skill
-    diagnosis: The change broke the sensor's reading of the code.
-    fix_strategy: Say to check that each edited file still parses.
 
   - id: no-progress
     kinds: [progress]
@@ -376,7 +376,7 @@ patterns:
     fix_strategy: Start it in `github.services`, or leave the checks that need it out of validation.
 
   - id: service-refusal
-    pattern: '(?:HTTP Error|returned error:|status code) 40[13]\b|Authentication failed|Bad credentials|not accessible by integration'
+    pattern: '(?:HTTP Error|returned error:|status code) 40[13]\b|Authentication failed|Bad credentials|not accessible by integration|(?i:invalid (?:x-)?api.key)'
     category: access-control
     severity: high
     root_cause: environment

@@ -143,6 +143,22 @@ def test_error_before_the_agent_ran_is_not_the_skills_fault():
     assert (symptom.pattern.id, symptom.at_fault) == ("syntax-error", "surroundings")
 
 
+def test_change_that_does_not_parse_is_not_taken_for_hidden_code():
+    assert (
+        named(Violation("hidden-code", "a.py", "it no longer parses (invalid syntax)"))
+        == "unmeasurable-change"
+    )
+
+
+@pytest.mark.parametrize(
+    ("error", "pattern"),
+    [("TypeError: x is undefined", "type-mismatch"), ("Invalid API key", "service-refusal")],
+)
+def test_crash_of_the_agent_is_named_and_is_not_the_skills_fault(error, pattern):
+    symptom = failed("actuator", "crash", error)
+    assert (symptom.pattern.id, symptom.at_fault) == (pattern, "surroundings")
+
+
 def test_repositorys_pattern_comes_first():
     violation = Violation("validation", None, "NameError: name 'LOG' is not defined")
     assert (named(violation), named(violation, library(OWN.encode()))) == ("undefined-name", "old-logger")

@@ -36,7 +36,9 @@ def symptoms(run: Run, patterns: Library) -> Iterator[Symptom]:
             next((each for each in known.values() if each.matches(kind, error)), known["unknown"])
             for known in (patterns, built_in())
         )
-        yield Symptom(run, error, pattern, pattern.at_fault if involved else "surroundings", general.id)
+        # The `TypeError` of a crashed agent is its own, unless the repository's pattern says otherwise.
+        is_cleared = not involved or (kind == "crash" and pattern == general)
+        yield Symptom(run, error, pattern, "surroundings" if is_cleared else pattern.at_fault, general.id)
 
 
 @dataclass(frozen=True)
