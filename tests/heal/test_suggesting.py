@@ -2,7 +2,6 @@
 
 import json
 
-import msgspec
 import pytest
 
 from setpoint.cycle.local import Local
@@ -137,13 +136,30 @@ def candidate(project, given, outcome):
     return path
 
 
+def reported(project):
+    """The regression candidate of the last run, as `feedback report` writes it."""
+    report = ("feedback", "report", "--json", "--loop", "no-print", "--run", "last")
+    [incident] = project.setpoint(*report).json["incidents"]
+    answers = ("--answer", "expected_behavior=A header.", "--answer", "actual_behavior=None.")
+    return project.setpoint(*report, "--accept", incident["digest"], *answers, "--regression").json[
+        "regression"
+    ]
+
+
+@pytest.mark.slow
+def test_candidate_from_a_run_that_passed_its_checks_is_left_to_a_person(project, actuator):
+    loop = project.add_loop(actuator=actuator.settings)
+    project.commit(FILES | {MAIN: SKILL})
+    assert Local(loop, project.repo).run().outcome == "proposed"
+
+    done = heal(project, "--replay", reported(project))
+    assert (done.code, done.json["passed"], done.json["outcome"]) == (0, None, "proposed")
+    assert "+log('a')" in done.json["diff"]
+
+
 @pytest.mark.slow
 def test_regression_candidate_fails_until_the_skill_is_mended(rejected):
-    run = msgspec.to_builtins(state(rejected).runs[0])
-    path = candidate(
-        rejected, {"task": "Fix.", "commit": run["commit"], "targets": run["targets"]}, "proposed"
-    )
-
+    path = reported(rejected)
     before = heal(rejected, "--replay", path)
     rejected.write({MAIN: SKILL + LESSON})
     after = heal(rejected, "--replay", path)

@@ -44,7 +44,7 @@ def command(
 ) -> None:
     """Diagnose failures and repair the skill. With no option, change nothing and call no agent."""
     if sum([suggest or apply, undo, bool(replay)]) > 1:
-        raise click.UsageError("--apply, --undo and --replay cannot be combined")
+        raise click.UsageError("--apply (or --suggest), --undo and --replay cannot be combined")
     repo = here()
     if replay:
         return _replay(repo, name, skill, replay, as_json=as_json)
@@ -81,7 +81,7 @@ def _replay(repo: Repo, name: str | None, skill: Path | None, file: Path, *, as_
         help = f"name a loop whose agent should run it: `setpoint heal NAME --replay {file}`"
         raise UsageError(f'the skill "{case.skill}" belongs to no loop', help)
     [runner] = by_hand.patients(repo, name, None)
-    is_own = not skill and (case.skill == name or case.expected.outcome)
+    is_own = not skill and (case.skill == name or case.is_of_a_run)
     [subject] = [runner] if is_own else by_hand.patients(repo, name, skill or Path(case.skill))
     replayed = runner.replay(case, subject.skill)
     more = {}

@@ -35,7 +35,7 @@ def suggested(
     increments = [run for run in failures or evidence.runs if run.targets and run.mode != "iterate"]
     old = increments[-1] if increments else None
     commit, targets = (old.commit, old.targets) if old else (None, ())
-    run = replay(loop, remedy.after, commit, targets, remembered)
+    run, _ = replay(loop, remedy.after, commit, targets, remembered)
     what = "the failed increment" if old in failures else "the latest increment" if old else "a new increment"
     words = f"Replayed on {what} ({count(len(run.targets), 'target')} at {run.commit[:10]}): {run.outcome}."
     remedy = replace(remedy, cost=remedy.cost + run.cost, replay=words)

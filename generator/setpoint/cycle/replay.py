@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from setpoint import scripts
 from setpoint.cycle.local import perform
 from setpoint.cycle.trigger import new_id
+from setpoint.heal.evidence import is_blocking
 from setpoint.heal.skill_files import SkillFiles
 from setpoint.model.history import History
 from setpoint.model.loop import Loop
@@ -45,20 +46,19 @@ class Replayed(Value, frozen=True):
 
 def replay(
     loop: Loop, skill: SkillFiles, commit: str | None, targets: Sequence[Finding], remembered: Sequence[Entry]
-) -> Run:
-    """A whole cycle on those targets, judged by today's rules. Without targets, the controller picks."""
+) -> tuple[Run, str]:
+    """A whole cycle on those targets, or the controller's, judged by today's rules; and its verified diff."""
     repo, start = skill.repo, _start(skill, commit)
     # The agent may open the skill's files as well as read them in its prompt.
     files = {skill.path(file): content for file, content in skill.files.items()}
     base = repo.commit(repo.with_files(start, files), start, "Replay")
     wanted = frozenset(finding.id for finding in targets)
     history = _Repeat(len(wanted), wanted=wanted) if wanted else History(loop.controller.batch)
-    reason = "A replay."
     plan = Plan(
         id=new_id(),
         at=now(),
         mode="cycle",
-        reason=reason,
+        reason="A replay.",
         commit=base,
         history=history,
         remembered=tuple(remembered),
@@ -66,16 +66,19 @@ def replay(
     log.say(f"Replaying on {start[:10]}")
     with scratch_folder() as root:
         result = perform(_with_skill(loop, skill, root), repo, plan)
-    return replace(result.record(result.stop), commit=start)
+    commits = [] if result.stop else result.commits(repo, base)
+    return replace(result.record(result.stop), commit=start), repo.diff(base, commits[-1]) if commits else ""
 
 
 def replay_candidate(
     loop: Loop, skill: SkillFiles, case: RegressionCandidate, remembered: Sequence[Entry]
 ) -> Replayed:
-    """A case that is only a task is given to the agent, and its answer is left to a person."""
-    if case.expected.outcome:
-        run = replay(loop, skill, case.input.commit, case.input.targets, remembered)
-        return Replayed(run.outcome == case.expected.outcome, run.outcome, run.reason, run.cost)
+    """A case that is only a task is given to the agent. With no expected outcome, a person must judge."""
+    if case.is_of_a_run:
+        run, diff = replay(loop, skill, case.input.commit, case.input.targets, remembered)
+        is_judged = case.expected.outcome or is_blocking(run)
+        passed = run.outcome == case.expected.outcome if is_judged else None
+        return Replayed(passed, run.outcome, run.reason, run.cost, diff)
     prompt = fill("heal/task.md.j2", skill=split(skill.text())[1].strip(), task=case.input.task)
     with scratch_tree(skill.repo, _start(skill, case.input.commit)) as tree:
         workspace.prepare(loop, tree)

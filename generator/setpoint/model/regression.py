@@ -36,6 +36,10 @@ class RegressionCandidate(Value, frozen=True, kw_only=True):
     actual: str = ""
     """What happened instead."""
 
+    @property
+    def is_of_a_run(self) -> bool:
+        return bool(self.input.loop or self.expected.outcome)
+
 
 def load_candidate(path: Path) -> RegressionCandidate:
     """A valid candidate, or a UsageError. A newer format is refused."""

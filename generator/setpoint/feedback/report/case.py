@@ -91,13 +91,15 @@ class Case:
         sheet, run = self.triage.sheet, self.evidence.run
         require(sheet.regression_lacks, "a regression case")
         loop = self.evidence.source.place if run else None
+        # If the change passed its checks the first time, passing them again would prove nothing.
+        was_blocked = run and run.outcome in ("rejected", "failed") and run.failed_at != "publish"
         candidate = regression.RegressionCandidate(
             skill=loop or sheet["target_skill"],
             incident_kind=sheet["incident_kind"],
             input=regression.Input(sheet["task"], loop, run.commit, run.targets)
             if run
             else regression.Input(sheet["task"]),
-            expected=regression.Expected(sheet["expected_behavior"], "proposed" if run else None),
+            expected=regression.Expected(sheet["expected_behavior"], "proposed" if was_blocked else None),
             actual=sheet["actual_behavior"],
         )
         if (path := self.folder / regression.REGRESSION_FILE).exists():
