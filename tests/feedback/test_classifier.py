@@ -15,6 +15,11 @@ from tests.feedback import scoring
         ("missing", "You forgot the import.", "漏了一个文件。"),
         ("should-be", "It should be a warning.", "应该是警告。"),
         ("fails", "It crashes when I run it.", "运行时报错。"),
+        ("denial", "I don't think that's right.", "不是，完全错误。"),
+        ("missing", "Something is missing.", "还差一个文件。"),
+        ("should-be", "s/recieve/receive/", "应该用警告。"),
+        ("fails", "It errors when I run it.", "执行出错了。"),
+        ("scope", "That doesn't apply to tests.", "这个只针对后端。"),
         ("scope", "This only applies to the server.", "只适用于后端。"),
     ],
 )
@@ -34,6 +39,11 @@ def test_a_negated_or_quoted_signal_is_no_correction(text):
 def test_a_suggestion_and_a_pasted_failure_are_corrections():
     assert classify("```suggestion\nlog.info(x)\n```").matched_signals == ("should-be",)
     assert classify("```\nKeyError: 'id'\n```").matched_signals == ("fails",)
+
+
+@pytest.mark.parametrize("text", ["Wrong. Also please add a test.", "你错了，另外请加上测试"])
+def test_a_correction_with_a_further_request_is_mixed_and_kept(text):
+    assert classify(text).input_type == "mixed" and classify(text).is_kept
 
 
 def test_doubt_lowers_the_confidence():
