@@ -8,7 +8,6 @@ from setpoint.cycle import dashboard
 from setpoint.cycle.conversation import answered_id
 from setpoint.cycle.observe import Scene, Watched
 from setpoint.cycle.opening import open_pull
-from setpoint.hub.marker import marker
 from setpoint.model.records import Closed, Done
 from setpoint.text.markdown import code, inline
 
@@ -59,5 +58,5 @@ def _pull_chores(scene: Scene, watched: Watched) -> Iterator[Chore]:
 
 
 def _tell(scene: Scene, number: int, id: str, text: str) -> None:
-    scene.hub.comment_once(number, f"{text}\n\n{marker(scene.loop.name, notice=id)}")
+    scene.tell(number, text, id)
     scene.note(Done(id=id))

@@ -37,6 +37,10 @@ class Job:
         """Whether this run takes its targets from the controller."""
         return self.plan.mode in ("cycle", "redo")
 
+    @property
+    def most_increments(self) -> int:
+        return self.loop.controller.cycles if self.picks else 1
+
     def set_up(self) -> None:
         with self.stage("setup"):
             self.tree.run("checkout", "--quiet", "--force", "--detach", self.plan.base)

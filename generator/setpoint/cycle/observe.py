@@ -7,7 +7,7 @@ from setpoint import feedback
 from setpoint.cycle import escalation
 from setpoint.cycle.conversation import Conversation
 from setpoint.hub.client import Hub
-from setpoint.hub.marker import read_marker
+from setpoint.hub.marker import marker, read_marker
 from setpoint.hub.values import ACTIONS_BOT, Pull
 from setpoint.ledger.overview import Waiting
 from setpoint.ledger.state import State, Trail
@@ -55,6 +55,10 @@ class Scene:
     def save(self) -> None:
         BranchLedger.of(self.loop, self.hub.remote).append(self.news)
         self.news = []
+
+    def tell(self, number: int, text: str, id: str) -> None:
+        """Comment, unless the loop has said this already."""
+        self.hub.comment_once(number, f"{text}\n\n{marker(self.loop.name, notice=id)}")
 
     def watched(self, number: int | None) -> Watched | None:
         return next((each for each in self.pulls if each.pull.number == number), None)
