@@ -147,10 +147,16 @@ def reported(project):
 
 
 @pytest.mark.slow
-def test_candidate_from_a_run_that_passed_its_checks_is_left_to_a_person(project, actuator):
+@pytest.mark.parametrize("is_iterated", [False, True])
+def test_candidate_from_a_change_that_passed_its_checks_is_left_to_a_person(project, actuator, is_iterated):
     loop = project.add_loop(actuator=actuator.settings)
     project.commit(FILES | {MAIN: SKILL})
-    assert Local(loop, project.repo).run().outcome == "proposed"
+    branch = Local(loop, project.repo).run().branch
+    if is_iterated:
+        project.git("switch", "--quiet", branch)
+        actuator.does("exit 1")
+        assert Local(loop, project.repo).iterate("Wrong.").outcome == "failed"
+        actuator.does("fix")
 
     done = heal(project, "--replay", reported(project))
     assert (done.code, done.json["passed"], done.json["outcome"]) == (0, None, "proposed")

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from setpoint.feedback.privacy import held_secrets, without_secrets
 from setpoint.model.loop import GuardName
 from setpoint.model.measurement import Finding
-from setpoint.model.records import Outcome, Stage
+from setpoint.model.records import Mode, Outcome, Stage
 from setpoint.model.value import Value
 
 EVIDENCE_VERSION = 1
@@ -76,7 +76,9 @@ class RunFacts(Value, frozen=True):
     guards: tuple[GuardName, ...]
     """Those that objected."""
     commit: str
+    """Where the targets stood unfixed."""
     targets: tuple[Finding, ...]
+    mode: Mode = "cycle"
 
 
 class Evidence(Value, frozen=True, kw_only=True):

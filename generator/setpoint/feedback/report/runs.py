@@ -26,8 +26,17 @@ def from_run(source: Source, loop: Loop, records: Sequence[AnyRecord]) -> Eviden
     )
     guards = tuple(name for name in get_args(GuardName) if any(v.guard == name for v in run.violations))
     stage = run.failure.stage if run.failure else None
-    facts = redact_within(RunFacts(run.outcome, stage, guards, run.commit, run.targets), held_secrets())
-    return Evidence(source=source, run=facts, incidents=(Incident.of("inc-1", seen),))
+    facts = RunFacts(run.outcome, stage, guards, _origin(run, records), run.targets, run.mode)
+    incident = Incident.of("inc-1", seen)
+    return Evidence(source=source, run=redact_within(facts, held_secrets()), incidents=(incident,))
+
+
+def _origin(run: Run, records: Sequence[AnyRecord]) -> str:
+    """An iteration starts where its targets are already fixed, so its case is the change under review."""
+    earlier = reversed(records[: records.index(run)]) if run.mode == "iterate" else ()
+    changes = (each for each in earlier if isinstance(each, Proposal) and each.mode != "iterate")
+    ids = {target.id for target in run.targets}
+    return next((each.commit for each in changes if any(t.id in ids for t in each.targets)), run.commit)
 
 
 def _story(loop: Loop, run: Run, records: Sequence[AnyRecord]) -> Iterator[tuple[Role, str, bool]]:
