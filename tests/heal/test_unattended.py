@@ -9,6 +9,7 @@ from setpoint.cycle.job import Job
 from setpoint.cycle.local import Local
 from setpoint.ledger.state import State
 from setpoint.model.records import Run
+from setpoint.model.verdict import Violation
 from tests import world as worlds
 from tests.heal.skills import FILES, FRONT, MAIN, SKILL
 
@@ -67,6 +68,14 @@ def test_run_drafts_a_repair_where_the_settings_allow_it(world):
 def test_healing_is_due_once_for_each_failure_and_as_the_settings_say(renamed, settings, runs, is_due):
     loop = renamed.add_loop(heal=settings)
     assert bool(heal.due(loop, renamed.repo, "HEAD", State(loop, runs))) == is_due
+
+
+@pytest.mark.parametrize(("violations", "is_due"), [((), False), ((Violation("scope", "a", "no"),), True)])
+def test_only_a_failure_of_the_skills_own_pays_for_a_draft(renamed, violations, is_due):
+    loop = renamed.add_loop(heal={"auto": ["suggest"]})
+    head = renamed.commit({"docs/guide.md": None})
+    state = State(loop, [replace(FAILED, violations=violations)])
+    assert bool(heal.due(loop, renamed.repo, head, state)) == is_due
 
 
 @pytest.mark.parametrize(("most", "patterns"), [(1, ["skill-name"]), (5, ["skill-name", "stale-path"])])

@@ -50,10 +50,13 @@ def automatic(loop: Loop, skill: SkillFiles, evidence: Evidence, declined: Conta
     except UsageError as error:
         log.warn(f"using only the built-in patterns: {error.message}")
         patterns = library(None)
+    # A draft is paid for, so a failure in the surroundings must not bring one.
+    is_blamed = any(symptom.at_fault == "skill" for symptom in evidence.symptoms(patterns))
+    allowed = [kind for kind in loop.heal.auto if is_blamed or kind != "suggest"]
     return [
         each
         for each in diagnose(skill, patterns, evidence, declined)
-        if MAIN in skill.files and (each.pattern if each.action == "auto" else each.action) in loop.heal.auto
+        if MAIN in skill.files and (each.pattern if each.action == "auto" else each.action) in allowed
     ]
 
 
