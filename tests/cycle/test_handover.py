@@ -4,12 +4,14 @@ import pytest
 
 from setpoint.cycle import handover
 from setpoint.model.history import History
+from setpoint.model.measurement import Finding
 from setpoint.model.records import Cost, Repair, now
 from setpoint.model.verdict import Verdict
-from setpoint.model.work import Increment, Plan, Proof, Stop, Work
+from setpoint.model.work import Increment, Plan, Proof, Skip, Stop, Work
 
 PLAN = Plan(id="run-1", at=now(), mode="cycle", reason="", commit="0" * 40, history=History(1))
 PATCHED = (Increment(b"patch", ""),)
+HUGE = Finding("1", "src/a.py", 1, "regex", "x" * 1_000_000)
 PROOF = Proof(verdict=Verdict(accepted=True))
 
 
@@ -37,7 +39,12 @@ def test_only_the_verify_jobs_own_result_speaks_for_validation(collect):
         "garbage",
         Work(),
         Work(Stop("proposed", "")),
-        Work(Stop("failed", "x" * 1_000_000)),
+        Work(Stop("failed", "")),
+        Work(Stop("paused", "")),
+        Work(Stop("nothing-to-do", "x" * 1_000_000)),
+        Work(increments=PATCHED * 2),
+        Work(increments=PATCHED, targets=(HUGE,)),
+        Work(increments=PATCHED, skipped=(Skip(HUGE, ""),)),
         Work(increments=PATCHED, cost=Cost(-100.0)),
         Work(increments=PATCHED, repairs=(Repair(id="answered:7", pattern="", skill="", result="applied"),)),
     ],

@@ -4,10 +4,15 @@ from datetime import timedelta
 
 import pytest
 
+from setpoint.control.pick import pick
 from setpoint.cycle.escalation import paths_in
+from setpoint.cycle.publish import publish_in_workflow
 from setpoint.hub.marker import read_marker
 from setpoint.ledger.store import BranchLedger
+from setpoint.model.history import History
+from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.records import Cost, Run
+from setpoint.system.git import Repo
 from setpoint.system.remote import Remote
 
 
@@ -142,3 +147,57 @@ def test_batch_adapts_to_review_and_the_pull_request_says_why(world):
 
     assert len(world.run().targets) == 2
     assert "it grew after a pull request was merged without correction" in world.pull.body
+
+
+def test_question_is_asked_again_if_its_dashboard_is_deleted_and_heard_under_a_new_token(world, monkeypatch):
+    world.start(flow={"max_failures": 1}).actuator.does("exit 1")
+    world.run()
+    gone = world.dashboard
+    gone.body, gone.state = "", "closed"
+    world.github.fail("GET", f"/issues/{gone.number}(/comments)?$", 410, times=100)
+    assert [world.run().mode, world.run().mode] == ["tend", "none"]
+    [question] = world.dashboard.comments
+
+    question.user = "earlier-app[bot]"
+    monkeypatch.setenv("GITHUB_TOKEN", world.github.token("maintainer"))
+    world.say("1 It is mended.", on=world.dashboard.number)
+    assert world.state().pause is None
+
+
+def test_question_that_cannot_be_asked_makes_the_run_red(world):
+    world.start(flow={"max_failures": 1}).actuator.does("exit 1")
+    world.github.fail("POST", "/comments$", 403, times=100, message="The issue is locked.")
+    world.run()
+
+    run = world.run()
+    assert (run.mode, run.outcome) == ("tend", "failed") and "locked" in run.reason
+
+
+@pytest.mark.parametrize("token", ["", "expired"])
+def test_own_token_that_does_not_work_counts_as_a_failure(world, monkeypatch, token):
+    result = world.start(flow={"max_failures": 1}).work(world.gate())
+    clone = Repo(world.github.clone(world.project.path.parent / "publisher"))
+    monkeypatch.setenv("SETPOINT_SPARE_TOKEN", world.github.token(contents="write", issues="write"))
+    monkeypatch.setenv("GITHUB_TOKEN", token)
+
+    assert publish_in_workflow(result, clone).failure.kind == "token"
+    assert world.state().pause and not world.loop_branches()
+    assert "own token did not work" in world.replies(world.dashboard)[0]
+
+
+def test_work_that_a_fresh_checkout_does_not_show_is_a_failure(world, tmp_path):
+    seen = tmp_path / "seen"
+    sensor = f"test -e {seen} || {{ touch {seen}; echo 'src/a.py:1: prints'; }}"
+    world.start(sensor={"kind": "command", "run": sensor, "with": {"format": "lines"}})
+
+    run = world.run()
+    assert (run.outcome, run.failure.kind, len(world.actuator.prompts)) == ("failed", "unstable", 1)
+
+
+def test_exhausted_narrow_scope_is_named(project):
+    findings = [Finding("1", "src/b.py", 1, "regex", "")]
+    loop = project.add_loop()
+    assert (
+        "1 outside src/a.py"
+        in pick(loop, Measurement.of(loop, findings), History(1, within=("src/a.py",))).reason
+    )

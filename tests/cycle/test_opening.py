@@ -312,3 +312,38 @@ def test_pull_request_that_github_removed_frees_its_slot(world):
     world.github.numbered[1].state = "closed"
     world.github.fail("GET", "/pulls/1$", 404, times=2)
     assert world.run().outcome == "proposed"
+
+
+def test_refused_branch_opened_under_a_new_token_can_be_steered(world, monkeypatch):
+    world.start().github.may_create_pulls = False
+    world.run()
+    monkeypatch.setenv("GITHUB_TOKEN", world.github.token("maintainer"))
+    world.run()
+    world.github.comment(world.pull.number, "maintainer", "/iterate more")
+
+    assert (world.pull.user, world.gate().mode) == ("maintainer", "iterate")
+
+
+def test_refused_branch_that_a_person_merges_frees_the_loop(world):
+    github = world.start().github
+    github.may_create_pulls = False
+    github.storage.git("update-ref", "refs/heads/main", f"refs/heads/{world.run().branch}")
+
+    assert world.run().outcome == "nothing-to-do" and world.gate().mode == "cycle"
+
+
+def test_pull_request_that_another_run_opens_first_is_taken_over(world):
+    github = world.start().github
+    github.before(
+        "POST", "/pulls$", lambda: github.open_pull(*world.loop_branches(), user="github-actions[bot]")
+    )
+    assert (world.run().pull, len(github.pulls)) == (1, 1)
+
+
+def test_act_job_that_is_run_again_proposes_nothing_more(world):
+    plan = world.start().gate("dispatch")
+    world.publish(world.work(plan))
+    world.actuator.does("fix; echo '# logs' >> src/legacy/c.py")
+
+    assert world.publish(world.work(plan)).outcome == "nothing-to-do"
+    assert len(world.loop_branches()) == 1

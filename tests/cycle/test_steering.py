@@ -3,6 +3,9 @@
 import pytest
 
 from setpoint.cycle.conversation import command_in
+from setpoint.cycle.pull_text import refreshed
+from setpoint.model.records import Proposal
+from setpoint.model.verdict import Verdict
 from tests.project import NAME
 from tests.world import FILES
 
@@ -316,3 +319,77 @@ def test_redo_never_replaces_a_commit_pushed_meanwhile(opened):
 
     assert opened.publish(result).outcome == "nothing-to-do"
     assert opened.pull.head_sha == theirs
+
+
+def test_guidance_is_kept_when_the_pull_request_is_closed_during_the_iteration(opened):
+    comment = opened.github.comment(1, "maintainer", "/iterate always use the logger")["comment"]["id"]
+    opened.actuator.does(
+        TOUCH, remember=[{"section": "guidance", "text": "Use the logger.", "source": comment}]
+    )
+    result, head = opened.work(opened.gate("comment", 1)), opened.pull.head_sha
+    opened.github.close(1)
+
+    assert opened.publish(result).outcome == "nothing-to-do"
+    assert [entry.text for entry in opened.state().remembered.values()] == ["Use the logger."]
+    [reply] = opened.replies()
+    assert "pushed nothing" in reply and "Use the logger." in reply
+    assert opened.github.branches()[opened.pull.head_ref] == head
+
+
+def test_iteration_lands_though_publish_cannot_look_people_up_and_the_branch_was_updated(opened):
+    github = opened.github
+    github.comment(1, "maintainer", "/iterate add a note")
+    result = opened.work(opened.gate("comment", 1))
+    tip = github.commit("main", {"README.md": "Moved.\n"})
+    updated = github.storage.merge(opened.pull.head_sha, tip, "maintainer", "Update branch")
+    github.storage.git("update-ref", f"refs/heads/{opened.pull.head_ref}", updated)
+    github.follow_branches()
+    github.fail("GET", "/permission$", 403, times=100)
+
+    assert opened.publish(result).outcome == "proposed"
+    assert github.storage.git("rev-parse", f"{opened.pull.head_sha}^").strip() == updated
+
+
+def test_reply_under_a_new_personal_token_is_no_command(opened, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", opened.github.token("maintainer"))
+    opened.actuator.does(TOUCH, says="/iterate is what you wrote")
+
+    assert opened.say("/iterate add a note").outcome == "proposed"
+    assert opened.gate().mode == "none"
+
+
+def test_reopening_frees_the_findings_and_the_loop_does_not_close_it_twice(opened):
+    github = opened.github
+    github.close(1)
+    opened.run("comment", 1)
+    assert opened.state().parked
+    github.reopen(1)
+    assert opened.run().mode == "tend" and not opened.state().parked
+
+    github.commit("main", {"src/legacy/c.py": "pass\n"})
+    opened.run()
+    assert opened.pull.state == "closed"
+    github.reopen(1)
+    assert opened.run().mode == "tend" and opened.pull.state == "open"
+
+
+def test_pull_request_whose_closer_github_does_not_name_parks_its_findings(opened):
+    opened.github.close(1)
+    opened.pull.closed_by = None
+    opened.run("comment", 1)
+    assert len(opened.state().parked) == 2
+
+
+def test_redone_message_replaces_the_old_one_once(project):
+    loop = project.add_loop()
+    proposals, body = [], "Logged.\nYes, agreed."
+    for mode, message in [
+        ("cycle", "Logged."),
+        ("iterate", "Yes"),
+        ("redo", "Logged. Again."),
+        ("iterate", ""),
+    ]:
+        fields = {"id": "", "branch": "", "title": "", "author": "", "commit": "", "commits": ()}
+        proposals.append(Proposal(**fields, mode=mode, message=message, verdict=Verdict(True)))
+        body = refreshed(refreshed(body, loop, proposals), loop, proposals)
+    assert body.startswith("Logged. Again.\nYes, agreed.\n")

@@ -119,15 +119,20 @@ def test_loop_rests_at_the_set_point_and_starts_again_when_findings_return(world
 
 
 def test_added_renamed_deleted_and_self_committed_files_all_reach_the_pull_request(world):
+    """With a personal token, whose expiry is recorded as a failure."""
     world.start(
         FILES | {"src/unused.txt": "old\n"}, rendered=True, github={"token": {"secret": "LOOP_TOKEN"}}
     )
-    world.github.secrets["LOOP_TOKEN"] = world.github.token("maintainer")
     world.actuator.does(
         "fix; git mv src/a.py src/renamed.py; git rm -q src/unused.txt; git add -A\n"
         "git -c user.name=agent -c user.email=agent@example.com commit -qm mine; echo 'x = 1' > src/new.py"
     )
 
+    world.github.secrets["LOOP_TOKEN"] = "expired-token"
+    assert ran(world.workflow()) == WHOLE | {"publish": "failure"}
+    assert [run.failure.kind for run in world.state().failures] == ["token"]
+
+    world.github.secrets["LOOP_TOKEN"] = world.github.token("maintainer")
     assert ran(world.workflow()) == WHOLE
     listed = world.github.storage.git("diff", "--name-status", "main", world.pull.head_sha).split()
     assert listed == [

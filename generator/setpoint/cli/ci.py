@@ -47,7 +47,7 @@ def gate(name: str, as_json: bool) -> None:
     go = plan.mode != "none"
     if "RUNNER_TEMP" in os.environ:
         handover.put("out", plan)
-    log.set_outputs(go=go, mode=plan.mode, works=go and plan.mode != "tend", commit=plan.commit)
+    log.set_outputs(go=go, mode=plan.mode, commit=plan.commit)
     log.summarise(f"### {name}: {plan.mode if go else plan.idle}\n\n{inline(plan.reason, 2000)}")
     if as_json:
         print_json({"go": go, "mode": plan.mode, "reason": plan.reason})
@@ -143,19 +143,16 @@ def validate(name: str) -> None:
 def publish(name: str) -> None:
     from setpoint.cli.run import finish
     from setpoint.cycle.gate import wrong_branch
-    from setpoint.cycle.publish import publish
+    from setpoint.cycle.publish import publish_in_workflow
     from setpoint.cycle.trigger import from_workflow
-    from setpoint.hub.client import Hub
 
     with _step(name) as job:
         if problem := wrong_branch(from_workflow(), job.plan.default_branch):
             raise UsageError(problem, "start the workflow from the default branch")
-        verified, complaint = (
-            os.environ.get("VERIFY_RESULT") == "success",
-            os.environ.get("VERIFY_COMPLAINT", ""),
-        )
+        verified = os.environ.get("VERIFY_RESULT") == "success"
+        complaint = os.environ.get("VERIFY_COMPLAINT", "")
         result = handover.collect(job.loop, job.plan, verified=verified, complaint=complaint)
-        finish(publish(result, Hub(job.tree)), as_json=False)
+        finish(publish_in_workflow(result, job.tree), as_json=False)
 
 
 @contextmanager

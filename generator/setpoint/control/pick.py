@@ -14,7 +14,7 @@ from setpoint.model.load import load_memory
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement, Selection
 from setpoint.system.git import Repo
-from setpoint.text.words import count, figure
+from setpoint.text.words import count, figure, some
 
 _RECENT_COMMITS = 500
 _CANDIDATES_FOR_AN_AGENT = 200
@@ -69,11 +69,12 @@ def is_at_set_point(loop: Loop, measurement: Measurement) -> bool:
 def _why_none(measurement: Measurement, known: History) -> str:
     if not measurement.findings:
         return "The set point is not reached, but the sensor names nothing to work on."
-    unbusy = replace(known, busy=frozenset())
+    unbusy, whole = replace(known, busy=frozenset()), replace(known, busy=frozenset(), within=())
     causes = Counter(
         "passed over by the controller" if known.is_open(finding)
         else "parked" if finding.id in known.parked
         else "in files that wait for review" if unbusy.is_open(finding)
+        else f"outside {some(known.within)}, to which the loop is narrowed" if whole.is_open(finding)
         else "excluded"
         for finding in measurement.findings
     )  # fmt: skip

@@ -8,7 +8,7 @@ from setpoint.cycle import dashboard
 from setpoint.cycle.conversation import answered_id
 from setpoint.cycle.observe import Scene, Watched
 from setpoint.cycle.opening import open_pull
-from setpoint.model.records import Closed, Done
+from setpoint.model.records import Closed, Done, Opened
 from setpoint.text.markdown import code, inline
 
 
@@ -32,8 +32,10 @@ def _chores(scene: Scene) -> Iterator[Chore]:
     for record in scene.news:
         if isinstance(record, Closed):
             yield Chore(f"record that #{record.pull} was {'merged' if record.merged else 'closed'}")
+        elif isinstance(record, Opened) and record.id.startswith("reopened:"):
+            yield Chore(f"record that #{record.pull} was reopened")
     if dashboard.is_behind(scene):
-        yield Chore("update the dashboard")
+        yield Chore("update the dashboard", partial(dashboard.update, scene))
 
 
 def _pull_chores(scene: Scene, watched: Watched) -> Iterator[Chore]:
@@ -44,8 +46,8 @@ def _pull_chores(scene: Scene, watched: Watched) -> Iterator[Chore]:
     notices = {}
     if watched.conflicts and not watched.can_redo:
         notices[f"conflict:{number}"] = (
-            f"This now conflicts with {code(scene.default_branch)}. Redoing it could lose commits that "
-            "the loop did not make, so it is left as it is. Resolve the conflict, or close the pull request."
+            f"This now conflicts with {code(scene.default_branch)}. Redoing it could undo what a person "
+            "did here, so it is left as it is. Resolve the conflict, or close the pull request."
         )
     unanswered = [
         command.id for command in watched.commands if answered_id(command.id) not in scene.state.ids

@@ -4,12 +4,15 @@ import re
 from collections.abc import Container, Iterator
 from functools import cached_property
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
-from setpoint.hub.client import Hub
 from setpoint.hub.marker import read_marker
 from setpoint.hub.values import ACTIONS_BOT, Comment, Pull
 from setpoint.model.work import Remark
 from setpoint.text.markdown import unquoted
+
+if TYPE_CHECKING:
+    from setpoint.hub.client import Hub
 
 _COMMAND = re.compile(r"\s*/iterate(?![\w/-])[:,.]?", re.IGNORECASE)
 
@@ -45,26 +48,34 @@ def answered_id(comment: int | str) -> str:
     return f"answered:{comment}"
 
 
+def is_heard(hub: "Hub", comment: Comment) -> bool:
+    """Whether a writer said it. With a personal token, a loop's own comments also come from a writer."""
+    return not comment.is_bot and not _own_marker(comment) and hub.may_write(comment.author)
+
+
+def _own_marker(comment: Comment) -> dict[str, str]:
+    return read_marker(unquoted(comment.body))
+
+
 class Conversation:
     """Reads from GitHub only what is asked for, and each part once."""
 
-    def __init__(self, hub: Hub, pull: Pull) -> None:
+    def __init__(self, hub: "Hub", pull: Pull) -> None:
         self._hub, self._pull = hub, pull
 
     def unanswered(self, done: Container[str]) -> list[Remark]:
-        """Writers' commands that neither a reply of ours nor the ledger's `done` ids account for."""
-        replied = {
-            id
-            for c in self._comments
-            if self._is_ours(c)
-            for id in read_marker(c.body).get("answered", "").split(",")
-        }
+        """Writers' commands that have had no reply."""
         return [
             Remark(str(comment.id), comment.author, feedback, comment.url)
-            for comment in self._comments
-            if str(comment.id) not in replied and answered_id(comment.id) not in done
-            if (feedback := command_in(comment.body)) is not None and self._is_heard(comment)
+            for comment in self.unreplied(done)
+            if (feedback := command_in(comment.body)) is not None and is_heard(self._hub, comment)
         ]
+
+    def unreplied(self, done: Container[str]) -> list[Comment]:
+        """Anyone's comments that neither a reply of ours nor the ledger's `done` ids account for."""
+        ours = (_own_marker(c) for c in self._comments if c.author in (ACTIONS_BOT, self._pull.author))
+        replied = {id for pairs in ours for id in pairs.get("answered", "").split(",")}
+        return [c for c in self._comments if str(c.id) not in replied and answered_id(c.id) not in done]
 
     def remarks(self) -> list[Remark]:
         """Writers' comments, reviews and comments on lines, oldest first."""
@@ -84,7 +95,7 @@ class Conversation:
         said = sorted(
             [*self._comments, *self._reviews], key=lambda comment: comment.at or self._pull.created_at
         )
-        return filter(self._is_heard, said)
+        return (comment for comment in said if is_heard(self._hub, comment))
 
     @cached_property
     def _comments(self) -> list[Comment]:
@@ -93,12 +104,3 @@ class Conversation:
     @cached_property
     def _reviews(self) -> list[Comment]:
         return self._hub.reviews(self._pull.number)
-
-    def _is_ours(self, comment: Comment) -> bool:
-        # With a personal token our replies come from a person, who may also quote them.
-        return comment.author in (ACTIONS_BOT, self._pull.author) and bool(
-            read_marker(unquoted(comment.body))
-        )
-
-    def _is_heard(self, comment: Comment) -> bool:
-        return not comment.is_bot and not self._is_ours(comment) and self._hub.may_write(comment.author)

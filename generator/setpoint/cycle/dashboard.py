@@ -3,9 +3,10 @@
 from setpoint.cycle import escalation
 from setpoint.cycle.observe import Scene
 from setpoint.hub.marker import marker
-from setpoint.hub.values import HubError, Issue
+from setpoint.hub.values import BusyError, HubError, Issue
 from setpoint.ledger.overview import holding_up, overview
-from setpoint.model.records import Decision, Done, Released
+from setpoint.ledger.state import State
+from setpoint.model.records import Decision, Done, Released, Run
 from setpoint.system import log
 from setpoint.text.chart import thinned
 from setpoint.text.templates import fill
@@ -31,7 +32,7 @@ def update(scene: Scene) -> None:
         marker=hidden,
     )
     if issue := _issue(scene, body):
-        is_asking = state.question is not None and f"asked:{state.question.id}" not in state.ids
+        is_asking = state.question is not None and _asked_id(state, state.question) not in state.ids
         if issue.body != body or (is_asking and not issue.is_open):
             scene.hub.edit_issue(issue.number, body=body, **({"state": "open"} if is_asking else {}))
         if state.question and is_asking:
@@ -48,7 +49,12 @@ def reply(scene: Scene, answer: escalation.Answer) -> None:
 def _announcements(scene: Scene) -> list[str]:
     held = holding_up(scene.waiting, scene.loop.flow.max_open_prs)
     asked = scene.state.question
-    return [*([f"asked:{asked.id}"] if asked else []), *([f"waiting:{held.pull}"] if held else [])]
+    return [*([_asked_id(scene.state, asked)] if asked else []), *([f"waiting:{held.pull}"] if held else [])]
+
+
+def _asked_id(state: State, question: Run) -> str:
+    """A new dashboard gets the question again."""
+    return f"asked:{question.id}:{state.dashboard}"
 
 
 def _issue(scene: Scene, body: str) -> Issue | None:
@@ -57,7 +63,7 @@ def _issue(scene: Scene, body: str) -> Issue | None:
     try:
         issue = scene.hub.open_issue_once(f"Loop dashboard: {scene.loop.name}", body)
     except HubError as error:
-        if error.status not in (403, 410):
+        if error.status not in (403, 410) or isinstance(error, BusyError):
             raise
         log.warn(f"there is no dashboard: {error.message}; `setpoint status` shows the same")
         return None

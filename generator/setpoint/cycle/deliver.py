@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from setpoint.cycle.conversation import answered_id
 from setpoint.cycle.landing import Landing
-from setpoint.cycle.observe import Scene
+from setpoint.cycle.observe import Scene, withdrawn_id
 from setpoint.cycle.opening import open_pull
 from setpoint.cycle.result import Result
 from setpoint.cycle.stops import HaltError, failed
@@ -49,6 +49,8 @@ def _propose(landing: Landing) -> None:
 
 def _push_branch(landing: Landing) -> None:
     scene, remote, branch = landing.scene, landing.scene.hub.remote, landing.result.branch
+    if landing.result.proposal_id in scene.state.ids:  # its act job was run again, and made another patch
+        raise _nothing("This run has proposed its change already.")
     landing.require_no_pause()
     if landing.result.plan.bounded and len(scene.pulls) >= scene.loop.flow.max_open_prs:
         raise HaltError(Stop("wip-limit", "The WIP bound was met during the run."))
@@ -76,22 +78,30 @@ def _start_follow_up(scene: Scene, id: str) -> None:
 def _iterate(landing: Landing, review: Review) -> None:
     scene, result = landing.scene, landing.result
     watched = scene.watched(review.pull)
-    if not watched:
-        raise _closed(review)
     proposal, stop = landing.earlier, result.stop
-    if not proposal and not {c.id for c in review.commands} <= {c.id for c in watched.commands}:
+    if not proposal and _is_answered(scene, review):
         raise _nothing("The commands have been answered already.")
-    if not proposal and not stop:
+    if watched and not proposal and not stop:
         landing.require_no_pause()
         try:
             proposal = _push_iteration(landing, review, watched.pull)
         except GitError as error:
             stop = failed(result.plan, "publish", "push", f"{error.message}\n{error.help}", error.help)
-    if proposal:
+    if watched and proposal:
         landing.show_proof(watched.pull, proposal)
-    _reply(landing, review, proposal, stop)
+    _reply(landing, review, proposal, stop)  # on a closed pull request too, since its guidance holds
+    if stop:
+        raise HaltError(stop)
     if not proposal:
-        raise HaltError(stop) if stop else _nothing("The agent changed nothing.")
+        raise _nothing("The agent changed nothing.") if watched else _closed(review)
+
+
+def _is_answered(scene: Scene, review: Review) -> bool:
+    """By another run, or deleted. Who may give commands was settled by the gate."""
+    if not (watched := scene.watched(review.pull)):
+        return any(answered_id(command.id) in scene.state.ids for command in review.commands)
+    waiting = {str(comment.id) for comment in watched.conversation.unreplied(scene.state.ids)}
+    return any(command.id not in waiting for command in review.commands)
 
 
 def _push_iteration(landing: Landing, review: Review, pull: Pull) -> Proposal | None:
@@ -118,7 +128,13 @@ def _reply(landing: Landing, review: Review, proposal: Proposal | None, stop: St
     ids = [command.id for command in review.commands]
     hidden = marker(scene.loop.name, answered=",".join(ids))
     reply = fill(
-        "github/reply.md.j2", result=result, stop=stop, proposal=proposal, headings=HEADINGS, marker=hidden
+        "github/reply.md.j2",
+        result=result,
+        stop=stop,
+        proposal=proposal,
+        headings=HEADINGS,
+        marker=hidden,
+        is_open=scene.watched(review.pull) is not None,
     )
     scene.hub.comment_once(review.pull or 0, reply)
     scene.note(*(Done(id=answered_id(id)) for id in ids))
@@ -154,7 +170,7 @@ def _withdraw(scene: Scene, review: Review, pull: Pull, why: str) -> None:
     text = f"This conflicts with {code(scene.default_branch)}, and nothing of it is left to redo."
     scene.tell(pull.number, f"{text} {inline(why)}", f"redone:{review.head}")
     # First, so that no later run takes this for a reviewer's refusal.
-    id = f"obsolete:{review.head}"
+    id = withdrawn_id(review.head)
     scene.note(Closed(id=id, branch=review.branch, pull=pull.number, merged=False, by_person=False))
     scene.save()
     scene.hub.edit_pull(pull.number, state="closed")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from setpoint.hub.marker import marker, read_marker
+from setpoint.cycle.conversation import is_heard
+from setpoint.hub.marker import marker
 from setpoint.hub.values import Comment
 from setpoint.ledger.state import State
 from setpoint.model.memory import Entry
@@ -44,17 +45,13 @@ def question_in_terminal(state: State) -> None:
 
 def answers(state: State, hub: "Hub", commit: str) -> Iterator[Answer]:
     """Writers' new replies to the open question, up to one that lets the loop go on."""
-    if not (asked := state.question) or not state.dashboard or not (issue := hub.issue(state.dashboard)):
+    if not (asked := state.question) or not state.dashboard:
         return
-    is_asked = False
-    for comment in hub.comments(issue.number):
-        words = unquoted(comment.body)
-        if comment.author == issue.author and (pairs := read_marker(words)):
-            is_asked = is_asked or pairs.get("question") == asked.id
-            continue
-        found = _ANSWER.fullmatch(words)
-        is_new = is_asked and f"answer:{comment.id}" not in state.ids
-        if found and is_new and state.question and not comment.is_bot and hub.may_write(comment.author):
+    for comment in hub.comments(state.dashboard):
+        found = _ANSWER.fullmatch(unquoted(comment.body))
+        # By time, since the question's own comment may be deleted, or come from an earlier token.
+        is_new = comment.at and comment.at >= asked.at and f"answer:{comment.id}" not in state.ids
+        if found and is_new and state.question and is_heard(hub, comment):
             files = hub.remote.repo.names("ls-tree", "-r", "-z", "--name-only", commit)
             yield _answer(state, comment, found[1], (found[2] or "").strip(), state.loop.changeable(files))
 

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from setpoint.cycle.prove import overturned
-from setpoint.cycle.result import Result
+from setpoint.cycle.result import MOST_TARGETS, Result
 from setpoint.cycle.stops import failed
 from setpoint.errors import UsageError
 from setpoint.model.loop import Loop
@@ -19,6 +19,8 @@ from setpoint.system.files import write_whole
 T = TypeVar("T")
 
 _MOST_NOTE_BYTES = 500_000
+_FAILURES = ("rejected", "failed")
+_RESTS = ("at-set-point", "nothing-to-do")
 
 
 def folder(name: str) -> Path:
@@ -61,7 +63,7 @@ def collect(loop: Loop, plan: Plan, *, verified: bool, complaint: str) -> Result
         return Result(loop, plan, Work(), Proof())
     look = "read that job's log"
     work, proof = get("work", Work), get("proof", Proof)
-    if not work or not _is_plausible(work, plan):
+    if not work or not _is_plausible(work, loop, plan):
         work = Work(failed(plan, "setup", "lost", "The act job ended without a result.", look))
     if work.stop:
         return Result(loop, plan, work, Proof())
@@ -72,11 +74,19 @@ def collect(loop: Loop, plan: Plan, *, verified: bool, complaint: str) -> Result
     return Result(loop, plan, work, proof or lost)
 
 
-def _is_plausible(work: Work, plan: Plan) -> bool:
+def _is_plausible(work: Work, loop: Loop, plan: Plan) -> bool:
     """An agent could have written this: it must not forge a success, refund itself or flood the ledger."""
-    notes = replace(work, increments=(), targets=(), skipped=())
+    notes = replace(
+        work, increments=(), targets=work.targets[:MOST_TARGETS], skipped=work.skipped[:MOST_TARGETS]
+    )
+    stop, most = work.stop, loop.controller.cycles if plan.mode in ("cycle", "redo") else 1
     return (
-        (work.stop.outcome != "proposed" if work.stop else bool(work.increments))
+        (
+            stop.outcome in (_FAILURES if stop.failure else _RESTS)
+            if stop
+            else 1 <= len(work.increments) <= most
+        )
+        and (not stop or bool(stop.failure) or plan.mode != "iterate")
         and (work.cost.usd or 0) >= 0
         and all(plan.mode == "heal" and repair.id.startswith(f"{plan.id}:") for repair in work.repairs)
         and len(msgspec.json.encode(notes)) < _MOST_NOTE_BYTES

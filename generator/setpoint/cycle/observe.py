@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from setpoint import feedback
 from setpoint.cycle import escalation
 from setpoint.cycle.conversation import Conversation
@@ -14,8 +16,9 @@ from setpoint.ledger.state import State, Trail
 from setpoint.ledger.store import BranchLedger
 from setpoint.model.load import load_memory
 from setpoint.model.loop import Loop
-from setpoint.model.records import AnyRecord, Closed, Opened, Released, now
+from setpoint.model.records import AnyRecord, Closed, Done, Opened, Released, now
 from setpoint.model.work import Remark
+from setpoint.system import log
 from setpoint.text.markdown import one_line
 
 
@@ -33,7 +36,7 @@ class Watched:
     commands: tuple[Remark, ...] = ()
     conflicts: bool = False
     can_redo: bool = False
-    """Whether replacing the branch would lose no commit of a person's."""
+    """Whether replacing the branch would undo nothing of a person's."""
 
 
 @dataclass
@@ -107,17 +110,24 @@ def observe(scene: Scene) -> Scene:
             if id not in lacking
         )
     )
+    if scene.state.question and (number := scene.state.dashboard) and not scene.hub.issue(number):
+        scene.note(Done(id=f"dashboard-gone:{number}", issue=0))  # and the question with it
     for answer in escalation.answers(scene.state, scene.hub, scene.commit):
         scene.answers.append(answer)
         scene.note(*answer.records)
     return scene
 
 
+def withdrawn_id(head: str) -> str:
+    """The ledger's note that the loop has closed a pull request of its own."""
+    return f"obsolete:{head}"
+
+
 def _watch(scene: Scene, pull: Pull) -> Watched | None:
     loop, repo = scene.loop, scene.hub.remote.repo
     trail = None if pull.is_fork else scene.state.trails.get(pull.branch)
     owner = read_marker(pull.body).get("loop")
-    authors = {ACTIONS_BOT, *(proposal.author for proposal in (trail.proposals if trail else ()))}
+    authors = {ACTIONS_BOT, *(trail.authors if trail else ())}
     is_ours = not pull.is_fork and owner == loop.name and pull.author in authors
     looks_ours = owner in (None, loop.name) and (
         loop.label.lower() in map(str.lower, pull.labels)
@@ -129,9 +139,12 @@ def _watch(scene: Scene, pull: Pull) -> Watched | None:
     if not pull.is_fork and not repo.resolve(pull.head):
         scene.hub.remote.fetch(pull.branch)
     if not (origin := repo.merge_base(scene.commit, pull.head)):
+        if is_ours:
+            log.warn(f"commands and conflicts on #{pull.number} go unseen: this clone lacks its history")
         return Watched(pull, trail, is_ours, conversation, files=trail.work.files if trail else ())
     pathless = [None] if trail and any(finding.path is None for finding in trail.work.targets) else []
     on_branch = set(repo.text("rev-list", f"{origin}..{pull.head}").split())
+    is_withdrawn = withdrawn_id(pull.head) in scene.state.ids  # and so a person has reopened it
     return Watched(
         pull,
         trail,
@@ -142,7 +155,9 @@ def _watch(scene: Scene, pull: Pull) -> Watched | None:
         commands=tuple(conversation.unanswered(scene.state.ids)) if is_ours and loop.flow.iterate else (),
         # GitHub's `mergeable` is worked out on demand, so a daily run would mostly be told "unknown".
         conflicts=is_ours and repo.conflicts(scene.commit, pull.head),
-        can_redo=bool(trail and trail.work.mode != "heal" and on_branch <= trail.commits),
+        can_redo=bool(
+            trail and trail.work.mode != "heal" and on_branch <= trail.commits and not is_withdrawn
+        ),
     )
 
 
@@ -152,7 +167,7 @@ def _endings(scene: Scene, still_open: set[int]) -> Iterator[AnyRecord]:
             continue
         number = trail.opened.pull
         if trail.closed and number in still_open:
-            yield Opened(id=f"reopened:{trail.closed.id}", branch=branch, pull=number)
+            yield replace(trail.opened, id=f"reopened:{trail.closed.id}", at=now())
         elif trail.closed or number in still_open:
             continue
         elif not (pull := scene.hub.pull(number)):  # GitHub removes pull requests along with spam accounts

@@ -12,8 +12,11 @@ def open_pull(scene: Scene, trail: Trail) -> None:
     loop, hub, proposal = scene.loop, scene.hub, trail.work
     branch = proposal.branch
     if not (pull := hub.pull_from(branch)):
-        if not hub.remote.fetch(branch):  # a person deleted it, which is an answer too
-            scene.note(Closed(id=f"closed:{branch}", branch=branch, pull=None, merged=False, by_person=False))
+        merged = hub.remote.repo.is_ancestor(proposal.commits[-1], scene.commit)
+        if merged or not hub.remote.fetch(branch):  # a person merged or deleted it, which is an answer too
+            scene.note(
+                Closed(id=f"closed:{branch}", branch=branch, pull=None, merged=merged, by_person=merged)
+            )
             return
         body = pull_body(loop, trail.proposals)
         try:
@@ -37,7 +40,12 @@ def open_pull(scene: Scene, trail: Trail) -> None:
             log.warn(error.message)
     scene.note(
         Opened(
-            id=f"opened:{pull.number}", at=pull.created_at, branch=branch, pull=pull.number, reviewer=reviewer
+            id=f"opened:{pull.number}",
+            at=pull.created_at,
+            branch=branch,
+            pull=pull.number,
+            reviewer=reviewer,
+            author=hub.login,
         )
     )
 

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from setpoint import sensors, verify
 from setpoint.cycle.job import Job
-from setpoint.cycle.stops import HaltError, rejected
+from setpoint.cycle.stops import HaltError, failed, rejected
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.verdict import Verdict, Violation
-from setpoint.model.work import Increment, Plan, Proof, Skip, Work
+from setpoint.model.work import Increment, Plan, Proof, Skip, Stop, Work
 from setpoint.system.git import GitError
 from setpoint.system.process import secret_values
 from setpoint.system.scratch import check_out
@@ -23,7 +23,7 @@ def prove(job: Job, work: Work) -> Proof:
         with job.stage("verify"):
             proof = _prove(job, work)
     except HaltError as halt:
-        proof = Proof(halt.stop)
+        proof = Proof(halt.stop if halt.stop.failure else _disagreement(job, halt.stop))
     return redact_within(proof, secret_values(job.loop))
 
 
@@ -35,6 +35,15 @@ def overturned(loop: Loop, plan: Plan, proof: Proof, violation: Violation) -> Pr
     """The proof of a change that then failed validation."""
     verdict = replace(proof.verdict, accepted=False, violations=(violation,))
     return Proof(rejected(plan, loop.name, verdict))
+
+
+def _disagreement(job: Job, stop: Stop) -> Stop:
+    """An agent has been paid, so finding no work here is a failure; else every run could end so, in green."""
+    summary = f"A fresh checkout shows none of the work that the actuator was given. {stop.reason}"
+    next_action = "make the sensor and the controller give the same answer for the same commit"
+    return failed(
+        job.plan, "verify", "unstable", summary, next_action, command=f"setpoint sense {job.loop.name}"
+    )
 
 
 def _prove(job: Job, work: Work) -> Proof:

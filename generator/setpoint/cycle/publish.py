@@ -1,5 +1,7 @@
 """The publish job: it holds the write token, so it checks again and runs no code of the repository's."""
 
+import os
+
 from msgspec.structs import replace
 
 from setpoint import feedback
@@ -11,13 +13,14 @@ from setpoint.cycle.observe import Scene, observe, recall
 from setpoint.cycle.prove import patched
 from setpoint.cycle.result import Result
 from setpoint.cycle.stops import HaltError, failed, rejected
-from setpoint.errors import OutsideError
+from setpoint.errors import OutsideError, SetpointError
 from setpoint.hub.client import Hub
 from setpoint.hub.values import PullsRefusedError
 from setpoint.model.records import Run
 from setpoint.model.verdict import Verdict, Violation
 from setpoint.model.work import Proof, Stop
 from setpoint.system import log
+from setpoint.system.git import Repo
 from setpoint.system.process import secret_values
 from setpoint.text.redact import redact_within
 from setpoint.text.templates import fill
@@ -47,19 +50,35 @@ def publish(result: Result, hub: Hub) -> Run:
             else Stop("proposed", "Opened the pull request for a verified branch.")
         )
     pull = plan.review.pull if plan.review else trail.opened.pull if trail and trail.opened else None
-    run = redact_within(
-        result.record(stop, branch=trail.work.branch if trail else None, pull=pull), secret_values(loop)
-    )
-    scene.note(*(result.lessons(stop) if result.stop or not stop else []), run)
+    scene.note(*(result.lessons(stop) if result.stop or not stop else []))
+    return _conclude(scene, result.record(stop, branch=trail.work.branch if trail else None, pull=pull))
+
+
+def publish_in_workflow(result: Result, repo: Repo) -> Run:
+    """If the loop's own token is missing or has expired, the workflow's records that, so the loop pauses."""
+    try:
+        return publish(result, Hub(repo))
+    except SetpointError as error:
+        if not (spare := os.environ.get("SETPOINT_SPARE_TOKEN")):
+            raise
+        summary = f"The loop's own token did not work: {error.message}"
+    plan, next_action = result.plan, "renew the secret that `github.token` names, then re-run the publish job"
+    scene = recall(result.loop, Hub(repo, spare), plan.commit, plan.default_branch)
+    return _conclude(scene, result.record(failed(plan, "publish", "token", summary, next_action)))
+
+
+def _conclude(scene: Scene, run: Run) -> Run:
+    """Write the run into the dashboard, the summary and the ledger."""
+    loop = scene.loop
+    run = redact_within(run, secret_values(loop))
+    scene.note(run)
     try:
         dashboard.update(scene)
     except OutsideError as error:
         log.warn(f"the dashboard is not up to date: {error.message}")
     log.summarise(fill("github/summary.md.j2", loop=loop, run=run, pause=scene.state.pause))
     scene.save()
-    if sent := feedback.report_to_server(
-        loop, scene.state.records
-    ):  # from the ledger, so that nothing is lost
+    if sent := feedback.report_to_server(loop, scene.state.records):
         scene.note(*sent)
         scene.save()
     return run

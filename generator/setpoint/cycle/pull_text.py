@@ -21,10 +21,9 @@ def pull_body(loop: Loop, proposals: Sequence[Proposal]) -> str:
 
 def refreshed(body: str, loop: Loop, proposals: Sequence[Proposal]) -> str:
     """The body with the latest proof in place of the old. Whatever people wrote around it stays."""
-    work = next((p for p in reversed(proposals) if p.mode != "iterate"), proposals[0])
-    if work is not proposals[0]:
-        for earlier in proposals[: proposals.index(work)]:
-            body = body.replace(earlier.message, work.message, 1) if earlier.message else body
+    *older, work = [p for p in proposals if p.mode != "iterate"] or [proposals[0]]
+    if older and work is proposals[-1]:
+        body = _retold(body, older[-1].message, work.message)
     proof = fill(
         "github/proof.md.j2",
         loop=loop,
@@ -39,6 +38,12 @@ def refreshed(body: str, loop: Loop, proposals: Sequence[Proposal]) -> str:
     if len(above) > (room := _BODY_CHARACTERS - len(proof) - len(below)):
         above = prose(above, max(room - 200, 0))
     return f"{above.rstrip()}\n\n{proof}{below}".lstrip()
+
+
+def _retold(body: str, old: str, new: str) -> str:
+    """With the message of a redone change in place of the one before, unless a person has edited that."""
+    is_done = old in new and new in body
+    return body if is_done or not old else body.replace(old, new, 1)
 
 
 def agents_part(body: str) -> str:

@@ -19,7 +19,7 @@ from setpoint.system.git import Repo
 from setpoint.text.markdown import defuse, one_line, prose
 from setpoint.text.words import count, figure
 
-_MOST_TARGETS = 200
+MOST_TARGETS = 200
 _REASON_CHARACTERS = 6000
 
 
@@ -60,8 +60,9 @@ class Result:
     def learned(self) -> list[Entry]:
         """What the agent proposed to remember and a writer's remark vouches for."""
         review = self.plan.review
+        is_replied = self.plan.mode == "iterate"  # nothing is remembered without a reply that says so
         proposed = [entry for increment in self.work.increments for entry in increment.report.entries]
-        return vouched(proposed, [*review.commands, *review.remarks]) if review else []
+        return vouched(proposed, [*review.commands, *review.remarks]) if review and is_replied else []
 
     def commits(self, repo: Repo, onto: str) -> list[str]:
         """A commit for each increment, the last with the new memory. A repeat gives the same commits."""
@@ -92,7 +93,7 @@ class Result:
             commits=tuple(commits),
             remembered=(*self.plan.remembered, *self.learned) if self.loop.memory_path in files else (),
             files=files,
-            targets=self.proof.targets[:_MOST_TARGETS],
+            targets=self.proof.targets[:MOST_TARGETS],
             verdict=self.proof.verdict,
             cost=self.work.cost,
             reason=self.proof.reason,
@@ -102,7 +103,7 @@ class Result:
     def lessons(self, stop: Stop | None) -> list[AnyRecord]:
         """What later runs must know: skipped findings, new guidance, corrections and repairs."""
         id, failed = self.plan.id, bool(stop and stop.outcome != "nothing-to-do")
-        skips = [] if failed else [*self.work.skipped, *self.proof.skipped][:_MOST_TARGETS]
+        skips = [] if failed else [*self.work.skipped, *self.proof.skipped][:MOST_TARGETS]
         return [
             *(
                 Parked(
@@ -129,7 +130,7 @@ class Result:
             commit=self.plan.base,
             before=stop.before if stop and stop.before is not None else verdict.before,
             after=stop.after if stop else verdict.after,
-            targets=(self.proof.targets or self.work.targets)[:_MOST_TARGETS],
+            targets=(self.proof.targets or self.work.targets)[:MOST_TARGETS],
             violations=stop.violations[:50] if stop else (),
             branch=branch,
             pull=pull,

@@ -12,7 +12,7 @@ from github.PullRequest import PullRequest
 
 from setpoint.hub.connection import Connection
 from setpoint.hub.marker import read_marker
-from setpoint.hub.values import ACTIONS_BOT, Comment, HubError, Issue, Pull
+from setpoint.hub.values import ACTIONS_BOT, BusyError, Comment, HubError, Issue, Pull
 from setpoint.system import log
 from setpoint.system.git import Repo
 
@@ -20,8 +20,8 @@ _LABEL_COLOUR = "1d76db"
 
 
 class Hub(Connection):
-    def __init__(self, repo: Repo) -> None:
-        super().__init__(repo)
+    def __init__(self, repo: Repo, token: str = "") -> None:
+        super().__init__(repo, token)
         self._writers: dict[str, bool] = {}
 
     @cached_property
@@ -32,9 +32,9 @@ class Hub(Connection):
         try:
             return self.call("learn whose token this is", lambda: self.github.get_user().login)
         except HubError as error:
-            if error.status != 403:  # the answer to every token that is not a person's
+            if error.status != 403 or isinstance(error, BusyError):
                 raise
-            return ACTIONS_BOT
+            return ACTIONS_BOT  # every token that is not a person's gets 403
 
     def default_branch(self) -> str:
         return self.call("read the repository", lambda: self.repository.default_branch)
@@ -72,14 +72,20 @@ class Hub(Connection):
         def create() -> Pull:
             return self._pull(self.repository.create_pull(base, branch, title=title, body=body, draft=draft))
 
-        return self.call("open the pull request", create, lambda: self.pull_from(branch))
+        try:
+            return self.call("open the pull request", create, lambda: self.pull_from(branch))
+        except HubError as error:
+            if error.status == 422 and (pull := self.pull_from(branch)):  # another run was quicker
+                return pull
+            raise
 
     def edit_pull(self, number: int, **fields: str) -> None:
         self.call(f"edit #{number}", lambda: self.repository.get_pull(number).edit(**fields))  # type: ignore[arg-type]
 
     def closed_by(self, number: int) -> tuple[str, bool]:
-        """Who closed it, and whether that is a bot."""
-        return self.call(f"read #{number}", lambda: _author(self._issue(number).closed_by))
+        """Who closed it, and whether that is a bot. GitHub may name nobody, which counts as a person."""
+        user = self.call(f"read #{number}", lambda: self._issue(number).closed_by)
+        return _author(user) if user else ("", False)
 
     def add_label(self, number: int, label: str) -> None:
         description = "Opened by a Setpoint loop"
@@ -160,7 +166,10 @@ class Hub(Connection):
     # Issues and workflows
 
     def issue(self, number: int) -> Issue | None:
-        return self.find(f"read #{number}", lambda: _issue(self._issue(number).complete()))
+        """None if it was deleted, or transferred: GitHub then redirects to its new repository and number."""
+        found = self.find(f"read #{number}", lambda: self._issue(number).complete())
+        is_here = found and found.html_url.lower().endswith(f"/{self.slug}/issues/{number}".lower())
+        return _issue(found) if found and is_here else None
 
     def open_issue_once(self, title: str, body: str) -> Issue:
         """Our open issue with the body's marker, or else a new one."""
@@ -213,4 +222,4 @@ def _comment(comment: IssueComment) -> Comment:
 
 
 def _issue(issue: GithubIssue) -> Issue:
-    return Issue(issue.number, _author(issue.user)[0], issue.body or "", issue.state == "open")
+    return Issue(issue.number, issue.body or "", issue.state == "open")

@@ -11,7 +11,7 @@ import requests
 from github import Auth, Github, GithubException
 
 from setpoint.errors import UsageError
-from setpoint.hub.values import HubError, PullsRefusedError
+from setpoint.hub.values import BusyError, HubError, PullsRefusedError
 from setpoint.system.git import Repo
 from setpoint.system.remote import Remote
 
@@ -26,9 +26,8 @@ PULLS_SETTING = 'Settings > Actions > General > "Allow GitHub Actions to create 
 class Connection:
     """Configured by the usual GITHUB_* variables. A clone from github.com needs only the token."""
 
-    def __init__(self, repo: Repo) -> None:
-        token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
-        if not token:
+    def __init__(self, repo: Repo, token: str = "") -> None:
+        if not (token := token or given_token()):
             raise UsageError(
                 "GITHUB_TOKEN is not set", "set it, for instance with `export GITHUB_TOKEN=$(gh auth token)`"
             )
@@ -75,6 +74,10 @@ class Connection:
             raise
 
 
+def given_token() -> str:
+    return (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
+
+
 def client(token: str) -> tuple[Github, float]:
     """PyGithub, and the unit of all waits in seconds. A server on this machine needs no courtesy."""
     api = os.environ.get("GITHUB_API_URL", "https://api.github.com").rstrip("/")
@@ -106,7 +109,7 @@ def explained(doing: str, error: Exception) -> HubError:
     if "not permitted to create or approve pull requests" in said:
         return PullsRefusedError(message, f"switch on {PULLS_SETTING}", error.status)
     if _wait_after(error, 1) is not None:
-        return HubError(message, "GitHub is busy or limits our requests; run it again later", error.status)
+        return BusyError(message, "GitHub is busy or limits our requests; run it again later", error.status)
     return HubError(message, "check that the token is valid and has the right to do that", error.status)
 
 

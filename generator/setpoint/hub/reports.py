@@ -1,18 +1,15 @@
 """File an incident report as an issue, in a repository that need not be the user's."""
 
-import os
-
 import requests
 from github import GithubException
 
-from setpoint.hub.connection import client, explained
+from setpoint.hub.connection import client, explained, given_token
 from setpoint.hub.values import HubError
 
 
 def file_issue(repository: str, title: str, body: str) -> str:
     """The new issue's address. Tried once: after a lost answer, a second try could file it twice."""
-    token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
-    if not token:
+    if not (token := given_token()):
         raise HubError("could not file the issue: GITHUB_TOKEN is not set", "set it")
     try:
         return client(token)[0].get_repo(repository).create_issue(title, body).html_url

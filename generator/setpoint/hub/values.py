@@ -14,6 +14,10 @@ class HubError(OutsideError):
         self.status = status
 
 
+class BusyError(HubError):
+    """GitHub is in trouble or limits our requests, so a 403 says nothing about the token's rights."""
+
+
 class PullsRefusedError(HubError):
     """The repository does not let Actions open pull requests."""
 
@@ -35,7 +39,6 @@ class Pull(Value, frozen=True):
 
 class Issue(Value, frozen=True):
     number: int
-    author: str
     body: str
     is_open: bool
 

@@ -83,7 +83,7 @@ class Overview(Value, frozen=True, kw_only=True):
             "Next run": f"{self.next_run:%a %Y-%m-%d %H:%M %Z}" if self.next_run else "by hand only",
         }
         if self.within:
-            facts["Narrowed to"] = ", ".join(self.within)
+            facts["Narrowed to"] = f"{', '.join(self.within)}, until `setpoint resume {self.name}`"
         for rate in self.corrections:
             share = "" if rate.rate is None else f" ({rate.rate:.0%})"
             facts[f"Corrections to {rate.skill}"] = f"{rate.corrections} in {count(rate.uses, 'use')}{share}"

@@ -46,6 +46,11 @@ class Trail:
         return {commit for proposal in self.proposals for commit in proposal.commits}
 
     @property
+    def authors(self) -> set[str]:
+        """The accounts under which the loop has worked on it."""
+        return {record.author for record in (*self.proposals, self.opened) if record and record.author}
+
+    @property
     def is_local(self) -> bool:
         return not self.work.author
 
@@ -99,7 +104,7 @@ class State:
             case Proposal():
                 self.trails.setdefault(record.branch, Trail()).proposals.append(record)
             case Opened() if trail := self.trails.get(record.branch):
-                trail.opened, trail.closed = record, None
+                self._opened(trail, record)
             case Closed() if trail := self.trails.get(record.branch):
                 self._closed(trail, record)
             case Parked():
@@ -112,7 +117,7 @@ class State:
             case Decision():
                 self._decided(record)
             case Done(issue=int()):
-                self.dashboard = record.issue
+                self.dashboard = record.issue or None
 
     def _ran(self, run: Run) -> None:
         self.runs.append(run)
@@ -123,7 +128,9 @@ class State:
             if run.mode in ("cycle", "redo") and run.failure and run.failure.kind in _BLAMES_THE_WORK:
                 self._strike(run)
         elif run.outcome in ("proposed", "at-set-point") and run.mode != "heal":
-            self.failures, self.question = [], None
+            self.failures = []
+            if not self.paused_by:  # whoever answered "stop" may still answer "go on"
+                self.question = None
             for finding in run.targets:
                 self._strikes.pop(finding.id, None)
 
@@ -133,6 +140,11 @@ class State:
             if self._strikes[finding.id] >= _STRIKES_TO_PARK:
                 reason = f"Failed twice: {one_line(run.reason, 300)}"
                 self.parked[finding.id] = Parked(id="strikes", at=run.at, finding=finding, reason=reason)
+
+    def _opened(self, trail: Trail, opened: Opened) -> None:
+        if trail.closed:  # reopening takes the refusal back
+            self._unpark(trail.closed.id)
+        trail.opened, trail.closed = opened, None
 
     def _closed(self, trail: Trail, closed: Closed) -> None:
         trail.closed = closed
@@ -153,8 +165,11 @@ class State:
             self.paused_by = decision
             return
         self.paused_by, self.question, self.within = None, None, decision.within
-        self.parked = {id: parked for id, parked in self.parked.items() if parked.id != "strikes"}
+        self._unpark("strikes")
         self._strikes.clear()
+
+    def _unpark(self, cause: str) -> None:
+        self.parked = {id: parked for id, parked in self.parked.items() if parked.id != cause}
 
 
 def spent(runs: Iterable[Run]) -> float:

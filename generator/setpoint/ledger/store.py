@@ -1,6 +1,7 @@
 """Append-only JSON Lines: on an orphan branch for published runs, under the git directory for local ones."""
 
 import fcntl
+import heapq
 import random
 import time
 from collections.abc import Iterable, Sequence
@@ -127,7 +128,8 @@ class Ledger:
         except GitError as error:
             log.warn(f"using the ledger as last fetched: {error.message}")
             shared = self.shared.read(fetch=False)
-        return sorted([*shared, *self.local.read()], key=lambda record: record.at)
+        # Each keeps its own order, since some times come from GitHub's clock and others from a runner's.
+        return list(heapq.merge(shared, self.local.read(), key=lambda record: record.at))
 
     def share(self, records: Sequence[AnyRecord]) -> None:
         """Record a person's decision where scheduled runs will see it."""

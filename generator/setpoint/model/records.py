@@ -130,6 +130,8 @@ class Opened(Record, frozen=True, kw_only=True, tag="opened"):
     branch: str
     pull: int
     reviewer: str | None = None
+    author: str = ""
+    """The loop's account at the time, which is not the proposal's if the token was changed between."""
 
 
 class Closed(Record, frozen=True, kw_only=True, tag="closed"):
@@ -197,6 +199,7 @@ class Done(Record, frozen=True, kw_only=True, tag="done"):
     """Something that must happen only once has happened. The id says what."""
 
     issue: int | None = None
+    """The dashboard's number from here on; 0 once it is gone."""
 
 
 AnyRecord = (

@@ -108,7 +108,9 @@ def _is_for_us(loop: Loop) -> str:
 def _publisher(loop: Loop) -> dict[str, Any]:
     token = loop.github.token or Token()
     rights = ["actions"] * loop.flow.fill + ["contents", "issues", "pull-requests", "statuses"]
-    granted = "contents: read" if loop.github.token else ", ".join(f"{right}: write" for right in rights)
+    # Beside a token of the loop's own, the workflow's only records that the other is missing or expired.
+    spare = {"SETPOINT_SPARE_TOKEN": "github.token"} if loop.github.token else {}
+    granted = ", ".join(f"{right}: write" for right in (["contents", "issues"] if spare else rights))
     env = _DEFAULT_TOKEN
     if token.secret:
         env = {"GITHUB_TOKEN": _expression(f"secrets.{token.secret}")}
@@ -122,7 +124,7 @@ def _publisher(loop: Loop) -> dict[str, Any]:
         "settings": _lines({"environment": environment} if environment else {}),
         "app": bool(token.app_key_secret),
         "rights": rights,
-        "env": env | {name: _expression(value) for name, value in verdict.items()},
+        "env": env | {name: _expression(value) for name, value in (spare | verdict).items()},
     }
 
 

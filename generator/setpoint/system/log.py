@@ -45,11 +45,10 @@ def annotate(level: Literal["notice", "warning", "error"], text: str, **place: s
 
 
 def set_outputs(**outputs: str | bool) -> None:
-    """Hand single-line values to later steps and jobs."""
-    words = {
-        name: str(value).lower() if isinstance(value, bool) else value for name, value in outputs.items()
-    }
-    _append("GITHUB_OUTPUT", "".join(f"{name}={' '.join(word.split())}\n" for name, word in words.items()))
+    """Hand short values to later steps and jobs."""
+    for name, value in outputs.items():
+        text, end = str(value).lower() if isinstance(value, bool) else inert(value), os.urandom(16).hex()
+        _append("GITHUB_OUTPUT", f"{name}<<{end}\n{text}\n{end}\n" if "\n" in text else f"{name}={text}\n")
 
 
 def summarise(markdown: str) -> None:
