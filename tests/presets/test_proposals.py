@@ -1,4 +1,5 @@
 from setpoint import scan
+from setpoint.interview.defaults import worth_holding
 from setpoint.presets import Proposal, propose, ranked
 
 BLIND = "try:\n    pass\nexcept Exception:\n    pass\n"
@@ -54,3 +55,8 @@ def test_a_flood_sinks_and_a_cosmetic_one_is_left_out():
 
 def test_a_single_finding_hardly_needs_a_loop():
     assert order(("single", 5, 1), ("steady", 4, 30)) == ["steady", "single"]
+
+
+def test_a_loop_to_hold_at_zero_is_one_whose_sensor_is_known_to_run():
+    guessed, measured = Proposal("a", "", "", 5, 3, 0, estimated=True), Proposal("b", "", "", 4, 3, 0)
+    assert worth_holding([guessed, measured]) == [measured, guessed]

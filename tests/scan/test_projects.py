@@ -169,3 +169,11 @@ def test_a_file_called_tests_is_source_unless_it_holds_tests(scan):
     assert scan(real).language("python").tests == ("tests.py",)
     mixed = scan({"engine/tests.py": "def test_odd(value):\n    return value % 2"})
     assert mixed.language("python").tests == ("/shop/tests.py",)
+
+
+def test_a_loop_on_several_languages_is_checked_in_each_major_one(scan):
+    manifests = {"go.mod": "", "Cargo.toml": "", "package.json": '{"scripts": {"test": "jest"}}'}
+    code = [*(f"src/{n}.rs" for n in range(6)), "cmd/a.go", "cmd/b.go", "web/a.js"]
+    ready = scan(manifests | dict.fromkeys(code, "")).defaults_for("rust", "go", "javascript")
+    assert [check.run for check in ready.checks] == ["cargo test", "go vet ./...", "go test ./..."]
+    assert [command.run for command in ready.setup] == ["go mod download"]

@@ -51,9 +51,9 @@ def with_findings(proposals: list[Proposal], bench: Bench) -> list[Proposal]:
 
 
 def worth_holding(proposals: list[Proposal]) -> list[Proposal]:
-    """Those with no findings that matter enough to be kept so."""
+    """Those with no findings that matter enough to be kept so; first those whose sensor ran."""
     clean = [each for each in proposals if each.count == 0 and each.value >= _WORTH_HOLDING]
-    return sorted(clean, key=lambda each: -each.value)
+    return sorted(clean, key=lambda each: (each.estimated, -each.value))
 
 
 def with_golden(draft: Draft, site: Site, bench: Bench) -> Design:
@@ -73,7 +73,8 @@ def switch_to(kind: str) -> dict[str, object]:
 def without_idle_setup(design: Design, site: Site) -> Design:
     """Installing the project for nothing would only slow each run down."""
     runs = design.verify.commands or design.actuator.run or design.actuator.codemod or needs_setup(design)
-    is_the_scans = any(design.setup == each.setup for each in site.survey.defaults.values())
+    offered = [command for each in site.survey.defaults.values() for command in each.setup]
+    is_the_scans = all(command in offered for command in design.setup)
     return replace(design, setup=()) if is_the_scans and not runs else design
 
 

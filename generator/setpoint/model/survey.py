@@ -1,10 +1,12 @@
 """What a scan learnt about a repository. A `source` is "path:line", and a folder is "." at the root."""
 
-from typing import Any, Literal
+from collections.abc import Iterable
+from typing import Any, Literal, TypeVar
 
 from setpoint.model.loop import SKILL_DIRS, Command, GitHub, Texts
 from setpoint.model.value import Value
 
+T = TypeVar("T")
 Purpose = Literal["install", "build", "lint", "types", "format", "test"]
 SUFFIXES: dict[str, Texts] = {
     "python": (".py",),
@@ -136,8 +138,25 @@ class Survey(Value, frozen=True):
     def tool(self, name: str) -> Tool | None:
         return next((tool for tool in self.tool_details if tool.name == name), None)
 
-    def defaults_for(self, language: str | None = None) -> Defaults:
-        """For a loop on one language's code; with none named, on the repository's main one."""
-        if known := self.language(language or ""):
-            return self.defaults.get(known.ecosystem, Defaults())
-        return next(iter(self.defaults.values()), Defaults())
+    def defaults_for(self, *languages: str) -> Defaults:
+        """For a loop on these languages' code; with none named, on the repository's main one.
+
+        Beside the largest, a language with under a fifth as many files is not worth installing for each run.
+        """
+        known = [each for each in self.languages if each.name in languages]
+        if not known:
+            return next(iter(self.defaults.values()), Defaults())
+        major = [known[0], *(each for each in known if each.sources and each.files * 5 >= known[0].files)]
+        ecosystems = unique(each.ecosystem for each in major)[:3]  # a fourth would overfill the workflow
+        parts = [self.defaults.get(name, Defaults()) for name in ecosystems]
+        return Defaults(
+            unique(command for part in parts for command in part.setup),
+            unique(command for part in parts for command in part.checks),
+            unique(step for part in parts for step in part.steps),
+        )
+
+
+def unique(values: Iterable[T]) -> tuple[T, ...]:
+    """In order, for values that cannot be hashed."""
+    every = list(values)
+    return tuple(value for index, value in enumerate(every) if value not in every[:index])

@@ -110,7 +110,7 @@ class Site:
 
     def _gaps(self, kind: str, languages: list[Language]) -> dict[Where, object]:
         survey = self.survey
-        defaults = survey.defaults_for(languages[0].name if languages else None)
+        defaults = survey.defaults_for(*(each.name for each in languages))
         checks = tuple(pinned(check, survey) for check in defaults.checks)
         title = "refactor:" if survey.conventions.conventional_titles else None
         return {

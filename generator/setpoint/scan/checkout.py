@@ -85,7 +85,7 @@ class Checkout:
                 if not re.search(r"[.-]lock\b", path):
                     self.warn(path, f"it is over {MAX_BYTES:,} bytes")
                 return ""
-            return decode_text(file.read_bytes()).replace("\r\n", "\n")
+            return decode_text(file.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
         except OSError as error:
             self.warn(path, error.strerror or "it cannot be opened")
             return ""

@@ -1,12 +1,11 @@
 """A loop's ready `setup`, checks and workflow steps: few checks, and exactly what they need to run."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
-from setpoint.model.survey import Defaults, Purpose, Tool, Toolchain
+from setpoint.model.survey import Defaults, Purpose, Tool, Toolchain, unique
 from setpoint.scan import programs
 from setpoint.scan.checkout import Checkout
 from setpoint.scan.ci.job import Job
@@ -16,7 +15,6 @@ from setpoint.scan.effect import effect_of
 from setpoint.scan.offers import Candidate
 from setpoint.scan.toolchains import setup_steps, toolchain
 
-T = TypeVar("T")
 # Quick ones first, so that a bad change fails early.
 _ORDER: tuple[Purpose, ...] = ("format", "lint", "types", "test")
 _MIN_SCORE = 50
@@ -60,8 +58,8 @@ class Planner:
             steps += ecosystem.steps(self.checkout, project, needs)
         checks = checks if projects else self._checks(None)
         steps += [_JUST for check in checks if "just" in check.effect.programs]
-        commands = _unique(check.offer.as_command() for check in checks)
-        return Defaults(_unique(setup), commands, _unique(steps)), chains
+        commands = unique(check.offer.as_command() for check in checks)
+        return Defaults(unique(setup), commands, unique(steps)), chains
 
     def _checks(self, project: Project | None) -> list[Candidate]:
         """The best command for each purpose."""
@@ -128,11 +126,7 @@ class Planner:
         return Needs(
             tuple(sorted({name for check in checks for name in check.effect.programs})),
             tuple(tool.name for tool in tools),
-            _unique(installs),
+            unique(installs),
             tuple(action for job in jobs for action in reversed(job.actions)),
             {tool.name: tool.version for tool in tools if tool.version},
         )
-
-
-def _unique(values: Iterable[T]) -> tuple[T, ...]:
-    return tuple({repr(value): value for value in values}.values())
