@@ -149,3 +149,15 @@ def test_bad_flags_are_explained_and_write_nothing(shop, flags, said):
     result = shop.setpoint("init", *flags)
     assert (result.code, is_untouched(shop)) == (2, True)
     assert said in result.err
+
+
+def test_a_scope_that_matches_nothing_is_a_warning_at_once(project):
+    project.commit({"lib/a.py": ""})
+    assert '"./src", which matches no file' in project.setpoint("init", "--from", write_design(project)).err
+
+
+def test_a_preset_that_finds_no_checks_says_so(project):
+    project.commit({"src/a.py": ""})
+    assert (
+        "no check was found" in project.setpoint("init", "--preset", "no-suppressions", "--design-only").err
+    )

@@ -68,6 +68,13 @@ def test_text_that_looks_like_a_number_or_a_switch_stays_text():
     assert parse(changed("dampener: advisory", "dampener: no")).dampener == "off"
 
 
+@pytest.mark.parametrize(
+    ("github", "said"), [({"runner": ""}, "is empty"), ({"steps": [{"use": "a/b@v1"}]}, "`run` and `uses`")]
+)
+def test_what_would_make_the_workflow_invalid_is_refused(github, said):
+    assert said in refusal(json.dumps(DESIGN | {"github": github}))
+
+
 def test_an_emoji_that_json_wrote_is_one_character():
     assert parse(json.dumps(DESIGN | {"notes": "🙂"})).notes == "🙂"
 
@@ -109,6 +116,8 @@ def test_an_emoji_that_json_wrote_is_one_character():
         ("setpoint @ git+https://example.com/setpoint@0123abc", "setpoint", "pinned"),
         ("  at_most: 0", "\tat_most: 0", "not tabs"),
         ("version: 1", "```yaml", "Markdown fence"),
+        ("dampener: advisory", "---", "one document"),
+        ("scripts: ci-scripts/no-print", "scripts: .github/loops/runtime", "generated files"),
     ],
 )
 def test_a_mistake_gets_its_line_and_its_fix(old, new, said):

@@ -55,7 +55,7 @@ def test_any_answer_stays_text(one, other):
         set_point=replace(BASE.set_point, goal=other),
         disturbances=(one, other),
         verify=Verify(commands=(Command(line + "x"), Command("x" + line, env={"A": line}))),
-        github=GitHub(steps=({"name": one, "with": {"list": [one, other]}},)),
+        github=GitHub(steps=({"name": one, "uses": "a/b@v1", "with": {"list": [one, other]}},)),
     )
     assert parse(loop_yml(design)) == design
 
@@ -88,3 +88,11 @@ def test_a_note_replaces_its_forerunner_and_nothing_else(notes, newline, last):
 def test_a_note_can_go_into_a_file_in_json_style():
     edited = with_note(with_note(json.dumps(DESIGN), "A: 1"), "B: 2")
     assert parse(edited).notes == "A: 1\nB: 2\n"
+
+
+def test_the_launcher_that_falls_back_on_uv_is_explained_once():
+    start = "$(command -v ruff >/dev/null || echo uvx --from ruff==1.0) ruff"
+    design = replace(parse(json.dumps(DESIGN)), setup=(Command(start),), verify=Verify((Command(start),)))
+    text = loop_yml(design)
+    assert text.count("uv fetches the pinned release") == 1
+    assert parse(text) == design

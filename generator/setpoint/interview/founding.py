@@ -76,6 +76,10 @@ def _by_default(site: Site, bench: Bench, request: Request) -> Draft:
         design = changed(design, defaults.switch_to(request.agent))
     _refuse_name_in_use(bench.loop(design), request)
     design = defaults.without_idle_setup(design, site)
+    for warning in site.survey.warnings:
+        screen.warn(warning)
+    if not design.verify.commands:
+        screen.warn("no check was found for a change to pass\nhelp: add your tests to `verify.commands`")
     return replace(draft, design=defaults.with_golden(replace(draft, design=design), site, bench))
 
 

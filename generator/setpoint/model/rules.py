@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from setpoint.model import sensor_options
-from setpoint.model.loop import Command, Design
+from setpoint.model.loop import RUNTIME_DIR, Command, Design
 from setpoint.model.patterns import is_valid
 from setpoint.model.schedule import CADENCES, cron_problem
 from setpoint.model.typed_yaml import Where
@@ -25,7 +25,18 @@ class Problem(NamedTuple):
 
 
 def problems(design: Design) -> Iterator[Problem]:
-    for rule in (_identity, _places, _parts, _sensor, _amounts, _flow, _secrets, _feedback, _runtime):
+    for rule in (
+        _identity,
+        _places,
+        _parts,
+        _sensor,
+        _amounts,
+        _flow,
+        _secrets,
+        _feedback,
+        _github,
+        _runtime,
+    ):
         yield from rule(design)
 
 
@@ -98,6 +109,10 @@ def _places(design: Design) -> Iterator[Problem]:
             )
         elif path and (not path.isprintable() or "\\" in path or (where[0], path) == ("paths", ".")):
             yield Problem(where, f'cannot be "{path}"', "give a path with forward slashes, like `ci/loop`")
+        elif (
+            path and where[0] == "paths" and f"{path}/".startswith((f"{RUNTIME_DIR}/", ".github/workflows/"))
+        ):
+            yield Problem(where, "is among generated files", "give a folder of your own, like `ci/loop`")
     if design.paths.memory and not design.paths.memory.lower().endswith(".md"):
         yield Problem(
             ("paths", "memory"), "must be a Markdown file", f"write it like `docs/{design.name}.md`"
@@ -222,6 +237,16 @@ def _feedback(design: Design) -> Iterator[Problem]:
             )
         if problem := server_problem(feedback.server_url):
             yield Problem(("feedback", "server_url"), problem, "write it like `https://feedback.example.com`")
+
+
+def _github(design: Design) -> Iterator[Problem]:
+    """GitHub would refuse the whole workflow, and say so only after the merge."""
+    if not design.github.runner or not all(map(str.strip, design.github.runner)):
+        yield Problem(("github", "runner"), "is empty", "give a label like `ubuntu-24.04`, or take it out")
+    for index, step in enumerate(design.github.steps):
+        if ("run" in step) == ("uses" in step):
+            what = "needs exactly one of `run` and `uses`"
+            yield Problem(("github", "steps", index), what, "write it as a step of a workflow")
 
 
 def _runtime(design: Design) -> Iterator[Problem]:

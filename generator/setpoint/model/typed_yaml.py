@@ -30,6 +30,7 @@ _TAG = "tag:yaml.org,2002:"
 # Causes of a syntax error that are hard to see, by what the text around it holds.
 _SYNTAX_HELP = {
     r"(?m)^\s*```": "take out the Markdown fence around the settings",
+    r"(?m)^---\s*\Z": "keep all the settings in one document, with no `---` between them",
     r"(?m)^ *\t": "indent with spaces, not tabs",
     "\xa0": "retype the spaces here: some are no-break spaces, as pasted from a web page",
     r'"[^"\n]*\\': "put text that holds a backslash in single quotes",

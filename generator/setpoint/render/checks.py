@@ -35,7 +35,7 @@ def problems(loop: Loop) -> list[Problem]:
     return [
         *drift(loop),
         *_user_files(loop),
-        *_named_paths(loop),
+        *named_paths(loop),
         *ignored(loop.root, own),
         *collisions(loop),
     ]
@@ -149,7 +149,7 @@ def _user_files(loop: Loop) -> Iterator[Problem]:
             )
 
 
-def _named_paths(loop: Loop) -> Iterator[Problem]:
+def named_paths(loop: Loop) -> Iterator[Problem]:
     files, own = Repo(loop.root).files(), loop.own_files
 
     def finds(pattern: str) -> bool:

@@ -36,6 +36,11 @@ _COMMENTS = {
     "paths": "where your files live",
     "runtime": "replaces the vendored wheel",
 }
+_LAUNCHER = re.compile(r"\$\(command -v \S+ >/dev/null \|\| echo uvx ")
+_ABOUT_LAUNCHER = (
+    "# `$(command -v ...)` starts the tool that is on PATH. Where there is none, as in\n"
+    "# the workflow, uv fetches the pinned release.\n"
+)
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off)$)(?!.*(: |:$| #| $))[A-Za-z_./].*")
 _PLAIN_IN_BRACKETS = re.compile(r"[^\s,:?\[\]{}]+")
 
@@ -44,6 +49,8 @@ def loop_yml(design: Design) -> str:
     """A commented file that holds only what was decided, and parses back to the same design."""
     decided = _decided(design, Design)
     sections = [_entry(key, value, _COMMENTS.get(key)) for key, value in decided.items()]
+    if launches := [index for index, text in enumerate(sections) if _LAUNCHER.search(text)]:
+        sections.insert(launches[0], _ABOUT_LAUNCHER)
     return fill("loop/loop.yml.j2", name=design.name, schema=SCHEMA, sections="".join(sections))
 
 

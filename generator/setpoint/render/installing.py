@@ -40,7 +40,7 @@ def install(
     for name in first:
         if name not in written:
             log.warn(f"{name} was already there; the loop uses it as it is")
-    for problem in checks.ignored(root, written):
+    for problem in (*checks.ignored(root, written), *checks.named_paths(loop)):
         log.warn(f"{problem.path}: {problem.message}; {problem.help}")
     return written
 
