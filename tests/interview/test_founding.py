@@ -158,6 +158,4 @@ def test_a_scope_that_matches_nothing_is_a_warning_at_once(project):
 
 def test_a_preset_that_finds_no_checks_says_so(project):
     project.commit({"src/a.py": ""})
-    assert (
-        "no check was found" in project.setpoint("init", "--preset", "no-suppressions", "--design-only").err
-    )
+    assert "no check to pass" in project.setpoint("init", "--preset", "no-suppressions", "--design-only").err

@@ -177,3 +177,17 @@ def test_a_loop_on_several_languages_is_checked_in_each_major_one(scan):
     ready = scan(manifests | dict.fromkeys(code, "")).defaults_for("rust", "go", "javascript")
     assert [check.run for check in ready.checks] == ["cargo test", "go vet ./...", "go test ./..."]
     assert [command.run for command in ready.setup] == ["go mod download"]
+
+
+def test_a_generator_is_not_taken_for_its_output(scan):
+    header = "# This file is auto-generated. Do not edit.\n"
+    found = scan({"src/maker.py": f'import re\nTEMPLATE = """\n{header}"""', "src/made.py": header})
+    assert found.generated == ("/src/made.py",)
+
+
+def test_a_dangling_link_is_neither_source_nor_the_skills_folder(scan, project):
+    project.write({".claude/settings.json": "{}"})
+    (project.path / "gone.py").symlink_to("nowhere")
+    (project.path / ".claude/skills").symlink_to("../.venv/skills")
+    found = scan({"src/a.py": ""})
+    assert (found.language("python").sources, found.skills_dir) == (("/src/",), ".agents/skills")

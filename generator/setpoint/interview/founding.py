@@ -79,7 +79,7 @@ def _by_default(site: Site, bench: Bench, request: Request) -> Draft:
     for warning in site.survey.warnings:
         screen.warn(warning)
     if not design.verify.commands:
-        screen.warn("no check was found for a change to pass\nhelp: add your tests to `verify.commands`")
+        screen.warn("a change has no check to pass\nhelp: add your tests to `verify.commands`")
     return replace(draft, design=defaults.with_golden(replace(draft, design=design), site, bench))
 
 

@@ -325,4 +325,6 @@ class Loop(Design, frozen=True, kw_only=True):
 
 def skills_home(root: Path) -> str:
     """The folder in which this repository keeps skills."""
-    return next((home for home in SKILL_DIRS if (root / home).is_dir()), SKILL_DIRS[0])
+    # A link into a virtual environment dangles in a fresh clone.
+    free = next((home for home in SKILL_DIRS if not (root / home).is_symlink()), SKILL_DIRS[0])
+    return next((home for home in SKILL_DIRS if (root / home).is_dir()), free)

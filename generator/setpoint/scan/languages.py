@@ -75,7 +75,7 @@ def _language(checkout: Checkout, name: str, paths: list[str], unwanted: re.Patt
             tests["test_*.py" if found[1] else found[2] or f"*{found[3]}"] += 1
         elif path.rpartition("/")[2] == "tests.py" and _holds_tests(checkout.text(path)):
             named_tests.append(path)
-        else:
+        elif "/" in path or (checkout.root / path).is_file():  # and not a submodule or a dangling link
             sources[_folder(path.partition("/")[0]) if "/" in path else literal(path)] += 1
     is_always_tests = len(named_tests) == sum(f"/{path}".endswith("/tests.py") for path in paths)
     tests.update("tests.py" if is_always_tests or len(named_tests) > 3 else literal(p) for p in named_tests)
@@ -117,7 +117,9 @@ def _says_generated(path: str) -> bool:
             os.close(descriptor)
     except OSError:  # a link, a submodule or a deleted file
         return False
-    return b"enerated" in head.lower() and bool(_GENERATED_HEADER.search(head))
+    found = _GENERATED_HEADER.search(head) if b"enerated" in head.lower() else None
+    # After the first line of code, the words are a generator's template for its output.
+    return bool(found and not re.search(rb"(?m)^(import |from \S+ import |\w+ = )", head[: found.start()]))
 
 
 def _covering(paths: list[str], own: list[str]) -> list[str]:
