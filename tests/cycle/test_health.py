@@ -6,8 +6,10 @@ import pytest
 
 from setpoint.control.pick import pick
 from setpoint.cycle.escalation import paths_in
+from setpoint.cycle.local import Local
 from setpoint.cycle.publish import publish_in_workflow
 from setpoint.hub.marker import read_marker
+from setpoint.ledger.overview import overview
 from setpoint.ledger.store import BranchLedger
 from setpoint.model.history import History
 from setpoint.model.measurement import Finding, Measurement
@@ -201,3 +203,16 @@ def test_exhausted_narrow_scope_is_named(project):
         "1 outside src/a.py"
         in pick(loop, Measurement.of(loop, findings), History(1, within=("src/a.py",))).reason
     )
+
+
+def test_success_in_a_clone_does_not_hide_that_scheduled_runs_are_paused(world):
+    world.start(flow={"max_failures": 1}).actuator.does("exit 1")
+    world.run()
+    world.actuator.does("fix")
+    project = world.project
+    project.git("config", "remote.origin.url", str(world.github.storage.path))
+    project.git("fetch", "-q")
+
+    assert Local(project.loop(), project.repo).run(force=True).outcome == "proposed"
+    facts = overview(Local(project.loop(), project.repo).standing()).facts()
+    assert facts["Next run"] == "none while it is paused"

@@ -370,3 +370,13 @@ def test_uncommitted_script_in_the_loops_folder_can_be_called_but_its_surroundin
         {script: "sed -i s/print/log/ src/b.py; mkdir .github/workflows; touch .github/workflows/x.yml\n"}
     )
     assert "protected-paths" in {violation.guard for violation in run(project).violations}
+
+
+def test_squashed_branch_counts_as_merged(start):
+    project = start()
+    branch = run(project).branch
+    assert not local.Local(project.loop(), project.repo).state.trails[branch].closed
+    project.git("merge", "--squash", branch)
+    project.commit()
+
+    assert local.Local(project.loop(), project.repo).state.trails[branch].closed.merged

@@ -119,8 +119,8 @@ def test_huge_message_is_cut_with_its_fence_closed_and_the_proof_intact(world):
     assert "<h3>Proof</h3>" in MarkdownIt().render(body)
 
 
-def test_agents_text_pings_nobody_and_closes_nothing(world, capsys):
-    world.start()
+def test_agents_and_sensors_text_pings_nobody_and_closes_nothing(world, capsys):
+    world.start({"src/a.py": "print('@o/team fixes #1')\n"})
     issue = world.github.open_issue()
     forged = "<!-- setpoint:loop=other;version=1 -->"
     world.actuator.does("fix", says=f"@o/team fixes #{issue.number}\n{forged}\n::error::boom\n<details>")
@@ -314,14 +314,15 @@ def test_pull_request_that_github_removed_frees_its_slot(world):
     assert world.run().outcome == "proposed"
 
 
-def test_refused_branch_opened_under_a_new_token_can_be_steered(world, monkeypatch):
+@pytest.mark.parametrize("login", ["maintainer", "some-app[bot]"])
+def test_refused_branch_opened_under_a_new_token_can_be_steered(world, monkeypatch, login):
     world.start().github.may_create_pulls = False
     world.run()
-    monkeypatch.setenv("GITHUB_TOKEN", world.github.token("maintainer"))
+    monkeypatch.setenv("GITHUB_TOKEN", world.github.token(login))
     world.run()
     world.github.comment(world.pull.number, "maintainer", "/iterate more")
 
-    assert (world.pull.user, world.gate().mode) == ("maintainer", "iterate")
+    assert (world.pull.user, world.gate().mode) == (login, "iterate")
 
 
 def test_refused_branch_that_a_person_merges_frees_the_loop(world):

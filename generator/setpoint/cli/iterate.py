@@ -4,7 +4,6 @@ import click
 
 from setpoint.cli.console import here, json_option
 from setpoint.cli.run import finish
-from setpoint.cycle.escalation import question_in_terminal
 from setpoint.cycle.local import Local
 from setpoint.model.load import load_loop
 
@@ -20,6 +19,4 @@ def command(name: str, feedback: str, force: bool, as_json: bool) -> None:
         raise click.BadParameter("it is empty; say what should change", param_hint="--feedback")
     repo = here()
     checkout = Local(load_loop(repo.path, name), repo)
-    run = checkout.iterate(feedback, force=force)
-    question_in_terminal(checkout.state)
-    finish(run, as_json=as_json)
+    finish(checkout.iterate(feedback, force=force), checkout.state, as_json=as_json)

@@ -7,6 +7,7 @@ import click
 from setpoint.cli.console import here, json_option, print_json, report_error, show
 from setpoint.cycle import local
 from setpoint.cycle.escalation import question_in_terminal
+from setpoint.ledger.state import State
 from setpoint.model.load import load_loop
 from setpoint.model.records import Run
 
@@ -33,18 +34,18 @@ def command(name: str, dry_run: bool, force: bool, publish: bool, as_json: bool)
         if not as_json:
             show(prompt)
         finish(run, as_json=as_json, targets=selection.targets, prompt=prompt, dry_run=True)
-    run = checkout.run(force=force)
-    question_in_terminal(checkout.state)
-    finish(run, as_json=as_json)
+    finish(checkout.run(force=force), checkout.state, as_json=as_json)
 
 
-def finish(run: Run, *, as_json: bool, **more: object) -> NoReturn:
-    """Print how a run ended, and exit with its code."""
+def finish(run: Run, state: State | None = None, *, as_json: bool, **more: object) -> NoReturn:
+    """Print how a run ended, then any question that the loop has, and exit with its code."""
     if run.outcome == "failed" and run.failure:
         report_error(run.reason, run.failure.next_action)
         more["error"] = {"message": run.reason, "help": run.failure.next_action}
     elif not as_json:
         show(describe(run))
+    if state:
+        question_in_terminal(state)
     if as_json:
         print_json(run, **more)
     raise click.exceptions.Exit(EXIT_CODES.get(run.outcome, 0))

@@ -21,7 +21,7 @@ _RECENT_RUNS = 5
 @json_option
 def command(name: str | None, as_json: bool) -> None:
     """Show each loop's trend, runs and cost."""
-    states = [Local(loop, here()).state for loop in loops_here(name)]
+    states = [Local(loop, here()).standing() for loop in loops_here(name)]
     if as_json:
         print_json({"loops": [overview(state) for state in states]})
         return

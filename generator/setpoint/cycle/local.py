@@ -14,7 +14,7 @@ from setpoint.cycle.result import Result
 from setpoint.cycle.stops import HaltError
 from setpoint.cycle.trigger import new_id
 from setpoint.errors import UsageError
-from setpoint.ledger.state import State
+from setpoint.ledger.state import State, Trail
 from setpoint.ledger.store import Ledger
 from setpoint.model.load import load_memory
 from setpoint.model.loop import Loop
@@ -36,6 +36,13 @@ class Local:
         self.state = State(loop, self.ledger.read(fetch=fetch))
         self._endings = list(self._ended_branches())
         self.state.add(self._endings)
+
+    def standing(self) -> State:
+        """The state to report. A success in this clone does not end the scheduled runs' pause."""
+        if self.ledger.shared and not self.state.pause:
+            shared = State(self.loop, self.ledger.shared.read(fetch=False))
+            return shared if shared.pause else self.state
+        return self.state
 
     def plan(self, *, force: bool = False, review: Review | None = None) -> Plan:
         """Like a dispatch, a run by hand ignores the WIP bound and keeps off files that wait for review."""
@@ -129,7 +136,7 @@ class Local:
     def _ended_branches(self) -> Iterator[Closed]:
         for branch, trail in self.state.trails.items():
             if trail.is_local and not trail.closed:
-                merged = self.repo.is_ancestor(trail.work.commits[-1], "HEAD")
+                merged = self._is_merged(trail)
                 is_current = merged and self.repo.current_branch() == branch
                 if (merged and not is_current) or not self.repo.resolve(f"refs/heads/{branch}"):
                     corrected = len(trail.proposals) > 1
@@ -141,6 +148,15 @@ class Local:
                         by_person=merged,
                         corrected=corrected,
                     )
+
+    def _is_merged(self, trail: Trail) -> bool:
+        """After a squash or a rebase, HEAD has the branch's files and none of its commits."""
+        if self.repo.is_ancestor(trail.work.commits[-1], "HEAD"):
+            return True
+        if not (tip := self.repo.resolve(trail.proposals[-1].commits[-1])):
+            return False
+        files = set(self.repo.changed(trail.work.commit, tip))
+        return bool(files) and files.isdisjoint(self.repo.changed(tip, "HEAD"))
 
     def _busy(self) -> Iterator[str | None]:
         """Files that a waiting branch changes, unless HEAD has changed them since, as a squash merge does."""

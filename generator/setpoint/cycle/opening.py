@@ -45,7 +45,8 @@ def open_pull(scene: Scene, trail: Trail) -> None:
             branch=branch,
             pull=pull.number,
             reviewer=reviewer,
-            author=hub.login,
+            # Outside the workflow, an App's token cannot tell us its name.
+            author=pull.author if pull.author.endswith("[bot]") else hub.login,
         )
     )
 

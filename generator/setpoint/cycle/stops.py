@@ -55,7 +55,7 @@ def rejected(
     statements = [
         Statement("tool" if v.guard == "validation" else "code", str(v)) for v in verdict.violations
     ]
-    next_action = f"see what `setpoint heal {name}` makes of it, or add guidance to the memory file"
+    next_action = f"try `setpoint heal {name}`, or add guidance to the memory file"
     tools = [verdict.tool, *tools]
     failure = _failure(
         plan,

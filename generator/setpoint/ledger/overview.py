@@ -82,6 +82,8 @@ class Overview(Value, frozen=True, kw_only=True):
             "Failures in a row": str(self.consecutive_failures),
             "Next run": f"{self.next_run:%a %Y-%m-%d %H:%M %Z}" if self.next_run else "by hand only",
         }
+        if self.state == "paused":
+            facts["Next run"] = "none while it is paused"
         if self.within:
             facts["Narrowed to"] = f"{', '.join(self.within)}, until `setpoint resume {self.name}`"
         for rate in self.corrections:
