@@ -70,6 +70,20 @@ def test_mypy_measures_around_files_that_would_hide_errors(bench, project):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"mypy.ini": "[mypy]\nfiles = src/app, docs\nexclude = /made/$\n"},
+        {"pyproject.toml": '[tool.mypy]\nfiles = ["elsewhere"]\nexclude = ["made/", "^src/old"]\n'},
+    ],
+)
+def test_mypy_leaves_out_what_its_config_does(bench, project, config):
+    left_out = {"src/app/made/a.py": WRONG, "src/old/a.py": WRONG}
+    project.write(config | left_out | {"src/app/a.py": WRONG})
+    assert bench.found("mypy", unmeasured=left_out) == ["src/app/a.py:1 assignment"]
+
+
+@pytest.mark.slow
 def test_mypy_notes_are_not_findings(bench, project):
     project.write({"src/a.py": "reveal_type(1)\n"})
     assert bench.found("mypy") == []

@@ -114,6 +114,8 @@ class Probe:
             raise self.out_of_time()
         if done.code in (126, 127) and done.code not in (codes or ()):
             help = "install it in `setup`, or say in `sensor.run` how to start it"
+            if self.tree != self.loop.root.resolve() and not self.loop.setup:
+                help = f"this ran in a fresh checkout, which has no .venv or node_modules; {help}"
             said = re.sub(r"(?m)^setpoint: line \d+: ", "", done.tail(8))
             raise Broken(f"the {self.name} sensor could not start: {said}", help)
         if codes is not None and done.code not in codes:

@@ -1,9 +1,9 @@
 """ast-grep. It says nothing of files that it skips or cannot parse unless it is asked."""
 
 import json
+import posixpath
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 import msgspec
 from ruamel.yaml import YAML
@@ -49,7 +49,7 @@ class Match(msgspec.Struct, rename="camel"):
 
 def traits(loop: Loop) -> Traits:
     given = options(loop, AstGrep)
-    configs = ("sgconfig.yml", "sgconfig.yaml", *_rule_folders(loop))
+    configs = ("sgconfig.yml", "sgconfig.yaml", *_own_rule_folders(loop))
     return Traits(
         describe=f"code shaped like {given.pattern.strip()}"
         if given.pattern
@@ -111,6 +111,11 @@ def _scan(probe: Probe, flags: list[str], files: list[str]) -> tuple[list[Match]
     for batch in probe.batches(files):
         done = probe.run("scan", *flags, "--json=stream", "--inspect=entity", *batch, codes=[0, 1])
         found = probe.decode_lines(done, Match)
+        if "No ast-grep project configuration" in done.err:
+            raise Broken(
+                "ast-grep has nothing to look for: the project has no sgconfig.yml",
+                "under `sensor.with`, give a `pattern` or `rule` with its `language`, or files in `rules`",
+            )
         if "summary|file" not in done.err and not found:
             raise probe.failed(done)
         matches += [match for match in found if match.rule_id != "unused-suppression"]
@@ -124,17 +129,21 @@ def _hit(probe: Probe, match: Match) -> Hit:
     return Hit(probe.path(match.file), match.range.start.line + 1, rule, message)
 
 
-def _rule_folders(loop: Loop) -> Texts:
-    """Those that sgconfig.yml lists. Where only the loop's own files are at hand, the usual ones."""
+def _own_rule_folders(loop: Loop) -> Texts:
     given = options(loop, AstGrep)
+    path = posixpath.join(loop.sensor.run.cwd if loop.sensor.run else ".", "sgconfig.yml")
     if given.pattern or given.rule or given.rules:
         return ()
-    cwd = Path(loop.sensor.run.cwd if loop.sensor.run else ".")
-    config = loop.root / cwd / "sgconfig.yml"
+    config = loop.root / path  # where only the loop's own files are at hand, assume the usual folders
+    return rule_folders(path, config.read_bytes() if config.is_file() else b"ruleDirs: [rules, utils]")
+
+
+def rule_folders(path: str, content: bytes) -> Texts:
+    """Patterns for the rule files that an sgconfig.yml at this path brings in."""
     try:
-        settings = YAML(typ="safe").load(config.read_bytes())
+        settings = YAML(typ="safe").load(content)
         names = [*settings["ruleDirs"], *settings.get("utilDirs", [])]
-    except (OSError, YAMLError, LookupError, TypeError):
-        names = ["rules", "utils"]
-    folders = (literal(str(cwd / name)) for name in map(str, names))
+    except (YAMLError, LookupError, TypeError):
+        return ()
+    folders = (literal(posixpath.normpath(f"{path}/../{name}")) for name in names)
     return tuple(f"{folder}/**/*.{suffix}" for folder in folders for suffix in ("yml", "yaml"))

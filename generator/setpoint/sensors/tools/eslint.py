@@ -52,8 +52,8 @@ def traits(loop: Loop) -> Traits:
 
 
 def read(probe: Probe) -> Reading:
-    given, files = options(probe.loop, Linter), probe.sources(*JAVASCRIPT, *TYPESCRIPT, *_COMPONENTS)
     probe.start()
+    given, files = options(probe.loop, Linter), probe.sources(*JAVASCRIPT, *TYPESCRIPT, *_COMPONENTS)
     everything = probe.loop.sensor.count_suppressed
     report = probe.scratch / "eslint.json"
     flags = [

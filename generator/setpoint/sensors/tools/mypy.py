@@ -1,10 +1,15 @@
 """mypy. One file that does not parse hides every other file's errors, so such files are set aside."""
 
+import configparser
 import re
+import tomllib
+from contextlib import suppress
+from typing import Any
 
 import msgspec
 
 from setpoint.model.loop import Loop
+from setpoint.model.patterns import covered
 from setpoint.model.sensor_options import Linter
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, described, instrument, options
 from setpoint.sensors.probe import Probe
@@ -36,9 +41,8 @@ def traits(loop: Loop) -> Traits:
 def read(probe: Probe) -> Reading:
     given, files = options(probe.loop, Linter), probe.sources(".py", ".pyi")
     probe.start()
-    unmeasured = {
-        path.removesuffix("i") for path in files if path.endswith(".pyi")
-    }  # a stub hides its module
+    stubbed = {path.removesuffix("i") for path in files if path.endswith(".pyi")}  # a stub hides its module
+    unmeasured = stubbed | _left_out(probe, given, files)
     while checked := [path for path in files if path not in unmeasured]:
         done, errors = _check(probe, given, checked)
         if done.code != 2:
@@ -54,6 +58,43 @@ def read(probe: Probe) -> Reading:
             )
         unmeasured |= more
     return Reading([], files, unmeasured)
+
+
+def _left_out(probe: Probe, given: Linter, files: list[str]) -> set[str]:
+    """What the config's `files` and `exclude` leave out. mypy ignores both for the files that it is given."""
+    settings = _settings(probe, given)
+    listed, exclude = settings.get("files", []), settings.get("exclude", [])
+    entries = listed.split(",") if isinstance(listed, str) else listed
+    roots = [
+        probe.path(each.strip().replace("$MYPY_CONFIG_FILE_DIR", ".")) for each in entries if each.strip()
+    ]
+    # A scope that lies wholly outside `files` was chosen in order to go beyond them.
+    inside = covered(["." if root == str(probe.tree) else f"/{root}" for root in roots], files) or files
+    try:
+        patterns = [re.compile(each.strip()) for each in ([exclude] if isinstance(exclude, str) else exclude)]
+    except re.error as error:
+        raise Broken(f"mypy's `exclude` is no regular expression: {error}", "mend mypy's config") from None
+
+    def is_excluded(path: str) -> bool:
+        name = probe.word(path).removeprefix("./")
+        places = [name, *(name[: slash.end()] for slash in re.finditer("/", name))]
+        return path not in roots and any(p.pattern and p.search(each) for p in patterns for each in places)
+
+    return {path for path in files if path not in inside or is_excluded(path)}
+
+
+def _settings(probe: Probe, given: Linter) -> dict[str, Any]:
+    """mypy's section of the first config that has one. mypy itself reports one that is malformed."""
+    named = re.findall(r"--config-file[= ](\S+)", " ".join([probe.command.run, *given.args]))
+    for name in named or _CONFIGS:
+        with suppress(OSError, LookupError, ValueError, configparser.Error):
+            text = (probe.cwd / name).read_text("utf-8")
+            if name.endswith(".toml"):
+                return dict(tomllib.loads(text)["tool"]["mypy"])
+            parser = configparser.RawConfigParser()
+            parser.read_string(text)
+            return dict(parser["mypy"])
+    return {}
 
 
 def _check(probe: Probe, given: Linter, files: list[str]) -> tuple[Finished, list[Record]]:
