@@ -5,6 +5,7 @@ import pytest
 from setpoint.errors import OutsideError, UsageError
 from setpoint.verify.dampener import dampen
 from tests.project import NAME
+from tests.rig.tools import need
 from tests.verify.samples import ORDERS, ruff
 
 PY = "src/orders.py"
@@ -177,6 +178,27 @@ def test_a_broken_sensor_exits_3_in_either_mode(branch, tmp_path, mode):
     assert result.code == 3
     assert "no-such-linter" in result.json["error"]["message"]
     assert "not measured" in (tmp_path / "summary").read_text()
+
+
+@pytest.mark.parametrize(
+    "edits", [{"README.md": "Hello.\n"}, {"src/a.txt": ""}, {"ruff.toml": "# Later\n?"}, {}]
+)
+def test_a_broken_sensor_is_broken_though_no_source_file_changed(branch, edits):
+    with pytest.raises(OutsideError, match="broken on the base"):
+        dampened(branch(edits, {"ruff.toml": "?"}))
+
+
+def test_a_change_to_no_measured_file_passes_with_a_note(branch):
+    result = dampened(branch({"README.md": "Hello.\n"}, {"src/z.py": "def (\n"}))
+    assert (result.widens_gap, result.notes) == (False, ["No file that the loop measures has changed."])
+
+
+def test_ast_grep_rules_come_from_the_base_whatever_their_folder_is_called(branch):
+    need("ast-grep")
+    rule = "id: no-print\nlanguage: python\nrule: {pattern: print($$$)}\n"
+    files = {"sgconfig.yml": "ruleDirs: [lint/own]\n", "lint/own/print.yml": rule}
+    edits = {"src/new.py": "print(1)\n", "lint/own/print.yml": rule.replace("print($", "echo($")}
+    assert introduced(branch(edits, files, sensor={"kind": "ast-grep"})) == ["src/new.py:1"]
 
 
 def test_in_actions_ten_findings_are_annotated_and_all_are_summarised_as_text(branch, tmp_path):

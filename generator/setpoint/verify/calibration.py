@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from setpoint import sensors
-from setpoint.model.loop import Loop
+from setpoint.model.loop import Loop, Texts
 from setpoint.model.patterns import covered, matches
 from setpoint.system.git import Repo
 from setpoint.verify.settings import SHARED, changed_sections, has_only_shrunk
@@ -27,22 +27,31 @@ class Calibration:
     loop: Loop
     repo: Repo
     commit: str
+    patterns: Texts
+    """What such files are called, including any that another commit may add."""
     files: frozenset[str]
 
     @classmethod
     def at(cls, loop: Loop, repo: Repo, commit: str) -> "Calibration":
         listed = repo.names("ls-tree", "-r", "-z", "--name-only", commit)
-        found, known = _matching(loop, listed), set(listed)
+        traits = sensors.traits(loop)
+        patterns = (*traits.instrument, *traits.baselines)
+        if loop.sensor.kind == "ast-grep":
+            from setpoint.sensors.tools.ast_grep import rule_folders
+
+            for path in covered(["sgconfig.y*ml"], listed):
+                patterns += rule_folders(path, repo.read(commit, path) or b"")
+        found, known = sorted(covered(patterns, listed)), set(listed)
         for path in found:  # it grows: a config may extend one that extends another
             if posixpath.basename(path) != "package.json":
                 named = _references(path, repo.read(commit, path) or b"")
                 found += [each for each in dict.fromkeys(named) if each in known and each not in found]
-        return cls(loop, repo, commit, frozenset(found))
+        return cls(loop, repo, commit, patterns, frozenset(found))
 
     def differences(self, revision: str) -> list[str]:
         """The files through which another commit or tree would measure differently."""
         changed = self.repo.changed(self.commit, revision)
-        suspects = {*_matching(self.loop, changed), *self.files.intersection(changed)}
+        suspects = {*covered(self.patterns, changed), *self.files.intersection(changed)}
         paths = [path for path in sorted(suspects) if self._matters(path, revision)]
         locks = {
             posixpath.join(folder, _LOCKS.get(name, name)) for folder, name in map(posixpath.split, paths)
@@ -68,11 +77,6 @@ class Calibration:
         if posixpath.basename(path) in SHARED:
             return bool(changed_sections(path, old, new, self.loop.sensor.kind))
         return True
-
-
-def _matching(loop: Loop, paths: list[str]) -> list[str]:
-    traits = sensors.traits(loop)
-    return sorted(covered((*traits.instrument, *traits.baselines), paths))
 
 
 def _references(path: str, content: bytes) -> list[str]:

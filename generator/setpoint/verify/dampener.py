@@ -23,6 +23,7 @@ from setpoint.verify.comparison import compare_across
 from setpoint.verify.diff import FileDiff, Version, read_diff
 from setpoint.verify.excerpt import INSTALLED, write_excerpt
 from setpoint.verify.judgement import believed
+from setpoint.verify.source import language_of
 
 _NEED_NO_TOOL = ("regex", "file-length")
 _PROGRAMS = (".venv/bin", "node_modules/.bin")
@@ -56,9 +57,13 @@ def dampen(repo: Repo, name: str, base: str) -> Disturbance:
         fork = _merge_base(repo, base)
         files = read_diff(repo, fork, "HEAD")
         if sensors.traits(loop).per_file and not any(map(_changes_a_package, files)):
-            loop = replace(loop, only=tuple(loop.counted([path for file in files for path in file.paths])))
-        if not files or loop.only == ():
-            return replace(result, notes=["No file that the loop measures has changed."])
+            changed = loop.counted([path for file in files for path in file.paths])
+            if not changed:
+                result = replace(result, notes=["No file that the loop measures has changed."])
+            if not any(map(language_of, changed)):
+                files += (witnesses := _witnesses(loop, repo, changed))
+                changed += [file.path for file in witnesses]
+            loop = replace(loop, only=tuple(changed) or None)
         calibration = Calibration.at(loop, repo, base)
         if loop.only and (not loop.setup or loop.sensor.kind in _NEED_NO_TOOL or _is_installed(loop, repo)):
             before, after = _measure_excerpts(loop, calibration, fork, files)
@@ -78,6 +83,15 @@ def _changes_a_package(file: FileDiff) -> bool:
     """Adding or removing an `__init__.py` changes what linters say about the files beside it."""
     is_edit = file.old.exists and file.new.exists and file.old.path == file.new.path
     return not is_edit and "__init__.py" in map(posixpath.basename, file.paths)
+
+
+def _witnesses(loop: Loop, repo: Repo, changed: list[str]) -> list[FileDiff]:
+    """An unchanged file of each language in scope: a sensor that reads nothing cannot show that it works."""
+    entries = [entry.split("\t", 1) for entry in repo.names("ls-tree", "-r", "-z", "HEAD")]
+    plain = [path for details, path in entries if details.startswith("100") and path not in changed]
+    chosen = {language_of(path): path for path in loop.counted(plain)}.values()
+    versions = [Version(path, "100644", repo.read("HEAD", path) or b"") for path in chosen]
+    return [FileDiff(version, version, ()) for version in versions]
 
 
 def _is_installed(loop: Loop, repo: Repo) -> bool:
@@ -168,10 +182,14 @@ def _compared(
             return bool(file.new_hunk(finding.line or 0))
         return bool(file) or (repeatable and (after.is_count or finding.path is not None))
 
-    blind = {file.old.path: file.path for file in files if file.path in after.unmeasured}
+    blind = {
+        file.old.path: file.path
+        for file in files
+        if file.old is not file.new and file.path in after.unmeasured
+    }
     return replace(
         result,
         introduced=list(filter(is_blamed, comparison.introduced)),
         fixed=sum(finding.path not in blind for finding in comparison.fixed),
-        notes=[f"The sensor could not read {some(list(blind.values()))}."] if blind else [],
+        notes=[f"The sensor could not read {some(list(blind.values()))}."] if blind else list(result.notes),
     )

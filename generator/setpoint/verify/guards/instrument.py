@@ -47,8 +47,8 @@ def check(change: Change) -> Iterator[Objection]:
     if change.kind == "heal":
         return  # a skill's sample config steers nothing, and `scope` allows no other file
     traits = sensors.traits(loop)
-    configs = (*traits.instrument, *_CONFIGS)
-    extended = Calibration.at(loop, change.repo, change.base).files
+    calibration = Calibration.at(loop, change.repo, change.base)
+    configs = (*calibration.patterns, *_CONFIGS)
     for file in change.edits:
         line = next((number for number, _ in (*file.added, *file.removed)), None)
         for path in file.paths:
@@ -60,7 +60,7 @@ def check(change: Change) -> Iterator[Objection]:
                 for section in changed_sections(path, old, new, loop.sensor.kind):
                     message = f"`{section}` decides what is measured or validated; {_UNDO}"
                     yield Objection(path, _line_of(section, file) or line, message)
-            elif path in extended or matches(configs, path):
+            elif path in calibration.files or matches(configs, path):
                 yield Objection(path, line, f"this file decides what is measured or validated; {_UNDO}")
             elif command := next((each for each in loop.verify.commands if _runs(loop, each, path)), None):
                 yield Objection(path, line, f"validation (`{command.run}`) relies on this file; {_UNDO}")
