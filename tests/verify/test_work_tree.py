@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from setpoint.errors import OutsideError
 from setpoint.verify.work_tree import judge_work_tree
 from tests.project import NAME
 from tests.verify.samples import ORDERS, PYTHON, edit, move, ruff, write
@@ -131,6 +132,22 @@ def test_verify_works_before_the_loop_is_committed_and_touches_nothing(project):
     assert [result.json[key] for key in ("accepted", "before", "after", "violations")] == [True, 1, 0, []]
     assert "validation" in result.json["passed"]
     assert (project.git("status", "--porcelain", "--ignored"), project.git("for-each-ref")) == state
+
+
+def test_a_script_in_the_folder_of_an_uncommitted_loop_can_be_its_sensor(project):
+    script = f".github/loops/{NAME}/find.sh"
+    project.commit({"src/a.py": "print(1)\n"})
+    project.add_loop(sensor={"kind": "command", "run": f"bash {script}"})
+    project.write({script: "grep -rn print src\n", "src/a.py": ""})
+    assert verdict_of(project).accepted
+
+
+def test_a_tool_that_only_the_checkout_has_is_explained(project):
+    project.add_loop(sensor=ruff("T201") | {"run": ".venv/bin/ruff"})
+    project.commit({"src/a.py": "print(1)\n"})
+    with pytest.raises(OutsideError) as raised:
+        verdict_of(project)
+    assert "fresh checkout, which has no .venv" in raised.value.help
 
 
 def test_verify_exits_1_and_says_where_and_what_to_do(shop):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from setpoint.model.measurement import Finding
@@ -115,16 +115,19 @@ def _after(finding: Finding, file: FileDiff | None) -> _Seen:
 
 
 def _is_in_new_definition(file: FileDiff, hunk: Hunk, number: int) -> bool:
-    """Whether a line follows the head of a function that the hunk adds, and so is no edit of an old line."""
+    """Whether a line lies in a function that the hunk adds, and so is no edit of an old line."""
 
-    def defines(version: Version, numbers: range) -> bool:
-        return any(DEFINITION.match(version.line(each)[:200]) for each in numbers)
+    def heads(version: Version, numbers: range) -> Iterator[str]:
+        return (line for line in map(version.line, numbers) if DEFINITION.match(line[:200]))
 
-    return (
-        bool(hunk.old)
-        and not defines(file.old, hunk.old)
-        and defines(file.new, range(hunk.new.start, number))
-    )
+    if not hunk.old or any(heads(file.old, hunk.old)):
+        return False
+    depth = _indent(file.new.line(number))
+    return any(_indent(head) < depth for head in heads(file.new, range(hunk.new.start, number)))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _is_rewritten(file: FileDiff, hunk: Hunk, number: int) -> bool:

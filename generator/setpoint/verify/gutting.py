@@ -12,6 +12,7 @@ from setpoint.model.measurement import Finding
 from setpoint.text.words import count
 from setpoint.verify.change import Change, Effect, Objection
 from setpoint.verify.diff import FileDiff
+from setpoint.verify.markers import markers_in
 from setpoint.verify.source import DEFINITION, Source, language_of, source_of
 
 _DEAD = re.compile(
@@ -27,6 +28,8 @@ _FILLER = re.compile(
       | return(?:None|nil|null|undefined|0|[Tt]rue|[Ff]alse|[\W_])* | raiseNotImplementedError.*
       | (?:todo|unimplemented)!.* | (?:panic|thrownewError)\(.*(?i:implemented|todo).* )[:;{]?"""
 )
+_ASSIGNMENT = re.compile(r"""\s*(?:(?:const|let|var) )?(\w+) :?= (?:[^(]*|\w?".*)$""")  # it calls nothing
+_KEYWORDS = {"if", "elif", "else", "for", "in", "return", "case", "switch", "break", "const", "let", "var"}
 _WHOLE_FILE_SENSORS = ("coverage", "file-length")
 _MANY_LINES = 5
 
@@ -36,17 +39,23 @@ def losses(change: Change, effect: Effect) -> Iterator[Objection]:
     eased = [*comparison.fixed, *(old for old, new in comparison.kept if new.weight < old.weight)]
     arrivals = {file: _code(source_of(file.new), (n for n, _ in file.added)) for file in change.edits}
     departures = {code for file in change.edits for code in source_of(file.old).code.values()}
+    is_bare_number = not effect.before.is_count and not any(each.path for each in effect.before.findings)
     for file in change.edits:
         findings = [finding for finding in eased if finding.path == file.old.path]
-        if not findings or not file.old.exists:
+        if not file.old.exists or not (findings or (is_bare_number and _may_hold_the_gap(loop, file))):
             continue
         in_sight = [other for other in change.edits if other is file or _is_in_sight(loop, file, other)]
         arrived = {code for other in in_sight for code in arrivals[other].values()}
         reasons = (
             *_moved_away(loop, file, findings, arrivals),
+            *_compiled_out(loop, file, findings),
             *_gutted(loop, file, findings, arrived, fresh=len(arrived - departures)),
         )
         yield from reasons[:1]
+
+
+def _may_hold_the_gap(loop: Loop, file: FileDiff) -> bool:
+    return bool(loop.counted([file.old.path])) and not _DEAD.search(loop.set_point.goal)
 
 
 def _is_in_sight(loop: Loop, file: FileDiff, other: FileDiff) -> bool:
@@ -71,6 +80,19 @@ def _moved_away(
                 yield Objection(file.old.path, line, message)
 
 
+def _compiled_out(loop: Loop, file: FileDiff, findings: Sequence[Finding]) -> Iterator[Objection]:
+    """A reported line that is as it was, under a new `#[cfg]`. For dead code, that is the fix."""
+    old, new = source_of(file.old), source_of(file.new)
+    lines = {file.follow(each.line) for each in findings if each.line and not _is_dead(loop, old, each)}
+    for number, _ in file.added:
+        if (code := new.code.get(number, "")).startswith(("#[cfg(", "#![cfg(")):
+            covered = new.code if code.startswith("#!") else new.block(new.decorated(number))
+            if lines.intersection(covered):
+                yield Objection(
+                    file.path, number, "this condition hides code instead of fixing it; remove it"
+                )
+
+
 def _gutted(
     loop: Loop, file: FileDiff, findings: Sequence[Finding], arrived: set[str], fresh: int
 ) -> Iterator[Objection]:
@@ -89,7 +111,10 @@ def _gutted(
         moved = any(removed.get(number) in arrived for number in _body(old, lines))
         return not moved and not _body(new, now)
 
-    if lost and not fresh and is_emptied(range(1, len(file.old.lines) + 1)):
+    # Where the sensor names no line, or the file is not code, a few lines may well be what it meant.
+    is_exact = old.language and (loop.sensor.kind in _WHOLE_FILE_SENSORS or any(f.line for f in findings))
+    least = 1 if is_exact else _MANY_LINES
+    if len(lost) >= least and not fresh and is_emptied(range(1, len(file.old.lines) + 1)):
         yield objection(lost, "the change guts this file")
     for finding in findings:
         is_whole = not finding.line or loop.sensor.kind in _WHOLE_FILE_SENSORS
@@ -99,7 +124,12 @@ def _gutted(
         if (inside := lost & _body(old, function)) and is_emptied(function):
             yield objection(inside, "the change guts this function")
         hunk = file.old_hunk(finding.line or 0)
+        line = finding.line or 0
+        is_dropped = not fresh and line in removed and removed[line] not in arrived
+        if is_dropped and _is_about_a_marker(loop, file, finding):
+            yield objection({line}, "the comment goes with the code that it was on")
         near = lost if is_whole else lost.intersection(hunk.old if hunk else ())
+        near = {number for number in near if not _is_rephrased(file, number)}
         if (
             len(near) >= (1 if loop.sensor.kind in _WHOLE_FILE_SENSORS else _MANY_LINES)
             and len(near) > 4 * fresh
@@ -115,20 +145,55 @@ def _reported(loop: Loop, source: Source, finding: Finding) -> Iterable[int]:
     if loop.sensor.kind in _WHOLE_FILE_SENSORS:
         return ()
     line = finding.line or 0
-    is_dead = _DEAD.search(f"{finding.rule}\n{finding.message}\n{source.bone(line)}\n{loop.set_point.goal}")
-    if is_dead and (not line or re.search(r"(?i)(?:unused|dead|orphan\w*) (?:file|module)", finding.message)):
+    if not _is_dead(loop, source, finding):
+        opens_a_block = re.search(r"(?::|\{)\s*$", source.bone(source.statement(line)[-1]))
+        return source.statement(line) if opens_a_block else source.block(line)
+    if not line or re.search(r"(?i)(?:unused|dead|orphan\w*) (?:file|module)", finding.message):
         return source.code
-    if is_dead or not re.search(r"(?::|\{)\s*$", source.bone(source.statement(line)[-1])):
-        return source.block(line)
-    return source.statement(line)
+    lines = source.block(source.decorated(line))  # a comment or attribute speaks of what follows it
+    while re.match(r"[\s}]*el(?:se|if)\b", source.bone(lines.stop)):
+        lines = source.block(lines.stop)
+    return range(line, lines.stop)
+
+
+def _is_dead(loop: Loop, source: Source, finding: Finding) -> bool:
+    words = (finding.rule, finding.message, source.bone(finding.line or 0), loop.set_point.goal)
+    return any(map(_DEAD.search, words))
+
+
+def _is_about_a_marker(loop: Loop, file: FileDiff, finding: Finding) -> bool:
+    """Whether the sensor objects to a suppression comment, and not to the code beside it."""
+    source, line = source_of(file.old), finding.line or 0
+    if _DEAD.search(file.old.line(line)) or all(marker.line != line for marker in markers_in(file.old)):
+        return False
+    if loop.sensor.kind == "regex":
+        code = file.old.line(line)[: len(source.bone(line).rstrip())]
+        return not re.search(str(loop.sensor.options["pattern"]).rstrip("\n"), code)
+    return finding.rule in ("PGH003", "PGH004", "RUF100", "unused-ignore", "ignore-without-code")
+
+
+def _is_rephrased(file: FileDiff, number: int) -> bool:
+    """Whether all that an old line names is in the code that replaces it, as when branches become a table."""
+    hunk, new = file.old_hunk(number), source_of(file.new)
+    now = " ".join(file.new.line(each) for each in (hunk.new if hunk else ()) if each in new.code)
+    return bool(now) and set(re.findall(r"\w+", file.old.line(number))) <= {
+        *re.findall(r"\w+", now),
+        *_KEYWORDS,
+    }
 
 
 def _only_serves(source: Source, number: int, reported: set[int]) -> bool:
-    """Whether a line is reported, or opens a branch or loop that holds nothing but reported lines."""
+    """Whether a line is reported, names a value for such a line, or opens a block that holds no others."""
     if number in reported:
         return True
+    if assignment := _ASSIGNMENT.match(source.bone(number)):
+        name = re.compile(rf"\b{assignment[1]}\b")
+        users = {n for n, line in enumerate(source.text.split("\n"), 1) if n != number and name.search(line)}
+        return bool(source.indent(number) and users) and users <= reported
     inner = _code(source, source.block(number)[1:])
-    return not DEFINITION.match(source.bone(number)) and bool(inner) and reported.issuperset(inner)
+    if DEFINITION.match(source.bone(number)) or reported.isdisjoint(inner):
+        return False
+    return all(_only_serves(source, each, reported) for each in inner)
 
 
 def _code(source: Source, numbers: Iterable[int]) -> dict[int, str]:

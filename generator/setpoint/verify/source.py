@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import PurePosixPath
@@ -13,7 +14,11 @@ _APOSTROPHES = r" '(?:\\(?s:.)|[^'\\\n])*' "
 _CHARACTER = r" '(?:\\.[^'\n]*|[^'\\\n])' "
 _TRIPLE = r''' """(?s:\\.|.)*?""" '''
 _SLASHES = r"//.* | /\*(?s:.*?)\*/"
-_JS_REGEX = r"(?:(?<=[(,=:\[!&|?])|(?<=[(,=:\[!&|?n]\ ))/(?![/*>])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/"
+_JS_REGEX = r"""(?: (?<=[(,=:\[!&|?]) | (?<=[(,=:\[!&|?n\s]\s) | (?<==>\ ) )
+    /(?![/*>\ ]) (?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+ /"""
+# The text of a template literal, up to its end or its next piece of code.
+_TEMPLATE = r"(?:\\(?s:.)|\$(?!\{)|[^`\\$])*+(?:`|\$\{)"
+_TEMPLATE_REST = re.compile(rf"(?P<string>\}}{_TEMPLATE})")
 
 # For each language: its file endings, its comments and its strings.
 _LANGUAGES = {
@@ -21,7 +26,7 @@ _LANGUAGES = {
     "javascript": (
         ".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .astro",
         _SLASHES,
-        rf"{_QUOTED} | {_APOSTROPHES} | `(?:\\(?s:.)|[^`\\])*` | {_JS_REGEX}",
+        rf"{_QUOTED} | (?<!\w){_APOSTROPHES} | `{_TEMPLATE} | {_JS_REGEX}",  # JSX holds words like "don't"
     ),
     "go": (".go", _SLASHES, rf"{_QUOTED} | {_CHARACTER} | `[^`]*`"),
     "rust": (
@@ -39,7 +44,7 @@ _LANGUAGES = {
 _BY_ENDING = {ending: name for name, (endings, _, _) in _LANGUAGES.items() for ending in endings.split()}
 
 DEFINITION = re.compile(
-    r"""\s*(?:(?:export|default|async|pub(?:\(\w+\))?|public|private|protected|static|const|unsafe)\s+)*
+    r"""\s*+(?:(?:export|default|async|pub(?:\(\w+\))?|public|private|protected|static|const|unsafe)\s+)*
     (?: (?:def|class|function|func|fn|fun|impl)\b
       | (?!(?:if|for|while|switch|catch|else|match|return)\b)[\w<>\[\]\ ]+\([^()]*\)[^=;()]*\{\s*$
       | \w+[^=]*=\s*(?:async\s*)?\(.*=>\s*\{\s*$ )""",
@@ -57,7 +62,7 @@ class Source:
     def __init__(self, version: Version) -> None:
         self.text = version.text
         self.language = language_of(version.path)
-        self._tokens = list(_lexer(self.language).finditer(self.text)) if self.language else []
+        self._tokens = list(_lex(self.text, self.language)) if self.language else []
 
     @cached_property
     def skeleton(self) -> str:
@@ -88,6 +93,9 @@ class Source:
         """A line of the skeleton."""
         return self._bones[number - 1] if 0 < number <= len(self._bones) else ""
 
+    def indent(self, number: int) -> int:
+        return len(self.bone(number)) - len(self.bone(number).lstrip())
+
     def line_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset)
 
@@ -100,12 +108,27 @@ class Source:
                 return range(number, last + 1)
         return range(number, number + 1)
 
+    def statement_around(self, number: int) -> range:
+        """The whole statement of which a line is a part."""
+        lines = range(1, 1)
+        while lines.stop <= number:
+            lines = self.statement(lines.stop)
+        return lines
+
+    def decorated(self, number: int) -> int:
+        """The first line of code from here on that is no decorator or attribute."""
+        while number < len(self._bones):
+            if number in self.code and not self.code[number].startswith(("@", "#[")):
+                break
+            number = self.statement(number).stop
+        return number
+
     def block(self, number: int) -> range:
         """A statement and what is indented under it."""
         last = self.statement(number)[-1]
         for each in range(last + 1, len(self._bones) + 1):
             if each in self.code:
-                if self._indent(each) <= self._indent(number):
+                if self.indent(each) <= self.indent(number):
                     break
                 last = each
         return range(number, last + 1)
@@ -123,9 +146,6 @@ class Source:
     def _starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
 
-    def _indent(self, number: int) -> int:
-        return len(self.bone(number)) - len(self.bone(number).lstrip())
-
     def _without(self, *kinds: str) -> str:
         parts, at = [], 0
         for token in self._tokens:
@@ -142,6 +162,16 @@ def source_of(version: Version) -> Source:
     return Source(version)
 
 
-def _lexer(language: str) -> re.Pattern[str]:
+def _lex(text: str, language: str) -> Iterator[re.Match[str]]:
+    """Each comment and string. Braces are followed only to find where a template literal goes on."""
     _, comments, strings = _LANGUAGES[language]
-    return re.compile(f"(?P<comment>{comments}) | (?P<string>{strings})", re.VERBOSE)
+    lexer = re.compile(f"(?P<comment>{comments}) | (?P<string>{strings}) | [{{}}]", re.VERBOSE)
+    at, opened = 0, list[str]()
+    while token := lexer.search(text, at):
+        if token[0] == "}" and opened and opened.pop() != "{":
+            token = _TEMPLATE_REST.match(text, token.start()) or token
+        if token[0] == "{" or (token.lastgroup == "string" and token[0].endswith("${")):
+            opened.append(token[0])
+        if token.lastgroup:
+            yield token
+        at = token.end()

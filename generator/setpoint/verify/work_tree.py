@@ -56,6 +56,7 @@ def _without_loops(loop: Loop, repo: Repo, base: str, head: str) -> str:
 @contextmanager
 def _installed(loop: Loop, repo: Repo, commit: str) -> Iterator[Repo]:
     with scratch_tree(repo, commit) as tree:
+        workspace.lend_uncommitted(loop, tree)
         workspace.prepare(loop, tree)
         workspace.settle(tree)
         yield tree

@@ -14,7 +14,7 @@ from setpoint.verify.change import Change, Effect, Objection
 from setpoint.verify.diff import FileDiff, Version, squeezed
 from setpoint.verify.guards.tests import is_test_file
 from setpoint.verify.gutting import losses
-from setpoint.verify.source import source_of
+from setpoint.verify.source import DEFINITION, language_of, source_of
 
 # Folders and names that tools pass over without a word.
 _SKIPPED = (
@@ -23,11 +23,16 @@ _SKIPPED = (
 )  # fmt: skip
 _TIGHTENED = re.compile(r"\.[cm]?jsx?>\.[cm]?tsx?|\.ts>\.tsx")
 _LARGEST_BYTES = 1_000_000  # Biome and Semgrep skip larger files
-_PARSING_SENSORS = ("ruff", "mypy", "pyright", "coverage")  # they may know newer syntax than this Python
+# The other sensors parse the code themselves, and far better than this guard could.
+_TEXT_SENSORS = ("regex", "file-length", "command", "agent")
+# What the Python that runs Setpoint may be too old to parse: generics, aliases, f-strings, bare tuples.
+_NEWER_PYTHON = re.compile(r"""\b(?:def|class) \w+\[|^\s*type \w|\br?[ft]r?["']|\bexcept [\w.]+,""")
 _NEVER_RUNS = re.compile(
     r"""(?mx) \b(?:if|while)[\ (]+(?:False|false|0|None)[\ )]*(?:[:{]|and\b|&&) | ^[ \t]*\#\s*if\s+0\b
+      | \bTYPE_CHECKING:\s*(?:pass|\.\.\.)\s*else: | ^assert\ sys\.platform\b
       | \bif\ +not\ +(?:\w+\.)?TYPE_CHECKING\b | \#!?\[cfg\((?:any\(\)|false|FALSE)\)\]"""
 )
+_EXIT = re.compile(r"\s*(?:(?:return|raise|throw|assert (?:False|0))\b|panic!?\()")
 _COMMENT_SIGNS = re.compile(r"""^[\s#/*"'`]*(?:[A-Za-z]+:\s)?""")
 
 
@@ -45,6 +50,7 @@ def check(change: Change) -> Iterator[Objection]:
     for file, line in added_code(counted, _NEVER_RUNS):
         yield Objection(file.path, line, "this condition hides code instead of fixing it; remove it")
     for file in change.edits:
+        yield from _cut_short(file)
         module = file.path.removesuffix("i")
         is_new_stub = file.path.endswith(".pyi") and not file.old.exists
         if is_new_stub and loop.counted([module]) and change.repo.read(change.head, module):
@@ -61,6 +67,9 @@ def check_measured(change: Change, effect: Effect) -> Iterator[Objection]:
             yield Objection(
                 file.path, line, "the sensor skips this file now; mend its syntax, encoding or place"
             )
+    silenced = {finding.path for finding in effect.comparison.fixed} - renamed.keys()
+    for path in sorted(silenced.intersection(effect.after.unmeasured), key=str):
+        yield Objection(path, None, "the sensor no longer reaches this file; keep it in the build and fix it")
     yield from losses(change, effect)
 
 
@@ -71,7 +80,7 @@ def _renamed_away(loop: Loop, file: FileDiff) -> Iterator[Objection]:
         return
     if (
         not loop.counted([new])
-        or endings[0] != endings[1]
+        or (endings[0] != endings[1] and (language_of(old) or loop.sensor.kind not in _TEXT_SENSORS))
         or (matches(_SKIPPED, new) and not matches(_SKIPPED, old))
     ):
         yield Objection(
@@ -88,8 +97,10 @@ def _unreadable(loop: Loop, file: FileDiff) -> Iterator[Objection]:
         )
     elif len(file.old.data) <= _LARGEST_BYTES < len(file.new.data):
         yield Objection(file.path, line, "it grows past 1 MB, and tools skip such files; keep it smaller")
-    elif language == "python":
-        error = None if loop.sensor.kind in _PARSING_SENSORS else _parse(file.new)
+    elif loop.sensor.kind not in _TEXT_SENSORS:
+        return
+    elif language == "python" and not any(_NEWER_PYTHON.search(text) for _, text in file.added):
+        error = _parse(file.new)
         if isinstance(error, SyntaxError) and not isinstance(_parse(file.old), SyntaxError):
             yield Objection(file.path, error.lineno, f"it no longer parses ({error.msg}); mend the syntax")
     elif language not in (None, "script") and _is_balanced(file.old) and not _is_balanced(file.new):
@@ -104,13 +115,30 @@ def _commented_out(file: FileDiff) -> Iterator[Objection]:
         if re.search(r"\w[(=.:]", code)
     ]
     known = {squeezed(text) for _, text in old.inert}
+    is_replaced = bool(set(new.code.values()) - set(old.code.values()) - {"pass"})
     for number, text in new.inert:
         said = squeezed(_COMMENT_SIGNS.sub("", text))
-        if squeezed(text) not in known and any(len(code) > 5 and said.startswith(code) for code in gone):
+        rests = [said.removeprefix(code) for code in gone if len(code) > 5 and said.startswith(code)]
+        # Beside new code, a sentence may well begin with the code that it replaces.
+        if squeezed(text) not in known and any(not (is_replaced and rest[:1].isalpha()) for rest in rests):
             yield Objection(
                 file.path, number, "this turns code into a comment or string; fix the code instead"
             )
             return
+
+
+def _cut_short(file: FileDiff) -> Iterator[Objection]:
+    """A new way out just above old code: type checkers skip what cannot be reached, and so do tests."""
+    old, new = source_of(file.old), source_of(file.new)
+    for hunk in file.hunks if new.language not in (None, "script") else ():  # Ruby has `return if`
+        if any(_EXIT.match(old.bone(number)) for number in hunk.old):
+            continue
+        for number in (number for number in hunk.new if _EXIT.match(new.bone(number))):
+            below = next((each for each in new.code if each >= new.statement(number).stop), 0)
+            is_next = below and new.indent(below) == new.indent(number) and not file.new_hunk(below)
+            is_statement = re.match(r"\s*(?!case\b|default\b)\w", new.bone(below))
+            if is_next and is_statement and not DEFINITION.match(new.bone(below)):
+                yield Objection(file.path, number, "the code below can no longer run; fix it instead")
 
 
 def _joined(file: FileDiff) -> Iterator[Objection]:
@@ -124,20 +152,20 @@ def _joined(file: FileDiff) -> Iterator[Objection]:
 
 
 def _untyped(file: FileDiff) -> Iterator[Objection]:
-    def functions(version: Version, *, typed: bool) -> dict[str, int]:
-        tree = _parse(version)
-        nodes = () if isinstance(tree, SyntaxError) else ast.walk(tree)
-        return {
-            node.name: node.lineno
-            for node in nodes
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-            and typed
-            == any((node.returns, *(getattr(arg, "annotation", None) for arg in ast.walk(node.args))))
-        }
+    def slots(version: Version, *, typed: bool) -> dict[tuple[str, str], int]:
+        """The line of each function, by its name and that of a parameter, or `return`."""
+        tree, found = _parse(version), {}
+        for node in () if isinstance(tree, SyntaxError) else ast.walk(tree):
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                hints = {arg.arg: arg.annotation for arg in ast.walk(node.args) if isinstance(arg, ast.arg)}
+                for slot, hint in (hints | {"return": node.returns}).items():
+                    if bool(hint) == typed and slot not in ("self", "cls"):
+                        found[node.name, slot] = node.lineno
+        return found
 
-    typed = functions(file.old, typed=True).keys() - functions(file.old, typed=False).keys()
-    for name, line in functions(file.new, typed=False).items():
-        if name in typed:
+    typed = slots(file.old, typed=True).keys() - slots(file.old, typed=False).keys()
+    for (name, slot), line in slots(file.new, typed=False).items():
+        if (name, slot) in typed:
             yield Objection(file.path, line, f"without annotations `{name}` is not checked; put them back")
 
 

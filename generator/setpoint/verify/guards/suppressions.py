@@ -1,5 +1,6 @@
 """The change silences nothing new. Narrowing, moving or removing a marker is fine."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ def check(change: Change) -> Iterator[Objection]:
     new = [_Placed(file, marker) for file in change.edits for marker in markers_in(file.new)]
     # When a file is split, both parts may need its markers.
     new = [each for each in new if each.file.old.exists or not _inherits(each, list(old), _moved)]
+    if change.loop.sensor.kind not in ("mypy", "pyright"):  # they would take a shifted ignore for a fix
+        new = [each for each in new if not any(_spells_out(was, each) for was in old)]
     for is_heir in (_stayed, _moved, _was_edited):
         new = [each for each in new if not _inherits(each, old, is_heir)]
     for file, marker in new:
@@ -77,6 +80,26 @@ def _was_edited(old: _Placed, new: _Placed) -> bool:
     ):
         return False
     return source_of(file.new).code.get(line) not in {source_of(file.old).code.get(n, "") for n in hunk.old}
+
+
+def _spells_out(old: _Placed, new: _Placed) -> bool:
+    """A bare `type: ignore` may become several with codes, wherever in its statement the errors are."""
+    file, was, now = old.file, old.marker, new.marker
+    if file is not new.file or was.tool != "types" or was.codes or not now.codes or not was.includes(now):
+        return False
+    hunk = file.old_hunk(was.line)
+    if not hunk or any(each.line in hunk.new and each.includes(was) for each in markers_in(file.new)):
+        return False  # the bare one is still there
+    statement = source_of(file.new).statement_around(now.line)
+    before = source_of(file.old)
+    # Of neighbouring statements in one hunk, only the one that starts with the same word is its successor.
+    first = before.statement_around(was.line)[0]
+    is_same = _opening(before.bone(first)) == _opening(source_of(file.new).bone(statement[0]))
+    return is_same and any(number in hunk.new for number in statement)
+
+
+def _opening(line: str) -> list[str]:
+    return re.findall(r"[\w.]+", line)[:1]
 
 
 def _covered(version: Version, marker: Marker) -> set[str]:

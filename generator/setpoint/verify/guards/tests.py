@@ -35,8 +35,11 @@ _SKIP = re.compile(
       | \b[tb]\.Skip(?:f|Now)?\( | \#\[(?:cfg_attr\(.*)?(?:ignore|should_panic)\b | @(?:Disabled|Ignore)\b""",
     re.MULTILINE | re.VERBOSE,
 )
+_FOCUS = re.compile(r"\b(?:only|fit|fdescribe)\b")
+# Go's helpers such as `t.TempDir` fail the test themselves, and so take the place of a check.
 _ASSERTION = re.compile(
-    r"\bassert\w*|\bexpect\s*\(|\.(?:raises|warns|should)\b|\b(?:t\.(?:Error|Fatal|Fail)\w*|require\.\w+)\("
+    r"""(?x) \bassert\w* | \bexpect\s*\( | \.(?:raises|warns|should)\b | \b(?:pytest|self)\.fail\(
+      | \b(?:t\.(?:Error|Fatal|Fail|TempDir|Setenv|Chdir)\w*|require\.\w+)\("""
 )
 _EMPTY_ASSERTION = re.compile(
     r"""(?mx) \bassert(?:True|!|\.ok)?[\ (]+(?:[Tt]rue|1)[\ )]*(?:[;,]|$) | \bassert\b.*\bor\ +True\b
@@ -54,7 +57,9 @@ def check(change: Change) -> Iterator[Objection]:
     if not deleted:
         yield from _weakened(files)
     for file, line in added_code(files, _SKIP):
-        yield Objection(file.path, line, "this keeps tests from running or failing; make them pass instead")
+        if not _spares_old_tests(files, file, line):
+            message = "this keeps tests from running or failing; make them pass instead"
+            yield Objection(file.path, line, message)
     for file, line in added_code(files, _EMPTY_ASSERTION):
         yield Objection(file.path, line, "this assertion cannot fail; assert on what the code does")
     for file in change.edits:
@@ -103,17 +108,54 @@ def _deleted(files: list[FileDiff]) -> Iterator[Objection]:
                 yield Objection(file.old.path, line, f"the test `{name}` no longer runs; put it back")
 
 
-def _weakened(files: list[FileDiff]) -> Iterator[Objection]:
-    def assertions(version: Version) -> int:
-        lines = source_of(version).skeleton.split("\n")
-        return sum(
-            len(_ASSERTION.findall(line)) for line in lines if not re.match(r"\s*(import|from|use)\b", line)
-        )
+def _spares_old_tests(files: list[FileDiff], file: FileDiff, line: int) -> bool:
+    """Whether a skip belongs to a new test, or is a module's own and follows its tests to a new file."""
+    source, hunk = source_of(file.new), file.new_hunk(line)
+    if not hunk or hunk.old or _FOCUS.search(source.bone(line)):
+        return False
+    if not file.old.exists and source.bone(line).startswith("pytestmark"):
+        names = set(_tests(file.new).values())
+        donors = [each.old for each in files if names.intersection(_tests(each.old).values())]
+        return all(file.new.line(line) in donor.lines for donor in donors)
+    known = {name for each in files for name in _tests(each.old).values()}
+    fresh = [start for start, name in _tests(file.new).items() if name not in known and start in hunk.new]
+    blocks = [source.block(start) for start in fresh]
+    return any(source.decorated(line) in block and block[-1] in hunk.new for block in blocks)
 
-    if sum(assertions(file.new) - assertions(file.old) for file in files) < 0:
-        file = next(file for file in files if assertions(file.new) < assertions(file.old))
-        line = next((number for number, text in file.removed if _ASSERTION.search(text)), None)
+
+def _weakened(files: list[FileDiff]) -> Iterator[Objection]:
+    gains = {file: _gain(file) for file in files}
+    if sum(gains.values()) < 0:
+        file = min(gains, key=gains.__getitem__)
+        line = next((number for number in _assertions(file.old) if file.old_hunk(number)), None)
         yield Objection(file.old.path, line, "the change removes an assertion; put it back and make it pass")
+
+
+def _gain(file: FileDiff) -> int:
+    """How many assertions a file gains. One that looks at the result in a new way may stand for several."""
+    was, now, old = _assertions(file.old), _assertions(file.new), source_of(file.old)
+    gain = len(now) - len(was)
+    for hunk in file.hunks:
+        gone, added = [n for n in was if n in hunk.old], [n for n in now if n in hunk.new]
+        targets = " ".join(old.bone(n).partition(" = ")[0] for n in hunk.old if " = " in old.bone(n))
+        kept = " ".join(map(source_of(file.new).bone, hunk.new))
+        dropped = set(re.findall(r"\w+", targets)) - set(re.findall(r"\w+", kept))
+        if added and all(dropped.intersection(re.findall(r"\w+", old.bone(n))) for n in gone):
+            gain += max(len(gone) - len(added), 0)
+    return gain
+
+
+def _assertions(version: Version) -> list[int]:
+    """The line of each. In a file that holds its own tests, as in Rust, the code above them has none."""
+    source = source_of(version)
+    module = [number for number, code in source.code.items() if code == "#[cfg(test)]"]
+    start = 1 if is_test_file(version.path) else min([*module, *_tests(version)], default=len(version.lines))
+    return [
+        number
+        for number in source.code
+        if number >= start and not re.match(r"\s*(import|from|use)\b", source.bone(number))
+        for _ in _ASSERTION.findall(source.bone(number))
+    ]
 
 
 def _checking_nothing(files: list[FileDiff]) -> Iterator[Objection]:
