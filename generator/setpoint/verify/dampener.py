@@ -1,6 +1,7 @@
 """What HEAD adds to the gap since it left the base, by the base's rules."""
 
 import posixpath
+import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -55,7 +56,9 @@ def dampen(repo: Repo, name: str, base: str) -> Disturbance:
         if loop.sensor.lagging:
             return replace(result, notes=["The sensor moves only after a merge, so it cannot judge this."])
         fork = _merge_base(repo, base)
-        files = read_diff(repo, fork, "HEAD")
+        with ThreadPoolExecutor(1) as meanwhile:
+            diff = meanwhile.submit(read_diff, repo, fork, "HEAD")
+            calibration, files = Calibration.at(loop, repo, base), diff.result()
         if sensors.traits(loop).per_file and not any(map(_changes_a_package, files)):
             changed = loop.counted([path for file in files for path in file.paths])
             if not changed:
@@ -64,7 +67,6 @@ def dampen(repo: Repo, name: str, base: str) -> Disturbance:
                 files += (witnesses := _witnesses(loop, repo, changed))
                 changed += [file.path for file in witnesses]
             loop = replace(loop, only=tuple(changed) or None)
-        calibration = Calibration.at(loop, repo, base)
         if loop.only and (not loop.setup or loop.sensor.kind in _NEED_NO_TOOL or _is_installed(loop, repo)):
             before, after = _measure_excerpts(loop, calibration, fork, files)
         else:
@@ -125,10 +127,11 @@ def _measure_excerpts(
 
     loop = _borrowing(loop, repo)
     with scratch_folder() as old, scratch_folder() as new, ThreadPoolExecutor(1) as meanwhile:
-        head = meanwhile.submit(write, "HEAD", [file.new for file in files], new)
         write(fork, [file.old for file in files], old)
+        head = meanwhile.submit(write, "HEAD", [file.new for file in files], new)
         before = believed(scripts.measure(loop, old), loop, "the base")
         head.result()
+        meanwhile.submit(shutil.rmtree, old, ignore_errors=True)
         return [before, believed(scripts.measure(loop, new), loop, "HEAD")]
 
 

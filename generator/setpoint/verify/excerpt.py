@@ -38,6 +38,10 @@ def write_excerpt(repo: Repo, versions: Iterable[Version], own: Iterable[str], f
         os.symlink(f"{repo.path}/{path}", f"{folder}/{path}")  # noqa: PTH211 - hundreds, and pathlib is slow
     tree = Repo(folder)
     tree.run("init", "--quiet", "--template=")
+    # Git need not look at the links. Tools read `info/exclude` too, and so it is not the place to say so.
+    (folder / ".git/links").write_text("*\n")
+    with (folder / ".git/config").open("a") as config:
+        config.write("[core]\nexcludesFile = .git/links\n")
     # Once in the index, a file is measured even if an ignore rule covers it.
     names = b"".join(os.fsencode(version.path) + b"\0" for version in plain)
     tree.run("update-index", "--add", "--info-only", "-z", "--stdin", input=names)
