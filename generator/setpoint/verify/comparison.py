@@ -58,20 +58,32 @@ def compare_across(
 ) -> Comparison:
     was = {file.old.path: file for file in files if file.old.exists}
     now = {file.new.path: file for file in files if file.new.exists}
-    # Nearly all findings lie in files that the patch leaves alone, and are simply the same.
-    same = {finding.id: finding for finding in after if finding.path not in now}
+    # Nearly all findings lie on lines that the patch leaves alone, and are simply the same.
+    same = {finding.id: finding for finding in after}
     kept, old = [], []
     for finding in before:
-        if finding.path not in was and same.get(finding.id) == finding:
+        file, twin = was.get(finding.path or ""), same.get(finding.id)
+        if twin and _is_untouched(finding, twin, file):
             kept.append((finding, same.pop(finding.id)))
         else:
-            old.append(_before(finding, was.get(finding.path or "")))
+            old.append(_before(finding, file))
     paired = {id(finding) for _, finding in kept}
     new = [_after(finding, now.get(finding.path or "")) for finding in after if id(finding) not in paired]
     for key in _KEYS:
         for by_message in (True, False):  # messages hold numbers that change, so they only break ties
             old, new = _pair(old, new, key, by_message, kept)
     return Comparison([seen.finding for seen in new], [seen.finding for seen in old], kept)
+
+
+def _is_untouched(old: Finding, new: Finding, file: FileDiff | None) -> bool:
+    if not file or not old.line:
+        return not file and old == new
+    return (file.path, file.follow(old.line), old.rule, old.message) == (
+        new.path,
+        new.line,
+        new.rule,
+        new.message,
+    )
 
 
 def _pair(
