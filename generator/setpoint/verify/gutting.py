@@ -14,19 +14,13 @@ from setpoint.verify.change import Change, Effect, Objection
 from setpoint.verify.diff import FileDiff
 from setpoint.verify.markers import markers_in
 from setpoint.verify.source import DEFINITION, Source, language_of, source_of
+from setpoint.verify.substance import body_lines, working_lines
 
 _DEAD = re.compile(
     r"""(?ix) unused(?![\w\ -]*(?:arg|param|self)) | (?<![a-z])dead(?!l) | unreach | unreferenced | orphan
       | never\ (?:used|read|called) | not\ (?:used|accessed) | obsolete | deprecated | legacy | stale
       | leftover | duplicate | redefin | outdated | redundant | useless | unnecessary
       | (?<![a-z])(?:remove|delete)"""
-)
-_IMPORT = re.compile(r"\s*(?:import|from\s+\S+\s+import|use|package|require|#\s*include)\b|.*=\s*require\(")
-# Lines that do nothing by themselves, matched without their white space.
-_FILLER = re.compile(
-    r"""(?x) [\W_]* | (?: pass | try | else | finally | end | @.* | \#\[.* | Ok\(\(\)\) | Default::default\(\)
-      | return(?:None|nil|null|undefined|0|[Tt]rue|[Ff]alse|[\W_])* | raiseNotImplementedError.*
-      | (?:todo|unimplemented)!.* | (?:panic|thrownewError)\(.*(?i:implemented|todo).* )[:;{]?"""
 )
 _ASSIGNMENT = re.compile(r"""\s*(?:(?:const|let|var) )?(\w+) :?= (?:[^(]*|\w?".*)$""")  # it calls nothing
 _KEYWORDS = {"if", "elif", "else", "for", "in", "return", "case", "switch", "break", "const", "let", "var"}
@@ -37,7 +31,7 @@ _MANY_LINES = 5
 def losses(change: Change, effect: Effect) -> Iterator[Objection]:
     loop, comparison = change.loop, effect.comparison
     eased = [*comparison.fixed, *(old for old, new in comparison.kept if new.weight < old.weight)]
-    arrivals = {file: _code(source_of(file.new), (n for n, _ in file.added)) for file in change.edits}
+    arrivals = {file: working_lines(source_of(file.new), (n for n, _ in file.added)) for file in change.edits}
     departures = {code for file in change.edits for code in source_of(file.old).code.values()}
     is_bare_number = not effect.before.is_count and not any(each.path for each in effect.before.findings)
     for file in change.edits:
@@ -68,7 +62,7 @@ def _moved_away(
     """A reported line that is now in another file, as it was, and is not reported there."""
     old = source_of(file.old)
     lines = [] if loop.sensor.kind in _WHOLE_FILE_SENSORS else [finding.line or 0 for finding in findings]
-    for line, code in _code(old, lines).items():
+    for line, code in working_lines(old, lines).items():
         homes = [(other, n) for other, added in arrivals.items() for n in added if added[n] == code]
         homes = [home for home in homes if file.old_hunk(line) and home[0] is not file]
         if file.path != file.old.path and line > 1 and not file.hunks:  # line 1 stands for the file's name
@@ -98,7 +92,7 @@ def _gutted(
 ) -> Iterator[Objection]:
     old, new = source_of(file.old), source_of(file.new)
     reported = {number for finding in findings for number in _reported(loop, old, finding)}
-    removed = _code(old, (number for number, _ in file.removed))
+    removed = working_lines(old, (number for number, _ in file.removed))
     lost = {n for n, code in removed.items() if code not in arrived and not _only_serves(old, n, reported)}
 
     def objection(lines: set[int], what: str) -> Objection:
@@ -108,8 +102,8 @@ def _gutted(
     def is_emptied(lines: range) -> bool:
         hunks = {hunk for number in lines if (hunk := file.old_hunk(number))}
         now = {number for hunk in hunks for number in hunk.new} | {file.follow(n) or 0 for n in lines}
-        moved = any(removed.get(number) in arrived for number in _body(old, lines))
-        return not moved and not _body(new, now)
+        moved = any(removed.get(number) in arrived for number in body_lines(old, lines))
+        return not moved and not body_lines(new, now)
 
     # Where the sensor names no line, or the file is not code, a few lines may well be what it meant.
     is_exact = old.language and (loop.sensor.kind in _WHOLE_FILE_SENSORS or any(f.line for f in findings))
@@ -121,7 +115,7 @@ def _gutted(
         start = None if is_whole else old.definition_around(finding.line or 0)
         # A function that is gone altogether may have been rewritten elsewhere.
         function = old.block(start) if start and not (fresh and file.old_hunk(start)) else range(0)
-        if (inside := lost & _body(old, function)) and is_emptied(function):
+        if (inside := lost & body_lines(old, function)) and is_emptied(function):
             yield objection(inside, "the change guts this function")
         hunk = file.old_hunk(finding.line or 0)
         line = finding.line or 0
@@ -190,30 +184,7 @@ def _only_serves(source: Source, number: int, reported: set[int]) -> bool:
         name = re.compile(rf"\b{assignment[1]}\b")
         users = {n for n, line in enumerate(source.text.split("\n"), 1) if n != number and name.search(line)}
         return bool(source.indent(number) and users) and users <= reported
-    inner = _code(source, source.block(number)[1:])
+    inner = working_lines(source, source.block(number)[1:])
     if DEFINITION.match(source.bone(number)) or reported.isdisjoint(inner):
         return False
     return all(_only_serves(source, each, reported) for each in inner)
-
-
-def _code(source: Source, numbers: Iterable[int]) -> dict[int, str]:
-    """Those of the lines that do something: no comment, import, bracket or stub."""
-    starts = (number for number in source.code if _IMPORT.match(source.bone(number)))
-    imports = {number for start in starts for number in source.block(start)}
-    lines = {number: source.code.get(number, "") for number in numbers if number not in imports}
-    return {number: code for number, code in lines.items() if not _FILLER.fullmatch(code)}
-
-
-def _body(source: Source, numbers: Iterable[int]) -> set[int]:
-    """As `_code`, less the heads of functions and classes."""
-    lines = _code(source, numbers)
-    heads = (number for number in lines if DEFINITION.match(source.bone(number)))
-    return lines.keys() - {number for head in heads for number in _head(source, head)}
-
-
-def _head(source: Source, number: int) -> range:
-    """Nothing, for a definition whose body is on the same line."""
-    lines = source.statement(number)
-    return (
-        lines if re.search(r"(?:[:{]|:\s*(?:pass|\.\.\.)|\{\s*\})\s*$", source.bone(lines[-1])) else range(0)
-    )
