@@ -3,9 +3,12 @@
 import pytest
 
 from setpoint.cycle.conversation import command_in
+from setpoint.cycle.publish import publish
 from setpoint.cycle.pull_text import refreshed
+from setpoint.hub.client import Hub
 from setpoint.model.records import Proposal
 from setpoint.model.verdict import Verdict
+from setpoint.system.git import Repo
 from tests.project import NAME
 from tests.world import FILES
 
@@ -321,19 +324,22 @@ def test_redo_never_replaces_a_commit_pushed_meanwhile(opened):
     assert opened.pull.head_sha == theirs
 
 
-def test_guidance_is_kept_when_the_pull_request_is_closed_during_the_iteration(opened):
+def test_guidance_is_kept_when_the_pull_request_is_closed_during_the_iteration(opened, tmp_path):
     comment = opened.github.comment(1, "maintainer", "/iterate always use the logger")["comment"]["id"]
     opened.actuator.does(
         TOUCH, remember=[{"section": "guidance", "text": "Use the logger.", "source": comment}]
     )
     result, head = opened.work(opened.gate("comment", 1)), opened.pull.head_sha
-    opened.github.close(1)
+    opened.github.delete_branch(opened.pull.head_ref)
+    clone = Repo(opened.github.clone(tmp_path / "publisher"))
+    clone.run("gc", "--quiet", "--prune=now")
+    assert not clone.resolve(head)
 
-    assert opened.publish(result).outcome == "nothing-to-do"
+    assert publish(result, Hub(clone)).outcome == "nothing-to-do"
     assert [entry.text for entry in opened.state().remembered.values()] == ["Use the logger."]
     [reply] = opened.replies()
     assert "pushed nothing" in reply and "Use the logger." in reply
-    assert opened.github.branches()[opened.pull.head_ref] == head
+    assert not opened.loop_branches()
 
 
 def test_iteration_lands_though_publish_cannot_look_people_up_and_the_branch_was_updated(opened):

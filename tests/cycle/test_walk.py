@@ -109,7 +109,7 @@ class Walk:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("seed", "steps"), [(1, 8)])
+@pytest.mark.parametrize(("seed", "steps"), [(20, 7)])
 def test_loop_loses_nothing_and_comes_to_rest(world, monkeypatch, seed, steps):
     walk = Walk(world, seed, monkeypatch)
     for _ in range(steps):

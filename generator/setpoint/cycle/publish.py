@@ -86,6 +86,7 @@ def _conclude(scene: Scene, run: Run) -> Run:
 
 def _deliver(scene: Scene, result: Result) -> Stop | None:
     if not result.stop:
+        scene.hub.remote.recover(result.plan.base)
         try:
             _check(Job(result.loop, scene.hub.remote.repo, result.plan), result)
         except HaltError as halt:

@@ -8,6 +8,7 @@ from subprocess import CompletedProcess
 from setpoint.system.git import GitError, Repo
 
 _TRIES = 3
+_FETCH = ("fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 _PASSING = re.compile(r"error: (5\d\d|429)|HTTP (5\d\d|429)|timed out|hung up|Connection reset|early EOF")
 _OVERTAKEN = re.compile(
     r"\((fetch first|non-fast-forward|stale info|failed to update ref)|cannot lock ref|old value"
@@ -26,15 +27,17 @@ class Remote:
 
     def fetch(self, branch: str) -> str | None:
         """The branch's commit now; None if there is no such branch."""
-        refspec = f"+refs/heads/{branch}:refs/remotes/origin/{branch}"
-        done = self._attempt(
-            "fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", self.name, refspec
-        )
+        done = self._attempt(*_FETCH, self.name, f"+refs/heads/{branch}:refs/remotes/origin/{branch}")
         if done.returncode == 0:
             return self.known(branch)
         if "couldn't find remote ref" in (said := _said(done)):
             return None
         raise GitError(f"could not fetch {branch}: {said}", "check the network and the token's rights")
+
+    def recover(self, commit: str) -> None:
+        """Try to get a commit whose branch may have been deleted or rewritten."""
+        if not self.repo.resolve(commit):
+            self._attempt(*_FETCH, self.name, commit)
 
     def push(self, commit: str, branch: str, *, replacing: str | None = None) -> bool:
         """False if someone else moved the branch. Nothing is overwritten but the commit in `replacing`."""
