@@ -52,7 +52,9 @@ def loop_at(repo: Repo, commit: str, name: str) -> Iterator[Loop | None]:
         # Whole folders, since a script may import its neighbours.
         if elsewhere := [path for path in astuple(loop.paths) if path]:
             export(*elsewhere)
-        for path in (root / loop.skill_dir, root / loop.memory_path):
+        # Until its target is here, a linked skills folder dangles, and `skill_dir` passes over it.
+        places = (loop.skill_dir, loop.memory_path, *(f"{home}/{name}" for home in SKILL_DIRS))
+        for path in (root / place for place in places):
             if (target := path.resolve()) != path and target.is_relative_to(root):  # reached through a link
                 export(target.relative_to(root).as_posix())
         yield loop
