@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -79,7 +80,8 @@ def test_ctrl_c_leaves_nothing_behind(start, actuator, tmp_path, stage):
     before = checkout(project)
 
     argv = [sys.executable, "-m", "setpoint", "run", NAME, "--json"]
-    with subprocess.Popen(argv, cwd=project.path, stdout=subprocess.PIPE) as running:
+    hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
+    with subprocess.Popen(argv, cwd=project.path, stdout=subprocess.PIPE, preexec_fn=hear) as running:
         while not (tmp_path / "pid").exists() and running.poll() is None:
             time.sleep(0.02)
         running.send_signal(signal.SIGINT)
