@@ -172,7 +172,8 @@ def test_no_loop_counts_a_neighbours_files_or_minds_its_mistakes(project):
 
 
 def test_the_reference_names_every_key():
-    page = (Path(__file__).parents[2] / "docs/loop-yml.md").read_text()
+    docs = Path(__file__).parents[2] / "docs"
+    page = (docs / "loop-yml.md").read_text() + (docs / "sensors.md").read_text()
     parts = msgspec.json.schema_components([Design, *OPTIONS.values()])[1].values()
     keys = {key for part in parts for key in part["properties"]}
     assert {key for key in keys if not re.search(rf"[`. {{]{key}[`.:\n]", page)} == set()

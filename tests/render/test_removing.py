@@ -48,11 +48,11 @@ def test_a_teams_own_page_and_a_strangers_workflow_stay(project, installed):
 
 
 def test_a_linked_skill_is_not_followed(project, installed):
-    project.commit({"shared/no-print/SKILL.md": "Ours.", ".claude/skills/.keep": ""})
-    (project.path / ".claude/skills/no-print").symlink_to("../../shared/no-print")
+    project.commit({"team/no-print/SKILL.md": "Ours.", ".claude/skills/.keep": ""})
+    (project.path / ".claude/skills/no-print").symlink_to("../../team/no-print")
     installed()
     assert render.remove(project.path, "no-print").kept == [".claude/skills/no-print"]
-    assert project.read("shared/no-print/SKILL.md") == "Ours."
+    assert project.read("team/no-print/SKILL.md") == "Ours."
 
 
 def test_a_loop_with_a_broken_design_can_be_removed(project, installed):

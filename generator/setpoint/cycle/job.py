@@ -55,19 +55,15 @@ class Job:
         measured = self.measure()
         if measured.status == "broken":
             command = f"setpoint sense {self.loop.name}"
-            next_action = f"run `{command}` and mend what it reports"
-            summary = f"The sensor is broken: {measured.reason}"
-            raise HaltError(
-                failed(
-                    self.plan,
-                    "sensor",
-                    "broken",
-                    summary,
-                    next_action,
-                    command=command,
-                    tools=[measured.tool],
-                )
+            cause, _, help = (measured.reason or "").partition("\nhelp: ")
+            summary, help = (
+                f"The sensor is broken: {cause}",
+                help or f"run `{command}` and mend what it reports",
             )
+            stop = failed(
+                self.plan, "sensor", "broken", summary, help, command=command, tools=[measured.tool]
+            )
+            raise HaltError(stop)
         log.say(f"Measured {figure(measured.value)}; the set point is {self.loop.set_point}.")
         if measured.unmeasured:
             log.warn("not measured: " + ", ".join(measured.unmeasured[:10]))
