@@ -1,6 +1,7 @@
 """What the ecosystems share: a project, what it needs, and what an ecosystem must answer."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
@@ -67,15 +68,15 @@ _PARTIAL = re.compile(
 )
 
 
-class Ecosystem:
+class Ecosystem(ABC):
     """The answers for an ecosystem whose build tool installs what it needs."""
 
     programs: tuple[str, ...] = ()
     """What is on PATH once its toolchain is set up."""
 
+    @abstractmethod
     def managers(self, checkout: Checkout, folder: str) -> dict[str, str]:
         """The package managers of the project in a folder, with their sources; empty if there is none."""
-        raise NotImplementedError
 
     def members(self, checkout: Checkout, folder: str) -> list[str]:
         """The folders of a workspace's packages."""
