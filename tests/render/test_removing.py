@@ -47,6 +47,17 @@ def test_a_teams_own_page_and_a_strangers_workflow_stay(project, installed):
     assert project.git("status", "--porcelain") == ""
 
 
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_skill_that_the_team_had_before_the_loop_stays(project, installed, everything, committed):
+    project.commit({".claude/skills/no-print/SKILL.md": "Ours."})
+    before = everything()
+    installed()
+    if committed:
+        project.commit()
+    assert render.remove(project.path, "no-print").kept == [".claude/skills/no-print/SKILL.md"]
+    assert everything() == before
+
+
 def test_a_linked_skill_is_not_followed(project, installed):
     project.commit({"team/no-print/SKILL.md": "Ours.", ".claude/skills/.keep": ""})
     (project.path / ".claude/skills/no-print").symlink_to("../../team/no-print")

@@ -34,7 +34,11 @@ def remove(root: Path, name: str) -> Removal:
     precious = [path for path in going if states.get(path) != "stale" and not _can_be_restored(loop, path)]
 
     theirs = [path for path in _user_files(loop) if path not in going]
-    spare = [path for path in theirs if _can_be_restored(loop, path) and not _is_shared(loop, path)]
+    spare = [
+        path
+        for path in theirs
+        if _can_be_restored(loop, path) and not _is_shared(loop, path) and not _was_adopted(loop, path)
+    ]
     saved = _save(root, name, precious) if precious else {}
     writer.apply(root, dict.fromkeys([*going, *spare]))
     return Removal(sorted([*going, *spare]), [path for path in theirs if path not in spare], saved)
@@ -74,6 +78,11 @@ def _is_shared(loop: Loop, path: str) -> bool:
         or matches((f"/{other.skill_dir}/",), path)
         for other in others
     )
+
+
+def _was_adopted(loop: Loop, path: str) -> bool:
+    """A skill or script that the team had before the loop may have other uses."""
+    return tracking.predates(loop.root, path, loop.config_path)
 
 
 def _save(root: Path, name: str, paths: list[str]) -> dict[str, str]:

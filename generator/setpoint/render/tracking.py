@@ -23,6 +23,14 @@ def is_committed(root: Path, name: str) -> bool:
     return committed is not None and _digest(committed) == _digest((root / name).read_bytes())
 
 
+def predates(root: Path, name: str, other: str) -> bool:
+    """Whether the file was already committed when the other one was last added."""
+    repo = Repo(root)
+    added = repo.text("--literal-pathspecs", "log", "-1", "--diff-filter=A", "--format=%H", "--", other)
+    before = "HEAD" if repo.read("HEAD", other) is None else f"{added}^"
+    return repo.read(before, real_name(root, name) or name) is not None
+
+
 def note_written(root: Path, contents: Iterable[bytes]) -> None:
     """Remember first contents, so that `remove` can tell them from a person's work before any commit."""
     path = _receipts(root)
