@@ -7,7 +7,7 @@ import sys
 from setpoint import render
 from setpoint.cycle.gate import gate
 from setpoint.cycle.local import idle_run, perform
-from setpoint.cycle.publish import publish
+from setpoint.cycle.publish import publish_in_workflow
 from setpoint.cycle.result import Result
 from setpoint.cycle.trigger import Trigger
 from setpoint.hub.client import Hub
@@ -102,7 +102,7 @@ class World:
         return perform(loop, hub.remote.repo, plan)
 
     def publish(self, result):
-        return publish(result, self._runner(result.loop.name)[1])
+        return publish_in_workflow(result, Repo(self._clone()))
 
     def run(self, kind="schedule", number=None, name=NAME):
         plan = self.gate(kind, number, name)
@@ -147,5 +147,8 @@ class World:
         return State(self.project.loop(name), decode(data, "ledger"))
 
     def _runner(self, name):
-        clone = self.github.clone(self.project.path.parent / f"runner-{next(self._ids)}")
+        clone = self._clone()
         return load_loop(clone, name), Hub(Repo(clone))
+
+    def _clone(self):
+        return self.github.clone(self.project.path.parent / f"runner-{next(self._ids)}")

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from setpoint import heal
 from setpoint.control import pick
+from setpoint.cycle import alarm
 from setpoint.cycle.chores import chores
 from setpoint.cycle.observe import Scene, Watched, observe, recall
 from setpoint.cycle.trigger import Trigger
@@ -34,6 +35,9 @@ def gate(loop: Loop, hub: Hub, trigger: Trigger, commit: str) -> Plan:
         return Plan(id=trigger.id, at=now(), mode="none", reason=problem, commit=commit, history=History(0))
     scene = observe(recall(loop, hub, commit, default_branch))
     choice = decide(scene, trigger)
+    if choice.mode in ("cycle", "redo") and trigger.kind != "dispatch" and (issue := alarm.raised(loop, hub)):
+        reason = f"No agent is paid until the ledger can be written; see #{issue.number}."
+        return _plan(scene, trigger, Choice("tend", reason))
     is_healing = any(each.trail and each.trail.work.mode == "heal" for each in scene.pulls)
     if (
         choice.mode == "cycle"

@@ -1,5 +1,6 @@
 """The whole workflow in one process, for CI systems other than GitHub Actions."""
 
+from setpoint.cycle import alarm
 from setpoint.cycle.gate import gate
 from setpoint.cycle.local import idle_run, perform
 from setpoint.cycle.publish import publish
@@ -27,6 +28,6 @@ def run_and_publish(local: Loop, repo: Repo, *, force: bool) -> Run:
         plan = gate(loop, hub, trigger, commit)
         if plan.mode == "none":
             return idle_run(loop, plan)
-        return publish(
-            Result(loop, plan, Work(), Proof()) if plan.mode == "tend" else perform(loop, repo, plan), hub
-        )
+        result = Result(loop, plan, Work(), Proof()) if plan.mode == "tend" else perform(loop, repo, plan)
+        with alarm.armed(loop, hub):
+            return publish(result, hub)

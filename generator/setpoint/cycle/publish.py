@@ -5,7 +5,7 @@ import os
 from msgspec.structs import replace
 
 from setpoint import feedback
-from setpoint.cycle import dashboard
+from setpoint.cycle import alarm, dashboard
 from setpoint.cycle.chores import chores
 from setpoint.cycle.deliver import deliver
 from setpoint.cycle.job import Job
@@ -56,14 +56,21 @@ def publish(result: Result, hub: Hub) -> Run:
 
 def publish_in_workflow(result: Result, repo: Repo) -> Run:
     """If the loop's own token is missing or has expired, the workflow's records that, so the loop pauses."""
-    try:
-        return publish(result, Hub(repo))
-    except SetpointError as error:
-        if not (spare := os.environ.get("SETPOINT_SPARE_TOKEN")):
-            raise
-        summary = f"The loop's own token did not work: {error.message}"
+    spare = os.environ.get("SETPOINT_SPARE_TOKEN", "")
+    workflows_own = Hub(repo, spare)
+    with alarm.armed(result.loop, workflows_own):
+        try:
+            return publish(result, Hub(repo))
+        except SetpointError as error:
+            if not spare:
+                raise
+            return _blame_the_token(result, workflows_own, error)
+
+
+def _blame_the_token(result: Result, hub: Hub, error: SetpointError) -> Run:
+    summary = f"The loop's own token did not work: {error.message}"
     plan, next_action = result.plan, "renew the secret that `github.token` names, then re-run the publish job"
-    scene = recall(result.loop, Hub(repo, spare), plan.commit, plan.default_branch)
+    scene = recall(result.loop, hub, plan.commit, plan.default_branch)
     return _conclude(scene, result.record(failed(plan, "publish", "token", summary, next_action)))
 
 

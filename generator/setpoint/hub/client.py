@@ -171,15 +171,21 @@ class Hub(Connection):
         is_here = found and found.html_url.lower().endswith(f"/{self.slug}/issues/{number}".lower())
         return _issue(found) if found and is_here else None
 
+    def issue_marked(self, text: str) -> Issue | None:
+        """Our open issue with the text's marker."""
+
+        def find() -> Issue | None:
+            ours = map(_issue, self.repository.get_issues(creator=self.login))
+            return next((issue for issue in ours if read_marker(issue.body) == read_marker(text)), None)
+
+        return self.call("list issues", find)
+
     def open_issue_once(self, title: str, body: str) -> Issue:
         """Our open issue with the body's marker, or else a new one."""
-
-        def find_or_create() -> Issue:
-            ours = map(_issue, self.repository.get_issues(creator=self.login))
-            found = next((issue for issue in ours if read_marker(issue.body) == read_marker(body)), None)
-            return found or _issue(self.repository.create_issue(title, body))
-
-        return self.call("open the dashboard issue", find_or_create)
+        return self.call(
+            "open an issue",
+            lambda: self.issue_marked(body) or _issue(self.repository.create_issue(title, body)),
+        )
 
     def edit_issue(self, number: int, **fields: str) -> None:
         self.call(f"edit #{number}", lambda: self._issue(number).edit(**fields))  # type: ignore[arg-type]

@@ -10,9 +10,14 @@ from setpoint.system.git import GitError, Repo
 _TRIES = 3
 _FETCH = ("fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 _PASSING = re.compile(r"error: (5\d\d|429)|HTTP (5\d\d|429)|timed out|hung up|Connection reset|early EOF")
+_REFUSED = re.compile(r"\[remote rejected\]|error: 403")
 _OVERTAKEN = re.compile(
     r"\((fetch first|non-fast-forward|stale info|failed to update ref)|cannot lock ref|old value"
 )
+
+
+class PushRefusedError(GitError):
+    """Not the network's fault, so the next try would end the same way."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,8 @@ class Remote:
         help = "give the token `contents: write`; `setpoint check --github` finds rules against the branch"
         if "to create or update workflow" in said:
             help = "the default branch's workflows have changed since this branch began; update the branch"
-        raise GitError(f"could not push {branch}: {said}", help)
+        kind = PushRefusedError if _REFUSED.search(said) else GitError
+        raise kind(f"could not push {branch}: {said}", help)
 
     def _attempt(self, *args: str) -> CompletedProcess[bytes]:
         for attempt in range(_TRIES):
