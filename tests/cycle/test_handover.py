@@ -3,9 +3,10 @@
 import pytest
 
 from setpoint.cycle import handover
+from setpoint.model.cost import Cost
 from setpoint.model.history import History
 from setpoint.model.measurement import Finding
-from setpoint.model.records import Cost, Repair, now
+from setpoint.model.records import Repair, now
 from setpoint.model.verdict import Verdict
 from setpoint.model.work import Increment, Plan, Proof, Skip, Stop, Work
 

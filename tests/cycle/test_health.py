@@ -11,9 +11,10 @@ from setpoint.cycle.publish import publish_in_workflow
 from setpoint.hub.marker import read_marker
 from setpoint.ledger.overview import overview
 from setpoint.ledger.store import BranchLedger
+from setpoint.model.cost import Cost
 from setpoint.model.history import History
 from setpoint.model.measurement import Finding, Measurement
-from setpoint.model.records import Cost, Run
+from setpoint.model.records import Run
 from setpoint.system.git import Repo
 from setpoint.system.remote import Remote
 

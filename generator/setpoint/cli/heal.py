@@ -9,8 +9,8 @@ from setpoint.cli.console import here, json_option, print_json, report_error, sh
 from setpoint.cycle import healing_by_hand as by_hand
 from setpoint.errors import UsageError
 from setpoint.heal.diagnosis import Diagnosis
+from setpoint.model.cost import Cost
 from setpoint.model.load import loop_names
-from setpoint.model.records import Cost
 from setpoint.model.regression import load_candidate
 from setpoint.system.git import Repo
 from setpoint.text.markdown import one_line

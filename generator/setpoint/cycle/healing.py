@@ -13,9 +13,9 @@ from setpoint.heal.evidence import Evidence
 from setpoint.heal.remedy import Remedy, plain_remedy
 from setpoint.heal.skill_files import SkillFiles
 from setpoint.heal.unattended import automatic
+from setpoint.model.cost import Cost
 from setpoint.model.loop import Loop
 from setpoint.model.memory import Entry
-from setpoint.model.records import Cost
 from setpoint.model.reply import Fault
 from setpoint.model.work import Increment, Stop, Work
 from setpoint.system import log

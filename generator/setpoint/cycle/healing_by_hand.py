@@ -15,10 +15,11 @@ from setpoint.heal.remedy import Remedy, plain_remedy
 from setpoint.heal.skill_files import MAIN, SkillFiles
 from setpoint.ledger.state import State
 from setpoint.ledger.store import Ledger, LocalLedger
+from setpoint.model.cost import Cost
 from setpoint.model.load import load_loop, loop_names
 from setpoint.model.loop import SKILL_DIRS, Loop
 from setpoint.model.memory import Entry
-from setpoint.model.records import Cost, Repair, Run
+from setpoint.model.records import Repair, Run
 from setpoint.model.regression import RegressionCandidate
 from setpoint.model.value import Value
 from setpoint.system.git import Repo

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from setpoint import feedback
 from setpoint.hub.marker import marker
+from setpoint.model.cost import Cost
 from setpoint.model.loop import Loop
-from setpoint.model.records import Cost, Proposal
+from setpoint.model.records import Proposal
 from setpoint.text.markdown import prose
 from setpoint.text.templates import fill
 from setpoint.text.words import figure

@@ -11,11 +11,12 @@ from setpoint.cycle.local import perform
 from setpoint.cycle.trigger import new_id
 from setpoint.heal.evidence import is_blocking
 from setpoint.heal.skill_files import SkillFiles
+from setpoint.model.cost import Cost
 from setpoint.model.history import History
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Selection
 from setpoint.model.memory import Entry
-from setpoint.model.records import Cost, Outcome, Run, now
+from setpoint.model.records import Outcome, Run, now
 from setpoint.model.regression import RegressionCandidate
 from setpoint.model.skill import split
 from setpoint.model.value import Value

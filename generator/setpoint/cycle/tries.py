@@ -8,8 +8,9 @@ from setpoint.agents.report import split_report
 from setpoint.cycle.actuate import call_actuator
 from setpoint.cycle.job import Job
 from setpoint.cycle.stops import HaltError, failed, last_error, rejected
+from setpoint.model.cost import Cost
 from setpoint.model.measurement import Selection
-from setpoint.model.records import Checkpoint, Cost, now
+from setpoint.model.records import Checkpoint, now
 from setpoint.model.reply import Reply
 from setpoint.model.verdict import Verdict, Violation
 from setpoint.model.work import Report

@@ -7,10 +7,11 @@ from setpoint import scripts
 from setpoint.heal.diagnosis import Diagnosis
 from setpoint.heal.remedy import Remedy, validated
 from setpoint.heal.skill_files import SkillFiles, markdown_in
+from setpoint.model.cost import Cost
 from setpoint.model.load import load_memory
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Selection
-from setpoint.model.records import Correction, Cost, Run
+from setpoint.model.records import Correction, Run
 from setpoint.model.typed_yaml import decode_text
 from setpoint.system import log
 from setpoint.system.files import write_whole

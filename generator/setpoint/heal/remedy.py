@@ -7,7 +7,8 @@ from setpoint.heal import front_matter
 from setpoint.heal.diagnosis import Diagnosis
 from setpoint.heal.skill_files import MAIN, SkillFiles
 from setpoint.heal.stale_paths import followed, stale_paths
-from setpoint.model.records import Cost, Repair
+from setpoint.model.cost import Cost
+from setpoint.model.records import Repair
 from setpoint.model.reply import Fault
 from setpoint.text.templates import fill
 

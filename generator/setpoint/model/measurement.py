@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, Self
 
+from setpoint.model.cost import Cost
 from setpoint.model.loop import Loop, Number
 from setpoint.model.value import Value
 
@@ -21,6 +22,21 @@ class Finding(Value, frozen=True, gc=False):
         return f"{self.path}:{self.line}" if self.line else self.path or "the repository"
 
 
+class Uncounted(Value, frozen=True):
+    """What a value leaves out, in a form that is small enough to keep with it. False if nothing."""
+
+    ignored: int | None = None
+    unmeasured: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.ignored or self.unmeasured)
+
+    def __str__(self) -> str:
+        ignored = f"{self.ignored:,} hidden by the tool's config" if self.ignored else ""
+        unmeasured = f"not measured: {', '.join(self.unmeasured)}" if self.unmeasured else ""
+        return "; ".join(filter(None, (ignored, unmeasured)))
+
+
 class Measurement(Value, frozen=True):
     status: Literal["measured", "broken"]
     value: Number | None = None
@@ -34,6 +50,14 @@ class Measurement(Value, frozen=True):
     """The tool and its version, such as `ruff 0.17.8`."""
     is_count: bool = True
     """Whether the value is the number of findings, and not a figure such as a percentage."""
+    ignored: int | None = None
+    """Findings that the tool's config hides by file or module. None where the tool cannot tell."""
+    cost: Cost = Cost()
+    """What measuring cost, if an agent did it."""
+
+    @property
+    def uncounted(self) -> Uncounted:
+        return Uncounted(self.ignored, tuple(self.unmeasured[:10]))
 
     @classmethod
     def of(

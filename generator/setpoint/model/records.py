@@ -5,10 +5,10 @@ from typing import Literal
 
 import msgspec
 
+from setpoint.model.cost import Cost
 from setpoint.model.loop import Number
-from setpoint.model.measurement import Finding
+from setpoint.model.measurement import Finding, Uncounted
 from setpoint.model.memory import Entry
-from setpoint.model.reply import Reply
 from setpoint.model.value import Value
 from setpoint.model.verdict import Verdict, Violation
 
@@ -53,27 +53,6 @@ class Checkpoint(Value, frozen=True):
     next_action: str
 
 
-class Cost(Value, frozen=True):
-    usd: float | None = None
-    input_tokens: int = 0
-    output_tokens: int = 0
-
-    @classmethod
-    def of(cls, reply: Reply) -> "Cost":
-        return cls(reply.cost_usd, reply.input_tokens or 0, reply.output_tokens or 0)
-
-    def __add__(self, other: "Cost") -> "Cost":
-        known = [cost.usd for cost in (self, other) if cost.usd is not None]
-        tokens = (self.input_tokens + other.input_tokens, self.output_tokens + other.output_tokens)
-        return Cost(round(sum(known), 6) if known else None, *tokens)
-
-    def __str__(self) -> str:
-        parts = [f"${self.usd:,.2f}"] if self.usd is not None else []
-        if self.input_tokens or self.output_tokens:
-            parts.append(f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out")
-        return ", ".join(parts) or "none reported"
-
-
 class Record(Value, frozen=True, kw_only=True, tag_field="kind"):
     version: int = LEDGER_VERSION
     id: str
@@ -90,6 +69,8 @@ class Run(Record, frozen=True, kw_only=True, tag="run"):
     commit: str = ""
     before: Number | None = None
     after: Number | None = None
+    uncounted: Uncounted = Uncounted()
+    """What the latest of those two values leaves out."""
     targets: tuple[Finding, ...] = ()
     violations: tuple[Violation, ...] = ()
     branch: str | None = None

@@ -1,6 +1,7 @@
 """What verification says about a change."""
 
 from setpoint.model.loop import Number
+from setpoint.model.measurement import Uncounted
 from setpoint.model.value import Value
 
 
@@ -29,3 +30,5 @@ class Verdict(Value, frozen=True):
     remaining: dict[str, str] = {}
     """For each target that is still there, its id before the change and its id after."""
     tool: str = ""
+    uncounted: Uncounted = Uncounted()
+    """What `after` leaves out."""

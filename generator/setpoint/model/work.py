@@ -3,11 +3,12 @@
 import hashlib
 from datetime import datetime
 
+from setpoint.model.cost import Cost
 from setpoint.model.history import History
 from setpoint.model.loop import Number
 from setpoint.model.measurement import Finding
 from setpoint.model.memory import Entry
-from setpoint.model.records import Checkpoint, Correction, Cost, Failure, Mode, Outcome, Repair, Run
+from setpoint.model.records import Checkpoint, Correction, Failure, Mode, Outcome, Repair, Run
 from setpoint.model.value import Value
 from setpoint.model.verdict import Verdict, Violation
 

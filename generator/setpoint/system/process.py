@@ -22,6 +22,8 @@ _WITHHELD = (
     "GITHUB_STEP_SUMMARY", "ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
     *DEFAULT_SECRETS.values(), *LOCATION_VARIABLES,
 )  # fmt: skip
+# Projects' scripts act on these, and a verdict must not depend on where it is reached.
+_AS_ON_A_RUNNER = {"CI": "true", "GITHUB_ACTIONS": "true"}
 _PROJECT_BINS = (".venv/bin", "node_modules/.bin")
 
 
@@ -127,7 +129,7 @@ def project_environment(loop: Loop, tree: Path, command: Command | None = None) 
     env["PATH"] = os.pathsep.join([*own, *path])
     # Only a runner can work out an expression, and it has put the result in our own environment.
     plain = {name: value for name, value in loop.github.env.items() if "${{" not in value}
-    return env | plain | (command.env if command else {})
+    return env | _AS_ON_A_RUNNER | plain | (command.env if command else {})
 
 
 def secret_values(loop: Loop) -> list[str]:
