@@ -111,11 +111,9 @@ def test_the_repositorys_settings_are_checked_on_request(project, installed, git
 def test_another_build_of_this_version_is_a_warning_and_a_swapped_wheel_a_problem(project, installed):
     loop = installed()
     other, ours = b"another wheel", runtime.vendored_files()[runtime.WHEEL_PATH]
-    pins = project.read(runtime.REQUIREMENTS_PATH).split("\n", 2)[2]
+    pins = project.read(runtime.LOCK_PATH).split("\n", 2)[2]
     pins = pins.replace(sha256(ours).hexdigest(), sha256(other).hexdigest())
-    project.write(
-        {runtime.WHEEL_PATH: other, runtime.REQUIREMENTS_PATH: stamped(runtime.REQUIREMENTS_PATH, pins)}
-    )
+    project.write({runtime.WHEEL_PATH: other, runtime.LOCK_PATH: stamped(runtime.LOCK_PATH, pins)})
     assert not render.problems(loop) and "another build" in said(render.warnings(loop))
 
     project.write({runtime.WHEEL_PATH: b"swapped"})

@@ -75,7 +75,7 @@ def test_any_answer_stays_text(one, other):
 @pytest.mark.parametrize("last", [False, True])
 def test_a_note_replaces_its_forerunner_and_nothing_else(notes, newline, last):
     rest = loop_yml(BASE).replace("\nscope:", "\n# about the scope\nscope:")
-    text = (rest + notes if last else notes + rest).replace("\n", newline)
+    text = (rest + notes if last else rest.replace("---\n", f"---\n{notes}")).replace("\n", newline)
 
     edited = with_note(with_note(text, "Forecast: 9 weeks"), "Forecast: 3 weeks # or: 'so'")
 

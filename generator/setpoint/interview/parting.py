@@ -5,17 +5,23 @@ from collections.abc import Iterator
 
 from setpoint.interview.screen import wrapped
 from setpoint.model.loop import RUNTIME_DIR, Loop
+from setpoint.render.design import files_to_review
 
 _SETTING = "Allow GitHub Actions to create and approve pull requests"
 
 
 def written_lines(loop: Loop, written: list[str]) -> list[str]:
-    """A folder whose files nobody reads one by one stands as a single line."""
-    folders = (f"{RUNTIME_DIR}/", f"{loop.skill_dir}/")
-    places = Counter(
-        next((each for each in folders if path.startswith(each)), path) for path in sorted(written)
+    """The few files that a reviewer should read come first. A folder of the rest stands as a single line."""
+    to_read = [path for path in (f"{loop.folder}/DESIGN.md", *files_to_review(loop)) if path in written]
+    folders = (f"{RUNTIME_DIR}/", f"{loop.skill_dir}/references/")
+    rest = Counter(
+        next((each for each in folders if path.startswith(each)), path)
+        for path in sorted(written)
+        if path not in to_read
     )
-    return [f"  {place}" + (f"  ({files} files)" if files > 1 else "") for place, files in places.items()]
+    lines = ["  A reviewer should read:", *(f"    {path}" for path in to_read)]
+    lines += ["  The rest needs no close reading:"] * bool(rest)
+    return lines + [f"    {place}" + f"  ({files} files)" * (files > 1) for place, files in rest.items()]
 
 
 def next_steps(loop: Loop, design_only: bool) -> list[str]:

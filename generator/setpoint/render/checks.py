@@ -1,7 +1,6 @@
 """What can be wrong with a loop whose `loop.yml` is valid. Nothing here runs its code or uses the network."""
 
 import difflib
-import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -44,7 +43,7 @@ def problems(loop: Loop) -> list[Problem]:
 def warnings(loop: Loop) -> list[Problem]:
     """What deserves a look, but does not stop the loop."""
     found = [Problem(loop.memory_path, warning, "") for warning in load_memory(loop).warnings]
-    if _is_another_build(loop):
+    if not loop.runtime.install and runtime.is_another_build(loop.root):
         message = f"is another build of Setpoint {__version__} than this one"
         found.append(Problem(runtime.WHEEL_PATH, message, "run `setpoint render` to vendor this one"))
     source = contents.script_source(loop)
@@ -107,21 +106,11 @@ def collisions(loop: Loop) -> Iterator[Problem]:
                 yield Problem(loop.config_path, message, f"give each loop its own `{key}`")
 
 
-def _is_another_build(loop: Loop) -> bool:
-    """Whether the vendored Setpoint is whole and of this version, but was packed from other sources."""
-    wheel, pins = loop.root / runtime.WHEEL_PATH, loop.root / runtime.REQUIREMENTS_PATH
-    return (
-        not loop.runtime.install
-        and wheel.is_file()
-        and version_of(pins) == __version__
-        and state(pins, runtime.vendored_files()[runtime.REQUIREMENTS_PATH]) == "stale"
-        and hashlib.sha256(wheel.read_bytes()).hexdigest().encode() in pins.read_bytes()
-    )
-
-
 def _generated(loop: Loop) -> contents.Changes:
-    vendored = {} if loop.runtime.install or _is_another_build(loop) else runtime.vendored_files()
-    return {**contents.generated_files(loop), **runtime.common_files(), **vendored}
+    files = contents.generated_files(loop) | runtime.common_files(loop.root)
+    if loop.runtime.install or runtime.is_another_build(loop.root):
+        return files
+    return files | runtime.no_vendored_files(loop.root) | runtime.vendored_files()
 
 
 def _diff(path: Path, wanted: bytes | None) -> str:

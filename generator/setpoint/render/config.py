@@ -13,6 +13,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarStri
 
 from setpoint.model.loop import Command, Design
 from setpoint.model.value import Value
+from setpoint.render import exemptions
 from setpoint.render.runtime import SCHEMA
 from setpoint.text.templates import fill
 
@@ -34,7 +35,7 @@ _COMMENTS = {
     "feedback": "sends uses and corrections to the team's server",
     "github": "goes into the workflow",
     "paths": "where your files live",
-    "runtime": "replaces the vendored wheel",
+    "runtime": "replaces the vendored wheels",
 }
 _LAUNCHER = re.compile(r"\$\(command -v \S+ >/dev/null \|\| echo uvx ")
 _ABOUT_LAUNCHER = (
@@ -51,7 +52,8 @@ def loop_yml(design: Design) -> str:
     sections = [_entry(key, value, _COMMENTS.get(key)) for key, value in decided.items()]
     if launches := [index for index, text in enumerate(sections) if _LAUNCHER.search(text)]:
         sections.insert(launches[0], _ABOUT_LAUNCHER)
-    return fill("loop/loop.yml.j2", name=design.name, schema=SCHEMA, sections="".join(sections))
+    values = {"schema": SCHEMA, "exemptions": exemptions.YAML, "sections": "".join(sections)}
+    return fill("loop/loop.yml.j2", name=design.name, **values)
 
 
 def with_note(text: str, note: str) -> str:

@@ -9,9 +9,9 @@ from setpoint.model.craft import Craft
 from setpoint.model.loop import Loop
 from setpoint.model.skill import named_files
 from setpoint.model.typed_yaml import decode_text
-from setpoint.render import runtime, wheel
+from setpoint.render import action_pins, exemptions, runtime, wheel
 from setpoint.render.design import design_doc
-from setpoint.render.stamp import stamped, version_of
+from setpoint.render.stamp import stamped, text_with_pins, version_of
 from setpoint.render.workflow import workflows
 from setpoint.text.markdown import one_line
 from setpoint.text.templates import fill
@@ -19,6 +19,8 @@ from setpoint.text.templates import fill
 SCRIPTS = ("sensor", "controller", "actuator")
 Changes = dict[str, bytes | None]
 """The content for each path. None means that no file belongs there."""
+
+_WORKFLOWS = ".github/workflows/loop-*.yml"
 
 
 def design_file(loop: Loop) -> Changes:
@@ -29,7 +31,10 @@ def design_file(loop: Loop) -> Changes:
 def generated_files(loop: Loop) -> Changes:
     """The loop's own generated files, without the runtime."""
     files = design_file(loop)
-    files |= {path: stamped(path, text, loop.config_path) for path, text in workflows(loop).items()}
+    before = {path: text_with_pins(path) for path in sorted(loop.root.glob(_WORKFLOWS))}
+    for path, designed in workflows(loop).items():
+        text = action_pins.with_moved_pins(designed, before.get(loop.root / path, ""), before.values())
+        files[path] = stamped(path, text, loop.config_path)
     if version_of(loop.root / loop.dampener_path):
         files.setdefault(loop.dampener_path, None)
     return files
@@ -39,7 +44,7 @@ def orphans(root: Path, names: list[str]) -> Changes:
     """Generated workflows that belong to none of these loops."""
     return {
         path.relative_to(root).as_posix(): None
-        for path in sorted(root.glob(".github/workflows/loop-*.yml"))
+        for path in sorted(root.glob(_WORKFLOWS))
         if path.stem.removeprefix("loop-").removesuffix("-dampener") not in names and version_of(path)
     }
 
@@ -47,16 +52,17 @@ def orphans(root: Path, names: list[str]) -> Changes:
 def user_files(loop: Loop, craft: Craft | None = None) -> dict[str, bytes]:
     """The first content of every file that the user owns, apart from `loop.yml`."""
     values = {"loop": loop, "craft": craft or Craft(), "header": script_header(loop)}
-    texts = {loop.script_path(part): fill(f"loop/{part}.py.j2", **values) for part in SCRIPTS}
-    texts[loop.memory_path] = fill("loop/memory.md.j2", **values)
+    scripts = {loop.script_path(part): fill(f"loop/{part}.py.j2", **values) for part in SCRIPTS}
+    pages = {loop.memory_path: fill("loop/memory.md.j2", **values)}
 
     path = f"{loop.skill_dir}/SKILL.md"
-    texts[path] = fill("skill/SKILL.md.j2", description=_description(loop), **values)
+    pages[path] = fill("skill/SKILL.md.j2", description=_description(loop), **values)
     # A skill that its owner has rewritten gets only the references that it still points to.
-    skill = decode_text((loop.root / path).read_bytes()) if (loop.root / path).is_file() else texts[path]
+    skill = decode_text((loop.root / path).read_bytes()) if (loop.root / path).is_file() else pages[path]
     for name in ("references/golden-patterns.md", "references/response-template.md"):
         if name in named_files(skill):
-            texts[f"{loop.skill_dir}/{name}"] = fill(f"skill/{name}.j2", **values)
+            pages[f"{loop.skill_dir}/{name}"] = fill(f"skill/{name}.j2", **values)
+    texts = scripts | {path: exemptions.markdown(page) for path, page in pages.items()}
     return {path: text.encode(errors="replace") for path, text in texts.items()}
 
 

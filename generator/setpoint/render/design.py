@@ -1,6 +1,6 @@
 """DESIGN.md: a loop's decisions and their reasons, for those who review it."""
 
-from setpoint.model.loop import Design, Loop
+from setpoint.model.loop import RUNTIME_DIR, Design, Loop
 from setpoint.model.schedule import cron_line
 from setpoint.text.markdown import code
 from setpoint.text.templates import fill
@@ -25,10 +25,21 @@ def design_doc(loop: Loop) -> str:
         traits=sensors.traits(loop),
         order=_ORDERS[loop.controller.order],
         cadence=_cadence(loop),
+        to_review=files_to_review(loop),
+        runtime=f"{RUNTIME_DIR}/",
         count=count,
         listed=lambda items: ", ".join(map(code, items)),
     )
     return "".join(line.rstrip() + "\n" for line in text.split("\n")[:-1])
+
+
+def files_to_review(loop: Loop) -> dict[str, str]:
+    """What a reviewer of the loop's first commit should read beside DESIGN.md, and what each file holds."""
+    return {
+        loop.config_path: "the commands that it runs, and what it may change",
+        f"{loop.skill_dir}/SKILL.md": "what the agent is told, with the examples beside it",
+        loop.workflow_path: "each job's permissions and secrets",
+    }
 
 
 def _cadence(design: Design) -> str:

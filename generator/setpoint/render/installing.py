@@ -35,7 +35,7 @@ def install(
 
     loop = _with_trackable_skill(loop)
     first = {} if design_only else contents.user_files(loop, craft)
-    generated = contents.design_file(loop) if design_only else _generated(root, [loop])
+    generated = contents.design_file(loop) if design_only else _generated(root, [loop], config)
     written = _write(root, {loop.config_path: config} | first, generated, force=False)
     for name in first:
         if name not in written:
@@ -56,13 +56,13 @@ def update(root: Path, names: Sequence[str] | None = None, force: bool = False) 
     return _write(root, first, generated | ({} if names else contents.orphans(root, loop_names(root))), force)
 
 
-def _generated(root: Path, loops: list[Loop]) -> Changes:
+def _generated(root: Path, loops: list[Loop], new_config: bytes = b"") -> Changes:
     names = [loop.name for loop in loops]
     others = [name for name in loop_names(root) if name not in names]
     hosted = [loop.name for loop in (*readable_loops(root, but=names), *loops) if loop.runtime.install]
-    files: Changes = {**runtime.common_files(), **runtime.vendored_files()}
-    if set(hosted) == {*names, *others}:
-        files |= dict.fromkeys(runtime.vendored_files())
+    files = runtime.common_files(root, new_config) | runtime.no_vendored_files(root)
+    if set(hosted) != {*names, *others}:
+        files |= runtime.vendored_files()
     # A workflow works only with the runtime that it was rendered for.
     if any(content and state(root / path, content) in ("stale", "edited") for path, content in files.items()):
         loops = [*loops, *filter(_is_live, (load_loop(root, name) for name in others))]
