@@ -56,8 +56,8 @@ def test_another_spelling_reads_the_same(old, new):
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("`legacy/`", "legacy/", "in backticks"),
-        ("`legacy/`", "`legacy/`, `old/`", "its own bullet"),
+        ("`legacy/`", "The old code", "in backticks"),
+        ("rewritten", "rewritten, and `old/` too", "its own bullet"),
         ("Excluded paths", "Exclude paths", "did you mean `## Excluded paths`?"),
         ("Keep", "Keep " * 4000, "every prompt"),
     ],

@@ -70,7 +70,7 @@ def loop_names(root: Path) -> list[str]:
 
 def load_memory(loop: Loop) -> Memory:
     path = loop.root / loop.memory_path
-    return Memory(decode_text(path.read_bytes()) if path.is_file() else "")
+    return Memory(decode_text(path.read_bytes()) if path.is_file() else "", loop.root)
 
 
 def _loop(design: Design, root: Path) -> Loop:

@@ -1,26 +1,20 @@
 """The memory file: standing feedback, in Markdown that people and the controller both read."""
 
-import difflib
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from pathlib import Path
 
 from setpoint.model.measurement import Finding
+from setpoint.model.memory_lines import BULLET, Item, items, lines, near_titles
+from setpoint.model.memory_lines import HEADINGS as HEADINGS
+from setpoint.model.memory_lines import Section as Section
+from setpoint.model.memory_paths import files_under, obeyed, unobeyed
 from setpoint.model.patterns import is_valid, matches
 from setpoint.model.value import Value
 
-Section = Literal["guidance", "excluded-paths", "false-positives"]
-HEADINGS: dict[Section, str] = {
-    "guidance": "Guidance",
-    "excluded-paths": "Excluded paths",
-    "false-positives": "False positives",
-}
 OVERGROWN_CHARACTERS = 16_000
 
-_TITLES = {title.casefold(): section for section, title in HEADINGS.items()}
-_HEADING = re.compile(r" {0,3}(#{1,6})(\s|$)")
-_BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(.*?)\s*$")
 _RULE = re.compile(r"`([^`]+)`(?:[\s,:]*`([^`]+)`)?")
 _CITATION = re.compile(r"\s*\(from [^()]*\)$")
 
@@ -56,11 +50,18 @@ class Entry(Value, frozen=True):
 
 class Memory(Value, frozen=True):
     text: str = ""
+    root: Path | None = None
+    """The checkout in which `warnings` looks for the paths."""
 
     @property
     def entries(self) -> list[Entry]:
-        bullets = ((section, _BULLET.match(line)) for _, section, line in self._lines())
-        return [Entry(section, " ".join(bullet[1].split())) for section, bullet in bullets if bullet]
+        """Each bullet as typed, so that it keeps its id; then the paths that are typed in another way."""
+        bullets = ((line.section, BULLET.match(line.text)) for line in lines(self.text))
+        typed = [
+            Entry(section, " ".join(bullet[1].split())) for section, bullet in bullets if section and bullet
+        ]
+        others = (entry for item in items(self.text) for entry in _spelt_out(item))
+        return typed + _new(others, [entry for entry in typed if entry.pattern])
 
     @property
     def excluded(self) -> tuple[str, ...]:
@@ -68,24 +69,17 @@ class Memory(Value, frozen=True):
 
     @property
     def warnings(self) -> list[str]:
-        warnings = [
-            f'the memory entry "{entry.text[:60]}" does not start with a path pattern in backticks, '
-            "so the agent reads it but the controller cannot obey it"
-            for entry in self.entries
-            if entry.section != "guidance" and not entry.pattern
+        listed = items(self.text)
+        files = files_under(self.root) if self.root and listed else None
+        said = [(item.number, what) for item in listed for what in unobeyed(item, files)]
+        said += [
+            (
+                number,
+                f'"{title}" starts no known section; did you mean `## {HEADINGS[meant]}`?',
+            )
+            for number, title, meant in near_titles(self.text)
         ]
-        warnings += [
-            f'the memory entry "{entry.text[:60]}" starts with two patterns, and the controller obeys '
-            "only the first; give each its own bullet"
-            for entry in self.entries
-            if entry.section == "excluded-paths" and (found := _RULE.match(entry.text)) and found[2]
-        ]
-        for title in (_title(line) for line in self._visible() if _HEADING.match(line)):
-            if title not in _TITLES and (close := difflib.get_close_matches(title, _TITLES, 1, 0.7)):
-                warnings.append(
-                    f'the memory heading "{title}" starts no section that the controller knows; '
-                    f"did you mean `## {HEADINGS[_TITLES[close[0]]]}`?"
-                )
+        warnings = [f"the memory file, line {number}: {what}" for number, what in sorted(said)]
         if len(self.text) > OVERGROWN_CHARACTERS:
             warnings.append(
                 f"the memory file has {len(self.text):,} characters, and all of it goes into every prompt; "
@@ -95,8 +89,7 @@ class Memory(Value, frozen=True):
 
     def lacking(self, entries: Iterable[Entry]) -> list[Entry]:
         """Those of the entries that say something new, each once."""
-        known = {entry.key for entry in self.entries}
-        return list({entry.key: entry for entry in entries if entry.key not in known}.values())
+        return _new(entries, self.entries)
 
     def with_entries(self, entries: Iterable[Entry]) -> "Memory":
         """Only ever adds lines: whatever people wrote stays as it is."""
@@ -107,38 +100,31 @@ class Memory(Value, frozen=True):
 
     def _with(self, entry: Entry) -> "Memory":
         newline = "\r\n" if "\r\n" in self.text else "\n"
-        lines = self.text.splitlines()
+        text = self.text.splitlines()
         citation = f" (from {entry.source})" if entry.source else ""
         bullet = "- " + " ".join(f"{entry.text}{citation}".split()).replace("<!--", "<! --")
-        own = [number for number, section, line in self._lines() if section == entry.section and line.strip()]
+        own = [
+            line.number for line in lines(self.text) if line.section == entry.section and line.text.strip()
+        ]
         if not own:
-            lines += [*([""] if lines else []), f"## {HEADINGS[entry.section]}", "", bullet]
+            text += [*([""] if text else []), f"## {HEADINGS[entry.section]}", "", bullet]
         else:
-            last = lines[own[-1]]
-            in_list = _BULLET.match(last) or last.startswith(" ")
-            lines.insert(own[-1] + 1, bullet if in_list else newline + bullet)
-        return Memory(newline.join(lines) + newline)
-
-    def _lines(self) -> Iterator[tuple[int, Section, str]]:
-        """The lines of the three sections, headings included, less comments and code blocks."""
-        section, depth = None, 0
-        for number, line in enumerate(self._visible()):
-            heading = _HEADING.match(line)
-            # People also write a section's title in bold, underlined, or with no space after the `##`.
-            if not _BULLET.match(line) and _title(line) in _TITLES:
-                section, depth = _TITLES[_title(line)], len(heading[1]) if heading else 2
-            elif heading and len(heading[1]) <= depth:
-                section = None
-            if section:
-                yield number, section, line
-
-    def _visible(self) -> list[str]:
-        hidden = r"(?ms)<!--.*?-->|^[ \t]*(```|~~~).*?^[ \t]*\1"
-        return re.sub(hidden, lambda found: re.sub(r"\S", " ", found[0]), self.text).splitlines()
+            last = text[own[-1] - 1]
+            in_list = BULLET.match(last) or last.startswith(" ")
+            text.insert(own[-1], bullet if in_list else newline + bullet)
+        return Memory(newline.join(text) + newline, self.root)
 
 
-def _title(line: str) -> str:
-    return " ".join(line.casefold().split()).strip("#*_: ")
+def _spelt_out(item: Item) -> Iterator[Entry]:
+    paths, rules = obeyed(item)
+    for path in paths:
+        for rule in [f" `{rule}`" for rule in rules] or [""]:
+            yield Entry(item.section, f"`{path.pattern}`{rule}")
+
+
+def _new(entries: Iterable[Entry], known: list[Entry]) -> list[Entry]:
+    keys = {entry.key for entry in known}
+    return list({entry.key: entry for entry in entries if entry.key not in keys}.values())
 
 
 def dismisses(entries: Iterable[Entry], finding: Finding) -> bool:
