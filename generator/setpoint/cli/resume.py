@@ -16,12 +16,13 @@ from setpoint.system.git import Repo
 @click.command("resume")
 @click.argument("name")
 @click.option("--guidance", default="", metavar="TEXT", help="What the agent was missing; it is remembered.")
-@click.option(
-    "--scope", "within", multiple=True, metavar="PATH", help="Work only there, until the next resume."
-)
+@click.option("--scope", "within", multiple=True, metavar="PATH", help="Work only there; `.` is everywhere.")
 @json_option
 def command(name: str, guidance: str, within: tuple[str, ...], as_json: bool) -> None:
-    """Let a paused loop go on, and reset its count of failures."""
+    """Let a paused loop go on, and reset its count of failures.
+
+    A narrowed scope outlasts --guidance. With neither option, the loop has its whole scope again.
+    """
     loop = loop_here(name)
     repo = Repo(loop.root)
     files = loop.changeable(repo.files()) if within else []
@@ -30,11 +31,20 @@ def command(name: str, guidance: str, within: tuple[str, ...], as_json: bool) ->
             help = f"give a path from the repository's root, within {', '.join(loop.scope.change)}"
             raise UsageError(f'"{pattern}" matches no file that the loop may change', help)
     ledger = Ledger(loop, repo)
+    before = State(loop, ledger.read()).within
+    if guidance.strip() and not within:
+        within = before
     ledger.share(resume(new_id(), repo.user_name(), guidance=guidance, within=within))
     view = overview(State(loop, ledger.read()))
     if as_json:
-        print_json({"name": name, "state": view.state, "shared": bool(ledger.shared)})
+        print_json({"name": name, "state": view.state, "shared": bool(ledger.shared), "within": view.within})
     elif view.state == "paused":
         show(f"{view.reason} Raise flow.monthly_usd in loop.yml to go on sooner.")
+    elif view.within:
+        lift = f"`setpoint resume {name}` gives it its whole scope again."
+        show(f"{name} goes on {ledger.reach}, only within {', '.join(view.within)}. {lift}")
     else:
-        show(f"{name} goes on {ledger.reach}" + (f", only within {', '.join(within)}." if within else "."))
+        show(
+            f"{name} goes on {ledger.reach}"
+            + (f", no longer only within {', '.join(before)}." if before else ".")
+        )

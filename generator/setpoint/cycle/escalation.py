@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from setpoint.hub.client import Hub
 
 _ANSWER = re.compile(r"\s*[`*]*([123])[`*]*[.):,]?(?:\s+(.*))?", re.DOTALL)
+_WHOLE_SCOPE = re.compile(r"(?i)[`*]*(\./?|all|everything|everywhere|(the )?whole scope)[`*]*\.?")
 
 
 class Answer(NamedTuple):
@@ -63,12 +64,18 @@ def _answer(state: State, comment: Comment, choice: str, words: str, files: Sequ
         return Answer(comment.id, reply, [Decision(id=id, choice="pause", by=by, note=one_line(words, 300))])
     if choice == "1" and words:
         records = resume(id, by, guidance=words, source=comment.url, within=state.within)
-        return Answer(comment.id, "Kept as guidance. The loop goes on with its next run.", records)
+        return Answer(comment.id, f"Kept as guidance. {_goes_on(state.within)}", records)
+    if choice == "2" and _WHOLE_SCOPE.fullmatch(words):
+        return Answer(comment.id, "The loop goes on with its next run, in its whole scope.", resume(id, by))
     if choice == "2" and (paths := paths_in(words, files)):
-        reply = f"The loop goes on with its next run, only within {', '.join(map(code, paths))}."
-        return Answer(comment.id, reply, resume(id, by, within=paths))
-    wanted = "the missing information" if choice == "1" else "a path inside the loop's scope"
+        return Answer(comment.id, _goes_on(paths), resume(id, by, within=paths))
+    wanted = "the missing information" if choice == "1" else "a path inside the loop's scope, or `all`"
     return Answer(comment.id, f"Still paused: please write `{choice}` and then {wanted}.", [Done(id=id)])
+
+
+def _goes_on(within: Sequence[str]) -> str:
+    narrowed = f", only within {', '.join(map(code, within))}" if within else ""
+    return f"The loop goes on with its next run{narrowed}."
 
 
 def paths_in(words: str, files: Sequence[str]) -> tuple[str, ...]:
@@ -89,4 +96,5 @@ def resume(
     """The records that let a loop go on."""
     entry = Entry("guidance", one_line(guidance, 4000), source or f"{by}'s answer")
     remembered = [Remembered(id=f"{id}:guidance", entry=entry)] if guidance.strip() else []
-    return [*remembered, Decision(id=id, choice="resume", by=by, within=tuple(within))]
+    narrowed = () if {".", "./", "/"} & set(within) else tuple(within)
+    return [*remembered, Decision(id=id, choice="resume", by=by, within=narrowed)]
