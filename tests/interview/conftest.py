@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from tests.rig.tools import need
@@ -6,6 +8,14 @@ BLIND = (
     "def read(path):\n    try:\n        return path.read_text()\n    except Exception:\n        return ''\n"
 )
 CAREFUL = '"""' + "Reads a file with care. " * 20 + '"""\n\n\n' + BLIND.replace("Exception", "OSError")
+
+
+@pytest.fixture(autouse=True)
+def interruptible():
+    """A shell starts a background job with SIGINT ignored, which the programs under test would inherit."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ import pytest
 pytestmark = pytest.mark.slow
 
 ENTER, DOWN, UP, CLEAR, CTRL_C, CTRL_D = "\r", "\x1b[B", "\x1b[A", "\x15", "\x03", "\x04"
+RIGHT, BACKSPACE = "\x1b[C", "\x7f"
 PROMPT_OPENS, DRAWN = "\x1b[?2004h", "\x1b[?7h"
 CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
@@ -121,6 +122,22 @@ def test_with_no_preset_findings_it_takes_a_pattern_and_runs_a_cycle(project):
     assert project.read("docs/a.md") == "Use old(1) or old(2).\n"
 
 
+def test_typing_replaces_an_example_and_an_arrow_key_edits_it(project):
+    project.commit({"docs/a.md": "Use old.\n"})
+    code, screen = converse(
+        project,
+        ("Which text", "old" + ENTER),
+        ("loop called", RIGHT + "-docs" + ENTER),
+        ("should be true", "\x1b[200~Nothing is old.\x1b[201~" + ENTER),
+        ("How many findings", "7x" + ENTER),
+        ("whole number", BACKSPACE + "1" + ENTER),
+    )
+    assert code == 0, screen
+    loop = project.loop("burn-down-docs")
+    assert (loop.sensor.options["pattern"], loop.set_point.goal) == ("old", "Nothing is old.")
+    assert loop.controller.batch == 71
+
+
 def test_bad_answers_are_refused_and_hostile_ones_stay_text(shop):
     goal = """It's "done": ${{ github.token }} {{ x }} << y >> [red]$(touch z) # é"""
     shop.add_loop(name="taken")
@@ -156,6 +173,7 @@ def test_a_check_that_fails_on_the_untouched_code_is_dropped(shop):
     code, screen = converse(shop, flags="--design-only")
     assert code == 0, screen
     assert "no database" in screen
+    assert "You dropped `make test`" in screen.partition("Next")[2]
     assert shop.loop("no-blind-except").verify.commands == ()
 
 

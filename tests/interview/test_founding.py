@@ -39,7 +39,7 @@ def test_yes_takes_the_best_preset_and_says_what_comes_next(shop):
     assert result.code == 0, result.err
     loop = shop.loop("no-blind-except")
     assert sorted(result.json["written"]) == shop.repo.names("ls-files", "-z", "--others")
-    assert not shop.trace.exists(), "--yes consents to the sensor, not to validation"
+    assert (shop.trace.exists(), result.json["problems"]) == (True, [])
     assert "suppress(Exception)" in "".join(
         path.read_text() for path in (shop.path / loop.skill_dir).rglob("*.md")
     )

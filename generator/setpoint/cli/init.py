@@ -8,7 +8,7 @@ import click
 from setpoint import agents
 from setpoint.cli.console import here, json_option, print_json, show
 from setpoint.errors import UsageError
-from setpoint.interview import parting
+from setpoint.interview import parting, readiness
 from setpoint.interview.founding import Request, found
 from setpoint.model.loop import ActuatorKind, Loop
 from setpoint.system import log
@@ -20,7 +20,7 @@ from setpoint.system.git import Repo
     "--from", "file", metavar="LOOP.yml", type=click.File("rb"), help="Use a whole design, as typed."
 )
 @click.option("--preset", metavar="NAME|FILE", help="Use a preset, or a loop.yml whose gaps the scan fills.")
-@click.option("--yes", "-y", is_flag=True, help="Take every default, and let the sensor run.")
+@click.option("--yes", "-y", is_flag=True, help="Take every default, and try the loop in a scratch copy.")
 @click.option("--design-only", is_flag=True, help="Write only loop.yml and DESIGN.md.")
 @click.option("--name", metavar="NAME", help="Call the loop this.")
 @click.option(
@@ -63,10 +63,19 @@ def command(
     what = f"the design of {loop.name}" if design_only else f"the {loop.name} loop"
     section(f"Wrote {what}", parting.written_lines(loop, founded.written))
     section("Next", parting.next_steps(loop, design_only))
+    report = founded.report
+    readiness.show_findings(report, founded.notes)
+    show("\n" + readiness.verdict(loop, report), bold=True, err=as_json)
     if founded.run_now:
         section("The first cycle", [_first_cycle(loop, repo)])
     if as_json:
-        print_json({"name": loop.name, "written": founded.written})
+        print_json(
+            {"name": loop.name, "written": founded.written},
+            problems=report.problems,
+            warnings=report.warnings,
+            not_run=report.not_run,
+            notes=founded.notes,
+        )
 
 
 def _first_cycle(loop: Loop, repo: Repo) -> str:

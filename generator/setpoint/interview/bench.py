@@ -1,21 +1,20 @@
-"""A scratch copy of HEAD in which designs are tried, so that nothing touches the user's checkout."""
+"""Scratch copies of HEAD in which designs are tried, so that nothing touches the user's checkout."""
 
-from contextlib import ExitStack
-from functools import cached_property
+from contextlib import ExitStack, suppress
 
 import msgspec
 
 from setpoint import sensors
+from setpoint.cycle.first_run import FirstRun, Unwritten
+from setpoint.cycle.first_run_report import Step, problem
+from setpoint.errors import UsageError
 from setpoint.interview import screen
 from setpoint.model.load import place
 from setpoint.model.loop import Command, Design, Loop
 from setpoint.model.measurement import Measurement
 from setpoint.presets.launchers import TEXT_SENSORS, needs_setup
-from setpoint.system import process, workspace
+from setpoint.system import workspace
 from setpoint.system.git import Repo
-from setpoint.system.scratch import scratch_tree
-
-CHECK_MINUTES = 3
 
 
 class Bench(ExitStack):
@@ -25,54 +24,68 @@ class Bench(ExitStack):
         super().__init__()
         self.repo = repo
         self.consent = consent
-        self._installed: dict[bytes, bool] = {}
+        self.may_check = True
+        """False if the user allowed the set-up and the sensor, but not the validation commands."""
+        self.notes: list[str] = []
+        """What was learnt about the checks, to be said again at the end."""
+        self._runs: dict[bytes, FirstRun] = {}
         self._measured: dict[bytes, Measurement] = {}
-
-    @cached_property
-    def tree(self) -> Repo:
-        return self.enter_context(scratch_tree(self.repo, self.repo.commit_of("HEAD")))
 
     def loop(self, design: Design) -> Loop:
         return place(design, self.repo.path)
 
-    def measure(self, design: Design, afresh: bool = False) -> Measurement | None:
+    def first_run(self, design: Design, unwritten: Unwritten) -> FirstRun:
+        """The copy that has this design's `setup`, holding the files that the design would have."""
+        run = self._run(design.setup)
+        run.hold(self.loop(design), unwritten)
+        return run
+
+    def tree(self, design: Design) -> Repo:
+        """Where its sensor runs."""
+        return self._run(design.setup if self.consent and needs_setup(design) else ()).tree
+
+    def measure(self, design: Design) -> Measurement | None:
         """None if that would take consent, or an agent's time."""
-        sensor = design.sensor
-        if sensor.kind == "agent" or not (self.consent or sensor.kind in TEXT_SENSORS):
+        if design.sensor.kind == "agent" or not (self.consent or design.sensor.kind in TEXT_SENSORS):
             return None
-        setup = design.setup if needs_setup(design) else ()
-        key = msgspec.json.encode((sensor, design.scope, setup, design.set_point))
-        if afresh or key not in self._measured:
-            if setup:
-                self.install(design)
-            loop = self.loop(design)
-            with screen.busy(f"Measuring {sensors.traits(loop).describe}"):
-                self._measured[key] = sensors.measure(loop, self.tree.path)
+        if (key := _sensing(design)) not in self._measured:
+            self._measured[key] = self._measure(design)
         return self._measured[key]
 
-    def install(self, design: Design) -> bool:
-        """Run the design's `setup`. A failure is reported, once."""
-        key = msgspec.json.encode(design.setup)
-        if key not in self._installed:
-            self._installed[key] = self.consent and self._prepare(design)
-        return self._installed[key]
+    def earlier(self, design: Design) -> Measurement | None:
+        """What `measure` has already found."""
+        return self._measured.get(_sensing(design))
 
-    def check(self, design: Design, command: Command) -> process.Finished | None:
-        """Run a validation command on the untouched code. None if the project cannot be installed."""
-        if not self.install(design):
+    def lacks_setup(self, design: Design) -> Step | None:
+        """Runs the set-up if the sensor needs it, and returns that step unless it passed."""
+        if not (design.setup and needs_setup(design)):
             return None
-        with screen.busy(f"Running {command.run}"):
-            done = process.run_command(command, self.loop(design), self.tree.path, CHECK_MINUTES)
-        workspace.settle(self.tree)
-        return done
+        loop, run = self.loop(design), self._run(design.setup)
+        if not run.is_set_up:
+            with suppress(UsageError):  # such as a name in use, which the user may yet change
+                run.hold(loop, Unwritten())
+        step = run.set_up(loop)
+        return None if step.outcome == "passed" else step
 
-    def _prepare(self, design: Design) -> bool:
-        try:
-            workspace.prepare(self.loop(design), self.tree)
-        except workspace.SetupError as error:
-            first, *said = error.message.splitlines()
-            screen.warn("\n".join([first, *said[-4:], f"help: {error.help}"]))
-            return False
-        finally:
-            workspace.settle(self.tree)
-        return True
+    def _measure(self, design: Design) -> Measurement:
+        loop, tree = self.loop(design), self.tree(design)
+        if step := self.lacks_setup(design):
+            return Measurement.broken(problem(loop, step).message if step.failed else step.detail)
+        with screen.busy(f"Measuring {sensors.traits(loop).describe}"):
+            measured = sensors.measure(loop, tree.path)
+        if design.sensor.kind not in TEXT_SENSORS:
+            workspace.settle(tree)
+        return measured
+
+    def _run(self, setup: tuple[Command, ...]) -> FirstRun:
+        """A copy for each `setup`, so that no design works only thanks to what another one installed."""
+        if (key := msgspec.json.encode(setup)) not in self._runs:
+            self._runs[key] = self.enter_context(FirstRun(self.repo))
+        return self._runs[key]
+
+
+def _sensing(design: Design) -> bytes:
+    """All that a measurement depends on. A sample only confirms a zero."""
+    options = {key: value for key, value in design.sensor.options.items() if key != "sample"}
+    sensor = msgspec.structs.replace(design.sensor, options=options)
+    return msgspec.json.encode((sensor, design.scope, needs_setup(design) and design.setup, design.set_point))

@@ -34,6 +34,7 @@ class _Conversation:
     def __init__(self, site: Site, bench: Bench, draft: Draft) -> None:
         self.site, self.bench, self.about = site, bench, draft.about
         self.design: Design = draft.design
+        self.from_scan, self.equipped_for = draft.from_scan, draft.design.scope
         self.forecast: outlook.Basis | None = None
 
     @property
@@ -42,7 +43,7 @@ class _Conversation:
 
     @property
     def draft(self) -> Draft:
-        return Draft(self.design, self.about)
+        return Draft(self.design, self.about, self.from_scan)
 
     def hold(self) -> Draft:
         sections: dict[str, Callable[[], None]] = {
@@ -94,13 +95,15 @@ class _Conversation:
         self.ask(q.GOLDEN)
 
     def validation(self) -> None:
+        if self.design.scope.change != self.equipped_for.change:
+            self.design, self.equipped_for = self.site.equipped(self.draft).design, self.design.scope
         self.design = changed(
             self.design, {"verify.commands": validation.choose_checks(self.design, self.site.survey)}
         )
         self.design = defaults.without_idle_setup(self.design, self.site)
         self.ask(q.SETUP)
         self.design = changed(
-            self.design, {"verify.commands": validation.passing_checks(self.design, self.bench)}
+            self.design, {"verify.commands": validation.passing_checks(self.draft, self.site, self.bench)}
         )
 
     def cadence(self) -> None:

@@ -6,6 +6,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+from setpoint.cycle.causes import cause_of
 from setpoint.errors import UsageError
 from setpoint.interview import screen
 from setpoint.interview.answers import changed
@@ -14,7 +15,7 @@ from setpoint.model.loop import Design, Texts
 from setpoint.model.sensor_options import Sample
 from setpoint.model.survey import SUFFIXES
 from setpoint.presets.fitting import Draft, Site
-from setpoint.presets.launchers import TEXT_SENSORS, needs_setup
+from setpoint.presets.launchers import needs_setup
 from setpoint.presets.proposals import Proposal, candidates, ranked
 
 _WORTH_HOLDING = 4
@@ -23,8 +24,11 @@ _GOLDEN_CANDIDATES = 300
 
 
 def counted(site: Site, bench: Bench) -> list[Proposal]:
-    """Each fitting preset with its sensor's own count, or with the estimate where the sensor cannot run."""
-    proposals, broken = [], set()
+    """Each fitting preset with its sensor's own count, or with the estimate where the sensor cannot run.
+
+    One whose sensor is broken in this repository, and not just missing on this machine, is left out.
+    """
+    proposals, absent = [], set()
     for proposal in candidates(site.repo, site.survey):
         try:
             draft = site.load(proposal.name)
@@ -34,11 +38,15 @@ def counted(site: Site, bench: Bench) -> list[Proposal]:
             continue
         kind = draft.design.sensor.kind
         # Coverage would run the whole test suite, just to fill a menu.
-        measured = None if draft.about.counts == "coverage" or kind in broken else bench.measure(draft.design)
+        measured = None if draft.about.counts == "coverage" or kind in absent else bench.measure(draft.design)
         if measured and measured.status == "measured":
             proposal = replace(proposal, count=len(measured.findings), estimated=False)
-        elif measured and kind not in TEXT_SENSORS:
-            broken.add(kind)
+        elif measured:
+            said = (measured.reason or "").partition("\nhelp: ")[0]
+            if cause_of("", said)[0] == "fails" and not bench.lacks_setup(draft.design):
+                screen.warn(f"{proposal.name} is not proposed, since its sensor is broken here: {said}")
+                continue
+            absent.add(kind)
             screen.warn(f"{kind} could not count, so its figures are estimates: {measured.reason}")
         proposals.append(proposal)
     return proposals
@@ -109,7 +117,7 @@ def _golden(draft: Draft, site: Site, bench: Bench) -> Texts:
     )
     proper, beside = [], []
     for path in nearest[:_GOLDEN_CANDIDATES]:
-        file = bench.tree.path / path
+        file = bench.tree(draft.design).path / path
         if file.is_symlink() or not file.is_file() or file.stat().st_size not in _GOLDEN_BYTES:
             continue
         if draft.about.golden and re.search(draft.about.golden, file.read_text("utf-8", "replace")):

@@ -6,10 +6,13 @@ from typing import get_args
 from msgspec.structs import replace
 
 from setpoint import agents, render, scan
+from setpoint.cycle.first_run import Unwritten
+from setpoint.cycle.first_run_report import Report, untried
 from setpoint.errors import UsageError
 from setpoint.interview import defaults, screen
 from setpoint.interview.answers import changed
 from setpoint.interview.bench import Bench
+from setpoint.interview.mending import mended_checks
 from setpoint.interview.rehearsal import rehearse
 from setpoint.model.load import load_loop, parse_design
 from setpoint.model.loop import ActuatorKind, Design, Loop
@@ -41,6 +44,9 @@ class Founded:
     loop: Loop
     written: list[str]
     run_now: bool
+    report: Report
+    notes: list[str]
+    """What was learnt about the checks, and done about it."""
 
 
 def found(repo: Repo, request: Request) -> Founded:
@@ -57,11 +63,17 @@ def found(repo: Repo, request: Request) -> Founded:
             screen.policy(site.survey.ai_policy)
             draft = Draft(typed, about_sensor(typed.sensor)) if typed else _by_default(site, bench, request)
         _refuse_name_in_use(bench.loop(draft.design), request)
-        design = typed or defaults.with_sample(draft, bench)
-        run_now = not request.design_only and _rehearsal(design, bench, request)
-    source = request.source[0] if request.source else None
-    written = render.install(bench.loop(design), draft.about.skill, source, request.design_only)
-    return Founded(load_loop(repo.path, design.name), written, run_now)
+        design, report = typed or defaults.with_sample(draft, bench), None
+        unwritten = Unwritten(draft.about.skill, request.source[0] if request.source else None)
+        if bench.consent:
+            screen.heading("Rehearsal")
+            if not request.asks and "verify.commands" in draft.from_scan:
+                design = _mended(replace(draft, design=design), site, bench)
+            report = rehearse(bench, design, unwritten)
+        run_now = _wants_a_cycle(report, request)
+    written = render.install(bench.loop(design), *unwritten, request.design_only)
+    loop = load_loop(repo.path, design.name)
+    return Founded(loop, written, run_now, report or untried(loop), bench.notes)
 
 
 def _usual_agent() -> ActuatorKind:
@@ -78,8 +90,6 @@ def _by_default(site: Site, bench: Bench, request: Request) -> Draft:
     design = defaults.without_idle_setup(design, site)
     for warning in site.survey.warnings:
         screen.warn(warning)
-    if not design.verify.commands:
-        screen.warn("a change has no check to pass\nhelp: add your tests to `verify.commands`")
     return replace(draft, design=defaults.with_golden(replace(draft, design=design), site, bench))
 
 
@@ -110,13 +120,18 @@ def _refuse_name_in_use(loop: Loop, request: Request) -> None:
         raise UsageError(f'the name "{loop.name}" is in use: {loop.config_path} exists', f"{other}, or {way}")
 
 
-def _rehearsal(design: Design, bench: Bench, request: Request) -> bool:
-    """Returns whether the user wants a local run once the files are written."""
-    if not request.asks and not request.yes:
-        screen.plain("The rehearsal was skipped: without --yes, nothing of the repository's is run.")
-        return False
-    has_work = rehearse(bench, design)
-    if not (has_work and request.asks and bench.consent):
+def _mended(draft: Draft, site: Site, bench: Bench) -> Design:
+    design = draft.design
+    run = bench.first_run(design, Unwritten(draft.about.skill))
+    commands, notes = mended_checks(run, bench.loop(design), site, draft.about)
+    bench.notes += notes
+    return changed(design, {"verify.commands": commands})
+
+
+def _wants_a_cycle(report: Report | None, request: Request) -> bool:
+    """A local run, once the files are written."""
+    has_work = report and report.batch and report.batch.targets and not report.problems
+    if not has_work or not request.asks or request.design_only:
         return False
     from setpoint.interview import terminal
 

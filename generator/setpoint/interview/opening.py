@@ -39,7 +39,8 @@ def welcome(site: Site) -> bool:
     screen.policy(site.survey.ai_policy)
     screen.note(
         "Enter takes each default, and nothing is written until you have seen the design. "
-        "To count findings, Setpoint runs this repository's set-up and linters in a scratch copy of HEAD. "
+        "To count findings and try the loop, Setpoint runs this repository's set-up, linters and tests "
+        "in a scratch copy of HEAD. "
         "It fetches a linter that you lack with uvx."
     )
     consent = terminal.confirm("May it run them?", default=True)

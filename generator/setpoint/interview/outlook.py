@@ -51,7 +51,7 @@ def noted(bench: Bench, design: Design, basis: Basis) -> Design:
 
 def _replayed(bench: Bench, design: Design) -> Past | None:
     try:
-        return replay(bench.loop(design), bench.repo, installed=bench.tree)
+        return replay(bench.loop(design), bench.repo, installed=bench.tree(design))
     except SetpointError as error:
         screen.warn(f"there is no forecast: {error.message}")
         return None

@@ -26,12 +26,14 @@ class Entry(NamedTuple):
 
 
 def type_in(prompt: str, default: str, hint: str, problem: Callable[[str], str | None]) -> str:
-    """One line of text, asked for until `problem` finds none."""
+    """One line of text, asked for until `problem` finds none. A refused answer stays, to be corrected."""
     text, wrong = default, None
     while True:
         # Questionary's own validation has room for one line, at the foot of the window.
-        below = _below(wrong or hint) + "\n ›"
-        text = str(_ask(questionary.text, prompt, default=text, instruction=below, alarm=bool(wrong))).strip()
+        keys = "Enter keeps this, typing replaces it, and an arrow key edits it." if default else ""
+        below = _below(wrong or f"{hint}\n{keys}".strip()) + "\n ›"
+        field = questionary.text if wrong else _replaceable_text
+        text = str(_ask(field, prompt, default=text, instruction=below, alarm=bool(wrong))).strip()
         if not (wrong := problem(text)):
             return text
 
@@ -62,6 +64,22 @@ def confirm(prompt: str, default: bool) -> bool:
     # Enter is always needed: one typed after a bare `y` would answer the next question.
     answer: bool = _ask(questionary.confirm, prompt, default=default, auto_enter=False)
     return answer
+
+
+def _replaceable_text(prompt: str, default: str, **options: Any) -> questionary.Question:
+    """As a selected field in a form: if the first key types or pastes, that takes the default's place."""
+    question = questionary.text(prompt, default=default, **options)
+    application = question.application
+
+    def after_first_key(_: object) -> None:
+        application.key_processor.after_key_press -= after_first_key
+        field = application.current_buffer
+        if field.text != default and field.text.startswith(default):
+            field.text = field.text.removeprefix(default)
+            field.cursor_position = len(field.text)
+
+    application.key_processor.after_key_press += after_first_key
+    return question
 
 
 def _choices(entries: Sequence[Entry], indent: int, ticked: int = 0) -> list[questionary.Choice]:

@@ -1,10 +1,15 @@
 """Choosing the commands that a change must pass, and trying them on the untouched code."""
 
+from setpoint.cycle.first_run import Unwritten
+from setpoint.cycle.first_run_report import problem
 from setpoint.interview import screen, terminal
-from setpoint.interview.bench import CHECK_MINUTES, Bench
+from setpoint.interview.bench import Bench
+from setpoint.interview.mending import mended_checks
+from setpoint.interview.rehearsal import show_step
 from setpoint.interview.terminal import Entry
 from setpoint.model.loop import Command, Design
 from setpoint.model.survey import Survey
+from setpoint.presets.fitting import Draft, Site
 from setpoint.text.markdown import one_line
 
 _OFFERED = 10
@@ -33,28 +38,33 @@ def choose_checks(design: Design, survey: Survey) -> tuple[Command, ...]:
     return tuple(chosen)
 
 
-def passing_checks(design: Design, bench: Bench) -> tuple[Command, ...]:
+def passing_checks(draft: Draft, site: Site, bench: Bench) -> tuple[Command, ...]:
     """A command that fails on the base would stop every run, so it stays only if the user insists."""
-    commands = design.verify.commands
-    if not (commands and bench.consent and terminal.confirm("Try them on the untouched code?", default=True)):
+    commands = draft.design.verify.commands
+    if not (commands and bench.consent):
         return commands
+    bench.may_check = terminal.confirm("Try them on the untouched code?", default=True)
+    if not bench.may_check:
+        return commands
+    loop, run = bench.loop(draft.design), bench.first_run(draft.design, Unwritten(draft.about.skill))
+    if loop.setup and (setup := run.set_up(loop)).outcome != "passed":
+        show_step(setup)
+        screen.note("They were not tried, since the set-up did not pass.")
+        return commands
+    commands, notes = mended_checks(run, loop, site, draft.about)
+    bench.notes += notes
+    for note in notes:
+        screen.note(note)
     kept = []
     for command in commands:
-        done = bench.check(design, command)
-        if done is None:
-            screen.note("They were not tried, since the set-up failed.")
-            return commands
-        if done.ok:
-            screen.row("Passes", _title(command), "green")
-        elif done.timed_out:
-            screen.row(
-                "Slow", f"{_title(command)}: stopped after {CHECK_MINUTES} minutes, and kept", "yellow"
-            )
-        else:
-            screen.row("Fails", f"{_title(command)} (exit {done.code})", "red")
-            screen.note("\n".join(one_line(line, screen.width() - 4) for line in done.tail(4).splitlines()))
-            if not terminal.confirm("No run can start while it fails. Keep it?", default=False):
+        show_step(step := run.check(loop, command))
+        if step.failed:
+            screen.note(problem(loop, step).message.partition("\n")[0])
+            # What only this machine lacks may well pass in the workflow.
+            is_local = step.outcome in ("missing-tool", "toolchain", "download")
+            if not terminal.confirm("No run can start while it fails. Keep it?", default=is_local):
                 screen.decided("Dropped", _title(command))
+                bench.notes.append(f"You dropped `{step.name}`, which does not pass on the untouched code.")
                 continue
         kept.append(command)
     return tuple(kept)

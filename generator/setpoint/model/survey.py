@@ -30,6 +30,10 @@ class Offer(Value, frozen=True):
     purposes: tuple[Purpose, ...] = ()
     ecosystems: Texts = ()
     in_ci: bool = False
+    composed: bool = False
+    """Whether the scan made it up from a tool's configuration."""
+    skipped_in_ci: Texts = ()
+    """Tools that it starts only outside CI."""
 
     def as_command(self) -> Command:
         return Command(self.command, self.cwd, self.env)
@@ -84,6 +88,10 @@ class Defaults(Value, frozen=True):
     setup: tuple[Command, ...] = ()
     checks: tuple[Command, ...] = ()
     steps: tuple[dict[str, Any], ...] = ()
+    offers: tuple[Offer, ...] = ()
+    """The checks, and then those that could take their place."""
+    coverage: tuple[Command, ...] | None = None
+    """What `setup` needs besides, if the coverage sensor is to run pytest. None if it cannot."""
 
 
 class Quote(Value, frozen=True):
@@ -153,6 +161,8 @@ class Survey(Value, frozen=True):
             unique(command for part in parts for command in part.setup),
             unique(command for part in parts for command in part.checks),
             unique(step for part in parts for step in part.steps),
+            unique(offer for part in parts for offer in part.offers),
+            parts[0].coverage,
         )
 
 

@@ -1,6 +1,7 @@
 """Turn a preset, or any `loop.yml` with gaps, into a whole design for one repository."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,15 +21,16 @@ from setpoint.model.loop import (
     Scope,
     SetPoint,
     Texts,
-    Verify,
 )
-from setpoint.model.patterns import literal, matches
+from setpoint.model.patterns import covered, literal, matches
 from setpoint.model.rules import regex_problem
-from setpoint.model.survey import SUFFIXES, Language, Survey
+from setpoint.model.survey import SUFFIXES, Defaults, Language, Survey
 from setpoint.model.typed_yaml import Document, Where, suggestion
 from setpoint.model.value import Value
 from setpoint.presets.catalogue import About, LanguageName, built_in
 from setpoint.presets.launchers import TEXT_SENSORS, launcher, pinned
+from setpoint.scan.ecosystems import holds
+from setpoint.scan.languages import language_of
 from setpoint.system.git import Repo
 
 _SCRIPTED: tuple[LanguageName, ...] = ("javascript", "typescript")
@@ -47,6 +49,8 @@ class Draft(Value, frozen=True):
 
     design: Design
     about: About = About()
+    from_scan: Texts = ()
+    """Which of `setup`, `verify.commands` and `github.steps` the preset left to the scan."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,7 @@ class Site:
                 "`setpoint scan` lists the presets that fit",
             )
 
-        document.gaps = self._gaps(kind, languages) | {("name",): _name_from(file_name)}
+        document.gaps = self._gaps(kind) | {("name",): _name_from(file_name)}
         # A file that names no language and no tool may be about anything, such as the docs.
         scope = self._scope(about, languages, kind) if "preset" in given or about.languages else Scope((".",))
         document.gaps |= {("scope",): scope, ("scope", "change"): scope.change}
@@ -106,26 +110,66 @@ class Site:
         own = read.scope.exclude if _has(given, "scope", "exclude") else ()
         exclude = tuple(dict.fromkeys([*own, *_in_use(unwanted, within)]))
         design = Design(**{key: getattr(read, key) for key in Design.__struct_fields__})
-        return Draft(replace(design, scope=replace(read.scope, exclude=exclude)), about)
+        is_given = {
+            "setup": given.get("setup") is not None,
+            "verify.commands": _has(given, "verify", "commands"),
+            "github.steps": _has(given, "github", "steps"),
+        }
+        from_scan = tuple(key for key in is_given if not is_given[key])
+        return self.equipped(
+            Draft(replace(design, scope=replace(read.scope, exclude=exclude)), about, from_scan)
+        )
 
-    def _gaps(self, kind: str, languages: list[Language]) -> dict[Where, object]:
+    def equipped(self, draft: Draft) -> Draft:
+        """With the set-up, checks and workflow steps that suit the code in its scope."""
+        design, ready = draft.design, self.defaults_for(draft.design, draft.about)
+        if "setup" in draft.from_scan:
+            runs_pytest = design.sensor.kind == "coverage" and not design.sensor.run
+            design = replace(design, setup=ready.setup + (ready.coverage or ()) * runs_pytest)
+        if "verify.commands" in draft.from_scan:
+            checks = tuple(pinned(check, self.survey) for check in ready.checks)
+            design = replace(design, verify=replace(design.verify, commands=checks))
+        if "github.steps" in draft.from_scan:
+            design = replace(design, github=replace(design.github, steps=ready.steps))
+        return replace(draft, design=design)
+
+    def defaults_for(self, design: Design, about: About) -> Defaults:
+        """Those of the languages and the projects that the design's scope holds."""
+        scope, wanted = design.scope, about.languages or _TOOL_LANGUAGES.get(design.sensor.kind) or SUFFIXES
+        inside = covered((*scope.change, *scope.measure), self.files)
+        code = [path for path in inside - covered(scope.exclude, inside) if language_of(path) in wanted]
+        sizes = Counter(map(language_of, code))
+        present = [
+            replace(each, files=sizes[each.name]) for each in self.survey.languages if sizes[each.name]
+        ]
+        present.sort(key=lambda each: (not each.sources, -each.files))
+        ready = replace(self.survey, languages=tuple(present)).defaults_for(*wanted)
+
+        def is_needed(folder: str) -> bool:
+            return not code or any(holds(folder, path) for path in code)
+
+        checks = tuple(each for each in ready.checks if is_needed(each.cwd))
+        # A check at the root may enter any project's folder.
+        setup = [
+            each
+            for each in ready.setup
+            if is_needed(each.cwd) or any(holds(check.cwd, each.cwd) for check in checks)
+        ]
+        offers = tuple(each for each in ready.offers if is_needed(each.cwd))
+        return replace(ready, setup=tuple(setup), checks=checks, offers=offers)
+
+    def _gaps(self, kind: str) -> dict[Where, object]:
         survey = self.survey
-        defaults = survey.defaults_for(*(each.name for each in languages))
-        checks = tuple(pinned(check, survey) for check in defaults.checks)
         title = "refactor:" if survey.conventions.conventional_titles else None
         return {
             ("set_point",): SetPoint(at_most=0),
-            ("setup",): defaults.setup,
             ("sensor", "run"): launcher(kind, survey),
             ("actuator",): Actuator(self.agent),
             ("actuator", "kind"): self.agent,
-            ("verify",): Verify(checks),
-            ("verify", "commands"): checks,
             ("flow",): Flow(title_prefix=title),
             ("flow", "title_prefix"): title,
-            ("github",): GitHub(survey.runner, defaults.steps),
+            ("github",): GitHub(survey.runner),
             ("github", "runner"): survey.runner,
-            ("github", "steps"): defaults.steps,
         }
 
     def _scope(self, about: About, languages: list[Language], kind: str) -> Scope:

@@ -67,6 +67,8 @@ def _applies(listing: Listing, survey: Survey) -> bool:
     has_files = any(
         each.sources and (each.tests or about.counts == "code") for each in about.languages_in(survey)
     )
+    if about.counts == "coverage" and survey.defaults_for(*about.languages).coverage is None:
+        return False
     return has_files and set(about.needs) <= set(survey.tools) and listing.name not in survey.loops
 
 

@@ -19,6 +19,7 @@ from setpoint.scan.toolchains import setup_steps, toolchain
 _ORDER: tuple[Purpose, ...] = ("format", "lint", "types", "test")
 _MIN_SCORE = 50
 _MAX_PROJECTS = 4
+_MAX_SPARES = 12
 _JUST = {"name": "Install just", "run": "uv tool install rust-just"}
 
 
@@ -46,8 +47,11 @@ class Planner:
     def plan(self, projects: list[Project]) -> tuple[Defaults, list[Toolchain]]:
         """For the projects of one ecosystem."""
         checks, setup, steps, chains = [], [], [], list[Toolchain]()
+        ready, coverage = list[Candidate](), None
         for project in projects[:_MAX_PROJECTS]:
-            ecosystem, chosen = ECOSYSTEMS[project.ecosystem], self._checks(project)
+            ecosystem, usable = ECOSYSTEMS[project.ecosystem], self._usable(project)
+            chosen = self._checks(usable, project)
+            ready += usable
             needs = self._needs(project, chosen)
             checks += chosen
             setup += ecosystem.setup(self.checkout, project, needs)
@@ -56,21 +60,35 @@ class Planner:
                     chains.append(toolchain(self.checkout, project, name, needs.actions))
                     steps += setup_steps(chains[-1], needs.actions)
             steps += ecosystem.steps(self.checkout, project, needs)
-        checks = checks if projects else self._checks(None)
+            if project.folder == "." and any("pytest" in each.effect.tools for each in usable):
+                coverage = ecosystem.coverage_setup(self.checkout, project)
+        if not projects:
+            ready = self._usable(None)
+            checks = self._checks(ready, None)
         steps += [_JUST for check in checks if "just" in check.effect.programs]
         commands = unique(check.offer.as_command() for check in checks)
-        return Defaults(unique(setup), commands, unique(steps)), chains
+        offers = unique(each.offer for each in [*checks, *ready[:_MAX_SPARES]])
+        return Defaults(unique(setup), commands, unique(steps), offers, coverage), chains
 
-    def _checks(self, project: Project | None) -> list[Candidate]:
-        """The best command for each purpose."""
+    def _usable(self, project: Project | None) -> list[Candidate]:
+        """Best first. A linter that CI leaves out may well fail, but is better than no check at all."""
+        ready = [each for each in self.candidates if self._is_ready(each, project)]
+        return [each for each in ready if not self._is_unenforced(each)] or ready
+
+    def _checks(self, usable: list[Candidate], project: Project | None) -> list[Candidate]:
+        """The best command for each purpose, and for each member of a workspace that has its own."""
         chosen: list[Candidate] = []
-        covered = set[Purpose]()
-        for candidate in self.candidates:
-            purposes = candidate.effect.purposes & set(_ORDER)
-            repeats_tests = "test" in purposes & covered
-            if purposes - covered and not repeats_tests and self._is_ready(candidate, project):
-                chosen = [each for each in chosen if not each.effect.purposes < purposes] + [candidate]
-                covered |= purposes
+        for candidate in usable:
+            purposes, folder = candidate.effect.purposes & set(_ORDER), candidate.offer.cwd
+            rivals = [
+                each
+                for each in chosen
+                if not (candidate.offer.composed and each.offer.composed and each.offer.cwd != folder)
+            ]
+            covered = {purpose for each in rivals for purpose in each.effect.purposes}
+            if purposes - covered and "test" not in purposes & covered:
+                outdone = [each for each in rivals if each.effect.purposes < purposes]
+                chosen = [each for each in chosen if each not in outdone] + [candidate]
         chosen.sort(key=lambda each: max(_ORDER.index(p) for p in each.effect.purposes if p in _ORDER))
         return [*list(self._builds(chosen, project))[:1], *chosen]
 
@@ -93,12 +111,9 @@ class Planner:
         effect, offer = candidate.effect, candidate.offer
         if candidate.score < _MIN_SCORE or effect.heavy or effect.installs or effect.reads_venv:
             return False
-        if "test" in effect.purposes and self._lacks_services(candidate):
-            return False
-        # Configured is not enforced: where CI checks changes, a linter that it leaves out may well fail.
-        has_gate = any(tool.enforced for tool in self.tools) or any(each.job for each in self.candidates)
-        unenforced = {tool.name for tool in self.tools if not tool.enforced} & effect.tools
-        if has_gate and unenforced and not offer.in_ci and "test" not in effect.purposes:
+        if not effect.purposes & set(_ORDER) or (
+            "test" in effect.purposes and self._lacks_services(candidate)
+        ):
             return False
         if not project:
             return True
@@ -108,6 +123,14 @@ class Planner:
             ECOSYSTEMS[project.ecosystem].provides(self.checkout, project, name) for name in needed
         )
         return is_near and provided and effect.ecosystems <= {project.ecosystem}
+
+    def _is_unenforced(self, candidate: Candidate) -> bool:
+        """Whether CI checks changes, and not with this linter."""
+        has_gate = any(tool.enforced for tool in self.tools) or any(each.job for each in self.candidates)
+        idle = {tool.name for tool in self.tools if not tool.enforced} & candidate.effect.tools
+        return bool(
+            has_gate and idle and not candidate.offer.in_ci and "test" not in candidate.effect.purposes
+        )
 
     def _lacks_services(self, test: Candidate) -> bool:
         if re.search(r"\bunit\b", test.offer.command):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from setpoint.model.survey import Purpose
 from setpoint.scan import programs
 from setpoint.scan.checkout import Checkout, join, once
+from setpoint.scan.ci_branches import shell_in_ci
 from setpoint.scan.ecosystems import node, python
 from setpoint.scan.ecosystems.project import Install
 from setpoint.scan.runners.registry import RUNNERS
@@ -37,13 +38,23 @@ class Effect:
     """It would lint the `.venv` that a loop's setup makes in the tree."""
     runs_every_environment: bool = False
     """tox or nox, with no environment named."""
+    checked: set[tuple[str, str]] = field(default_factory=set)
+    """The ecosystem and the folder or file of each tool that it starts."""
+    skipped_in_ci: set[str] = field(default_factory=set)
+    """Tools that it starts only outside CI."""
 
 
 @once
 def effect_of(checkout: Checkout, script: str, cwd: str) -> Effect:
-    reading = _Reading(checkout)
-    reading.script(script, cwd, _Place(0, on_path=True))
-    return reading.effect
+    """In CI, as every command of a loop runs. What is unsafe anywhere is unsafe."""
+    in_ci = _Reading(checkout, in_ci=True)
+    in_ci.script(script, cwd, _Place(0, on_path=True))
+    if in_ci.has_branched:
+        whole = _Reading(checkout, in_ci=False)
+        whole.script(script, cwd, _Place(0, on_path=True))
+        in_ci.effect.unsafe |= whole.effect.unsafe
+        in_ci.effect.skipped_in_ci = whole.effect.tools - in_ci.effect.tools
+    return in_ci.effect
 
 
 class _Place(NamedTuple):
@@ -53,8 +64,10 @@ class _Place(NamedTuple):
 
 
 class _Reading:
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: Checkout, in_ci: bool) -> None:
         self.checkout = checkout
+        self.in_ci = in_ci
+        self.has_branched = False
         self.effect = Effect()
         self.seen: set[tuple[str, str]] = set()
 
@@ -62,8 +75,9 @@ class _Reading:
         if (script, cwd) in self.seen or place.depth > _MAX_DEPTH:
             return
         self.seen.add((script, cwd))
-        here = cwd
-        for words in simple_commands(script):
+        here, taken = cwd, shell_in_ci(script) if self.in_ci else script
+        self.has_branched |= taken != script
+        for words in simple_commands(taken):
             if words[0] in ("cd", "pushd", "popd"):
                 moved = (join(start, words[-1]) for start in (here, cwd))
                 here = next((folder for folder in moved if folder in self.checkout.folders), cwd)
@@ -129,12 +143,19 @@ class _Reading:
                 effect.purposes.add(known.purpose)
                 effect.ecosystems |= {known.ecosystem} - {""}
                 effect.tools |= {match.expand(known.tool)} - {""}
+                effect.checked |= {(known.ecosystem, place) for place in self._places(words, cwd, known)}
                 effect.heavy |= known.purpose == "test" and programs.names_heavy_tests(words)
                 if known.reads_only_with:
                     effect.unsafe |= not set(known.reads_only_with.split()) & set(words)
                 elif words[0] == "ruff" and not {"--no-fix", "--diff"} & set(words):
                     effect.unsafe |= python.ruff_fixes(self.checkout, cwd)
                 return
+
+    def _places(self, words: list[str], cwd: str, known: programs.Program) -> list[str]:
+        """Where a linter looks. Tests and type checkers follow imports, so they reach their whole folder."""
+        paths = (join(cwd, word) for word in operands(words[1:], "--config -c --exclude --ignore-path"))
+        named = [path for path in paths if path in self.checkout.folders]
+        return named if named and known.purpose in ("lint", "format") else [cwd]
 
     def _follow(self, words: list[str], cwd: str, place: _Place) -> None:
         program, effect = words[0], self.effect

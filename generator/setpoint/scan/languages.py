@@ -33,6 +33,14 @@ _HIDDEN = re.compile(r"^/\.")
 _MAX_PATTERNS = 12
 
 
+def language_of(path: str) -> str | None:
+    return _BY_SUFFIX.get(path.rpartition(".")[2])
+
+
+def ecosystem_of(language: str) -> str:
+    return _ECOSYSTEMS.get(language, language)
+
+
 def foreign_code(checkout: Checkout) -> tuple[tuple[str, ...], tuple[str, ...], list[str]]:
     """Patterns for generated code, patterns for vendored code, and the source files that are neither."""
     generated, vendored = _marked(checkout, "generated"), _marked(checkout, "vendored")
@@ -89,7 +97,7 @@ def _language(checkout: Checkout, name: str, paths: list[str], unwanted: re.Patt
     else:
         loose = list(dict.fromkeys("/*." + pattern.rpartition(".")[2] for pattern in loose))
     in_order = tuple(pattern for pattern, _ in tests.most_common(_MAX_PATTERNS))
-    return Language(name, _ECOSYSTEMS.get(name, name), len(paths), (*folders, *loose), in_order)
+    return Language(name, ecosystem_of(name), len(paths), (*folders, *loose), in_order)
 
 
 def _holds_tests(code: str) -> bool:

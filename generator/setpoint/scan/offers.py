@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
+from msgspec.structs import replace
+
 from setpoint.model.survey import Offer, Purpose, Tool
 from setpoint.scan import programs
 from setpoint.scan.checkout import Checkout
@@ -12,7 +14,7 @@ from setpoint.scan.ecosystems import ECOSYSTEMS
 from setpoint.scan.ecosystems.project import SAMPLES, Project
 from setpoint.scan.effect import Effect, effect_of
 from setpoint.scan.runners.registry import RUNNERS
-from setpoint.scan.tools import check_command
+from setpoint.scan.tools import check_command, configured_in
 
 # What a command's origin is worth. Its faults are taken off.
 GATE, TASK, IMPLIED, HOOK, OTHER_CI = 100, 70, 60, 45, 30
@@ -79,8 +81,9 @@ def _outside_ci(checkout: Checkout, projects: list[Project], tools: list[Tool]) 
                 elif programs.named_purpose(task.name) or programs.is_entry_name(task.name):
                     yield Step(task.call, folder, {}, task.source), standing
     for tool in tools:
-        if command := check_command(checkout, tool):
-            yield Step(command, tool.cwd, {}, tool.source), IMPLIED
+        for folder, source in configured_in(checkout, projects, tool).items():
+            if command := check_command(checkout, replace(tool, cwd=folder, source=source)):
+                yield Step(command, folder, {}, source), IMPLIED
     for project in projects:
         for command in ECOSYSTEMS[project.ecosystem].checks(checkout, project):
             yield Step(command, project.folder, {}, project.source), IMPLIED
@@ -104,16 +107,18 @@ def _judged(
         (15, "\n" in step.run),
         (35, bool(effect.task_names) and not programs.is_plain_name(effect.task_names[0]) and not job),
         (8, bool(effect.task_names) and not programs.is_plain_name(effect.task_names[0])),
-        (10, step.cwd not in {".", *(project.folder for project in projects)}),
+        (10, standing != IMPLIED and step.cwd not in {".", *(project.folder for project in projects)}),
         (min(len(step.run) // 30, 5), True),
     )
     score = (
         standing + max(_WORTH[purpose] for purpose in purposes) - sum(cost for cost, holds in faults if holds)
     )
     ecosystems = tuple(sorted(effect.ecosystems))
-    yield Candidate(
-        Offer(step.run, step.cwd, step.source, env, purposes, ecosystems, bool(job)), effect, score, job
-    )
+    offer = Offer(
+        step.run, step.cwd, step.source, env, purposes, ecosystems,
+        bool(job), standing == IMPLIED and not job, tuple(sorted(effect.skipped_in_ci)),
+    )  # fmt: skip
+    yield Candidate(offer, effect, score, job)
 
 
 def _portable_environment(step: Step) -> dict[str, str] | None:

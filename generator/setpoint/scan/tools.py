@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from setpoint.model.survey import Tool
-from setpoint.scan.checkout import Checkout, join
+from setpoint.scan.checkout import Checkout, join, parent
 from setpoint.scan.ci.job import Action, Job, Step
 from setpoint.scan.ecosystems import ECOSYSTEMS
 from setpoint.scan.ecosystems.project import SAMPLES, Project
@@ -95,6 +95,16 @@ def find_tools(checkout: Checkout, projects: list[Project], jobs: list[Job]) -> 
             Tool("pre-commit", "pre-commit", ".", f"{pre_commit.CONFIG}:1", None, "pre-commit" in enforced)
         )
     return found
+
+
+def configured_in(checkout: Checkout, projects: list[Project], tool: Tool) -> dict[str, str]:
+    """The folders to run a tool in, with their sources: its project's, or the members that configure it."""
+    found: dict[str, str] = {}
+    for project in (each for each in projects if each.folder == tool.cwd):
+        if sign := _SIGNS[project.ecosystem].get(tool.name):
+            for source in _configs(checkout, project, tool.name, sign):
+                found.setdefault(parent(source.rpartition(":")[0]), source)
+    return found if found and not {tool.cwd, "."} & found.keys() else {tool.cwd: tool.source}
 
 
 def check_command(checkout: Checkout, tool: Tool) -> str | None:

@@ -107,6 +107,10 @@ class Ecosystem(ABC):
         """Installs nothing outside the tree and the manager's own cache."""
         return []
 
+    def coverage_setup(self, checkout: Checkout, project: Project) -> tuple[Command, ...] | None:
+        """What to add to `setup` so that `python -m coverage` starts. None if nothing would do."""
+        return None
+
     def steps(self, checkout: Checkout, project: Project, needs: Needs) -> list[WorkflowStep]:
         """What a workflow needs after the toolchain's setup action."""
         return []

@@ -120,6 +120,15 @@ class Python(Ecosystem):
         venv = "python3 -m venv .venv" + ("" if is_ignored else " && echo '*' > .venv/.gitignore")
         return [Command(line, folder) for line in ([venv, *lines] if lines else [])]
 
+    def coverage_setup(self, checkout: Checkout, project: Project) -> tuple[Command, ...] | None:
+        if project.manager == "hatch":  # its environments lie outside the tree
+            return None
+        if any(self.declared(checkout, project, name) for name in ("coverage", "pytest-cov")):
+            return ()
+        version = locked_version(checkout, project.folder, "coverage")
+        installer = "uv pip install --python .venv" if project.manager == "uv" else _PIP
+        return (Command(f"{installer} {_pinned('coverage', version)}"),)
+
     def steps(self, checkout: Checkout, project: Project, needs: Needs) -> list[WorkflowStep]:
         if project.manager == "pip":
             return []

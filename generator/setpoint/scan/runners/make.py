@@ -3,6 +3,7 @@
 import re
 
 from setpoint.scan.checkout import Checkout, join, once
+from setpoint.scan.ci_branches import make_conditions_as_shell
 from setpoint.scan.runners.task import Task
 from setpoint.scan.shell import operands, option
 
@@ -25,7 +26,7 @@ def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
     variables = {name: value for path in paths for name, value in _VARIABLE.findall(checkout.text(path))}
     found: dict[str, Task] = {}
     for path in paths:
-        for rule in _RULE.finditer(checkout.text(path)):
+        for rule in _RULE.finditer(make_conditions_as_shell(checkout.text(path))):
             needs, _, inline = rule[2].partition("#")[0].partition(";")
             recipe = re.findall(r"^\t[ \t@+-]*((?:\\\n|.)*)", rule[3], re.M)
             calls = f"make {needs.replace('|', '')}" if needs.strip() and "=" not in needs else ""

@@ -21,7 +21,9 @@ def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
     path = join(folder, "Rakefile")
     content = checkout.text(path)
     declared = [
-        (name, script, marker) for marker, (name, script) in _LIBRARY_TASKS.items() if marker in content
+        (found[1] or usual, script, re.escape(found[0]))
+        for library, (usual, script) in _LIBRARY_TASKS.items()
+        for found in re.finditer(rf"""(?m)^[^#\n]*{library}(?:\.new[ (]+[:'"]([\w:]+))?""", content)
     ]
     for task in _TASK.finditer(content):
         needs = re.findall(r"\w[\w:]*", re.sub(r"\bdo\b.*|[#{].*", "", task[2]))
