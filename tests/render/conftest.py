@@ -1,10 +1,13 @@
 import json
+import os
+import subprocess
 
 import pytest
 
 from setpoint import render
 from setpoint.model.load import parse_design, place
 from tests.project import DESIGN
+from tests.rig import tools
 
 
 @pytest.fixture
@@ -38,3 +41,15 @@ def everything(project):
         return {path: path.is_file() and path.read_bytes() for path in paths}
 
     return read
+
+
+@pytest.fixture
+def shell(project):
+    def run(line, folder="."):
+        argv = ["bash", "-o", "pipefail", "-ec", line]
+        env = os.environ | tools.OFFLINE_UV
+        return subprocess.run(
+            argv, cwd=project.path / folder, env=env, input="", capture_output=True, text=True
+        )
+
+    return run

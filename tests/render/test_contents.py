@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
 
 from setpoint import render
+from setpoint.interview.parting import written_lines
 from setpoint.model.load import parse_design, place
 from setpoint.render import Craft, contents, schema
 from tests.project import DESIGN
@@ -85,3 +86,12 @@ def test_the_schema_accepts_every_key_and_the_shorthands():
 )
 def test_the_schema_refuses_mistakes(wrong):
     assert not jsonschema.Draft7Validator(json.loads(schema.as_json())).is_valid(DESIGN | wrong)
+
+
+def test_a_reviewer_is_told_which_few_files_to_read(project, designed):
+    loop = designed()
+    to_read, rest = "\n".join(written_lines(loop, render.install(loop))).split("The rest")
+    doc, *others = to_read.split(":")[1].split()
+    assert others == [loop.config_path, f"{loop.skill_dir}/SKILL.md", loop.workflow_path]
+    assert all(f"- `{path}`" in project.read(doc) for path in others)
+    assert "sensor.py" in rest and ".whl" not in rest

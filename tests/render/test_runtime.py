@@ -1,7 +1,5 @@
 import json
-import os
 import re
-import subprocess
 import tomllib
 import zipfile
 
@@ -9,21 +7,10 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from setpoint.render import runtime
+from setpoint import render
+from setpoint.render import runtime, wheel
 from setpoint.system.files import templates_dir
 from tests.rig import tools
-
-
-@pytest.fixture
-def shell(project):
-    def run(line, folder="."):
-        argv = ["bash", "-o", "pipefail", "-ec", line]
-        env = os.environ | tools.OFFLINE_UV
-        return subprocess.run(
-            argv, cwd=project.path / folder, env=env, input="", capture_output=True, text=True
-        )
-
-    return run
 
 
 def test_the_pins_cover_the_declared_dependencies():
@@ -37,8 +24,8 @@ def test_the_pins_cover_the_declared_dependencies():
 
 def test_the_wheel_carries_the_licence(project, installed):
     installed()
-    with zipfile.ZipFile(project.path / runtime.WHEEL_PATH) as wheel:
-        packed = wheel.read("setpoint-0+vendored.dist-info/licenses/LICENSE")
+    with zipfile.ZipFile(project.path / runtime.WHEEL_PATH) as archive:
+        packed = archive.read("setpoint-0+vendored.dist-info/licenses/LICENSE")
     assert packed == (tools.ROOT / "LICENSE").read_bytes()
 
 
@@ -55,8 +42,8 @@ def test_the_workflows_install_works_and_its_setpoint_sees_no_drift(project, ins
     done = shell(f"uv --no-config venv ../env; {install}; ../env/bin/setpoint check")
     assert (done.returncode, done.stdout) == (0, "No problems in 1 loop.\n"), done.stderr
 
-    with zipfile.ZipFile(project.path / runtime.WHEEL_PATH, "a") as wheel:
-        wheel.writestr("setpoint/more.py", "")
+    with zipfile.ZipFile(project.path / runtime.WHEEL_PATH, "a") as archive:
+        archive.writestr("setpoint/more.py", "")
     assert "Hash mismatch" in shell(f"{install} --reinstall-package setpoint").stderr
 
 
@@ -75,6 +62,54 @@ def test_the_scripts_form_a_pipeline_and_follow_an_upgrade(project, installed, s
     )
 
     # uv caches wheels, and this one's name and version never change.
-    with zipfile.ZipFile(project.path / runtime.WHEEL_PATH, "a") as wheel:
-        wheel.writestr("sitecustomize.py", "print('upgraded')")
+    with zipfile.ZipFile(project.path / runtime.WHEEL_PATH, "a") as archive:
+        archive.writestr("sitecustomize.py", "print('upgraded')")
     assert shell("uv run sensor.py", loop.scripts_dir).stdout.startswith("upgraded")
+
+
+@pytest.mark.slow
+def test_a_script_refuses_a_part_that_is_not_the_main_wheels_own(project, installed, shell):
+    loop = installed()
+    part = min((project.path / runtime.WHEEL_PATH).parent.glob(wheel.PART_NAMES))
+    whole = part.read_bytes()
+    part.write_bytes(whole + b"more")
+    assert f"{part.name} is missing, or from another build" in shell("uv run sensor.py", loop.folder).stderr
+    part.write_bytes(whole)
+    assert shell("uv run sensor.py", loop.folder).returncode == 0
+
+
+def test_no_file_is_over_500_kb_even_when_setpoint_has_tripled(project, installed, monkeypatch):
+    installed()
+    assert max(path.stat().st_size for path in project.path.glob(".github/**/*")) < 500_000
+    files = wheel._files
+    monkeypatch.setattr(
+        wheel,
+        "_files",
+        lambda folder, name: (each for end in ("", "2", "3") for each in files(folder, name + end)),
+    )
+    assert max(map(len, wheel.pack("").values())) < 500_000
+
+
+@pytest.mark.parametrize("clean_up", [render.update, lambda root: render.remove(root, "no-print")])
+def test_a_part_of_a_larger_build_goes(project, installed, clean_up):
+    installed()
+    extra = f".github/loops/runtime/{wheel.PART_NAMES.replace('*', '99')}"
+    project.write({extra: b"more"})
+    clean_up(project.path)
+    assert not (project.path / extra).exists()
+
+
+def test_no_file_that_a_dependency_bot_reads_holds_a_version(project, installed):
+    """Dependabot reads `.txt` and `.in`. Renovate reads `.txt`, `.pip` and, if asked, scripts' headers."""
+    loop = installed()
+    read = [path for path in project.path.glob(".github/**/*") if path.suffix in (".txt", ".in", ".pip")]
+    lines = [line for path in read for line in path.read_text().splitlines() if line and line[0] != "#"]
+    assert lines == ["-r pins.lock"]
+    assert '["setpoint===0+vendored"]' in project.read(loop.script_path("sensor"))  # Renovate skips `===`
+
+
+def test_github_folds_the_runtime_away_but_not_what_a_reviewer_must_see(project, designed):
+    written = render.install(designed())
+    listed = project.git("check-attr", "linguist-generated", *written).splitlines()
+    folded = [line.split(":")[0] for line in listed if line.endswith(": set")]
+    assert folded == [path for path in written if path.startswith(".github/loops/runtime/")]

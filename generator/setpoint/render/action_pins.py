@@ -59,7 +59,8 @@ def with_moved_pins(designed: str, before: str, others: Iterable[str]) -> str:
     elsewhere = [pin for text in others for pin in _moved(text, known)]
 
     def newest(pin: Pin) -> Pin:
-        choices = [here] if pin.fingerprint in (_record(before) or known) else []
+        was_moved = pin.fingerprint in (_record(before) or known) and pin not in _pins(before)
+        choices = [here] if was_moved else []
         if pin == _OWN.get(pin.action):
             choices += [[other for other in moved if other.version] for moved in (here, elsewhere)]
         for moved in choices:

@@ -50,6 +50,10 @@ def loop_yml(design: Design) -> str:
     """A commented file that holds only what was decided, and parses back to the same design."""
     decided = _decided(design, Design)
     sections = [_entry(key, value, _COMMENTS.get(key)) for key, value in decided.items()]
+    # oxfmt moves a comment at the very end of a file, even of an exempt one.
+    *_, (key, value) = decided.items()
+    if sections[-1].count("\n") == 1 and key in _COMMENTS:
+        sections[-1] = f"# {_COMMENTS[key]}\n{_entry(key, value, None)}"
     if launches := [index for index, text in enumerate(sections) if _LAUNCHER.search(text)]:
         sections.insert(launches[0], _ABOUT_LAUNCHER)
     values = {"schema": SCHEMA, "exemptions": exemptions.YAML, "sections": "".join(sections)}

@@ -11,7 +11,7 @@ from setpoint.errors import UsageError
 from setpoint.model.craft import Craft
 from setpoint.model.load import load_loop, loop_names, readable_loops
 from setpoint.model.loop import SKILL_DIRS, Loop
-from setpoint.render import checks, contents, runtime, tracking, writer
+from setpoint.render import checks, contents, exemptions, runtime, tracking, writer
 from setpoint.render.config import loop_yml
 from setpoint.render.contents import Changes
 from setpoint.render.stamp import state, version_of
@@ -34,7 +34,7 @@ def install(
         raise UsageError(clash.message, clash.help)
 
     loop = _with_trackable_skill(loop)
-    first = {} if design_only else contents.user_files(loop, craft)
+    first = {} if design_only else contents.user_files(loop, craft) | exemptions.config_files(loop)
     generated = contents.design_file(loop) if design_only else _generated(root, [loop], config)
     written = _write(root, {loop.config_path: config} | first, generated, force=False)
     for name in first:

@@ -55,7 +55,7 @@ def state(path: Path, wanted: bytes | None) -> State:
     if _has_checksum_of_bytes(text) or _has_checksum_of_bytes(action_pins.with_own_pins(text)):
         return "stale"
     checksum = _checksum(path.suffix, text.replace(stamp[2], _BLANK, 1))
-    if checksum != stamp[2] or action_pins.was_unpinned(text):
+    if checksum != stamp[2] or (path.suffix == ".yml" and action_pins.was_unpinned(text)):
         return "edited"
     new = (wanted or b"").decode()
     return "current" if stamp[0] in new and action_pins.are_current(text, new) else "stale"
