@@ -49,7 +49,10 @@ CHECKS = {
     "prettier": ("prettier --check .github .claude", {}),
     "prettier odd": ("prettier --check .github .claude", {".prettierrc": ODD_STYLE}),
     "oxfmt": ("oxfmt --check .github .claude", {".oxfmtrc.json": ODD_STYLE}),
-    "eslint": (f"{FORMATTERS}/.bin/eslint .", {"eslint.config.mjs": ESLINT % ("recommended", "{ frontmatter: 'yaml' }")}),
+    "eslint": (
+        f"{FORMATTERS}/.bin/eslint .",
+        {"eslint.config.mjs": ESLINT % ("recommended", "{ frontmatter: 'yaml' }")},
+    ),
     "eslint samples": (f"{FORMATTERS}/.bin/eslint .", {"eslint.config.mjs": ESLINT % ("processor", "{}")}),
     "markdownlint-cli2": ("markdownlint-cli2 '**/*.md'", {}),
     "yamllint": ("yamllint --strict .", {}),
@@ -114,6 +117,19 @@ def test_our_files_pass_biome_and_go_with_the_loop(project, installed, shell):
     assert done.returncode == 0, done.stdout + done.stderr
     render.remove(project.path, "no-print")
     assert project.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {},
+        {"biome.json": '{"$schema": "https://biomejs.dev/schemas/1.9.4/schema.json"}'},
+        {"biome.json": "{}", "package.json": '{"devDependencies": {"@biomejs/biome": "^1.9.4"}}'},
+    ],
+)
+def test_only_biome_2_gets_a_config_file(project, designed, files):
+    project.write(files)
+    assert not [path for path in render.install(designed()) if "biome" in path]
 
 
 def test_a_python_sample_in_the_skill_is_left_as_it_is(designed, shell):
