@@ -6,7 +6,8 @@ import sys
 
 from setpoint import render
 from setpoint.cycle.gate import gate
-from setpoint.cycle.local import idle_run, perform
+from setpoint.cycle.local import idle_run
+from setpoint.cycle.pipeline import perform
 from setpoint.cycle.publish import publish_in_workflow
 from setpoint.cycle.result import Result
 from setpoint.cycle.trigger import Trigger

@@ -154,15 +154,15 @@ def test_three_failing_runs_ask_once_and_an_answer_narrows_the_scope(world):
     github.secrets["AGENT_KEY"] = "made-up-key-123"
     checks = {
         "commands": [
-            "! grep -q helper src/b.py || test -f ignored.txt || { echo '::error::@team no helper'; exit 1; }"
+            "! grep -q helper src/b.py || test -f ../beside || { echo '::error::@team no helper'; exit 1; }"
         ]
     }
     actuator = world.actuator.settings | {"secret": "AGENT_KEY"}
-    world.start(FILES | {".gitignore": "ignored.txt\n"}, rendered=True, actuator=actuator, verify=checks)
+    world.start(rendered=True, actuator=actuator, verify=checks)
     tries = [
         ("true", "act", "nothing was changed"),
         ('fix; echo "# $AGENT_KEY" >> src/a.py', "act", "[secrets]"),
-        ("fix; echo '# helper' >> src/b.py; touch ignored.txt", "verify", "no helper"),
+        ("fix; echo '# helper' >> src/b.py; touch ../beside", "verify", "no helper"),
     ]
     for script, job, why in tries:
         world.actuator.does(script)

@@ -68,6 +68,7 @@ github:
   env: {CI_MODE: loop}
   environment: agents
   ledger_branch: loop-records
+  fork: acme/shop
   token: {secret: LOOP_TOKEN}
 paths: {scripts: ci-scripts/no-print, skill: .agents/skills/no-print, memory: docs/no-print.md}
 runtime: {install: "setpoint @ git+https://example.com/setpoint@0123abc"}

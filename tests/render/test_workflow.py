@@ -62,7 +62,12 @@ def test_each_secret_reaches_only_the_step_that_names_it(project):
         ]
 
     assert holders("AGENT_KEY") == ["act: Actuator"]
-    assert holders("NPM_TOKEN") == ["act: Set up the project", "verify: Set up the project"]
+    assert holders("NPM_TOKEN") == [
+        "act: Set up the project",
+        "verify: Set up the project",
+        "verify: Measure and judge the patch",  # these two run `setup` on the patched tree
+        "verify: Validation",
+    ]
     assert holders("METRICS_KEY") == ["act: Sensor", "verify: Measure and judge the patch"]
     assert holders("DB_PASSWORD") == ["act: Validate the untouched base", "verify: Validation"]
     assert holders("APP_KEY") == ["publish: app"]

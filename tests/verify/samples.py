@@ -125,11 +125,13 @@ class Sample:
     sensor: dict
     sections: dict = field(default_factory=dict)
 
-    def create(self, project):
+    def create(self, project, checks=("bash scripts/check.sh", "make test"), **sections):
         """Returns the base commit."""
         scope = {"change": ["."], "measure": ["src/"]}
-        verify = {"commands": ["bash scripts/check.sh", "make test"], "forbid": [r"sys\.stdout\.write"]}
-        project.add_loop(**{"sensor": self.sensor, "scope": scope, "verify": verify} | self.sections)
+        verify = {"commands": checks, "forbid": [r"sys\.stdout\.write"]}
+        project.add_loop(
+            **{"sensor": self.sensor, "scope": scope, "verify": verify} | self.sections | sections
+        )
         return project.commit(self.files)
 
 

@@ -1,10 +1,12 @@
 """`setpoint actuate`"""
 
+from functools import partial
 from typing import BinaryIO
 
 import click
 from msgspec.structs import replace
 
+from setpoint import scripts
 from setpoint.agents.report import split_report
 from setpoint.cli.console import here, json_option, print_json, show
 from setpoint.cli.control import usable
@@ -33,7 +35,9 @@ def command(name: str, targets: BinaryIO | None, as_json: bool) -> None:
     selection = read_stage(targets, Selection, "control") or pick(loop, usable(loop), job.plan.history)
     reply, lead = Reply("" if selection.targets else f"Nothing to do. {selection.reason}"), ""
     if selection.targets and loop.actuator.codemod:
-        reply, selection = run_codemod(job, loop.actuator.codemod, usable(loop), selection)
+        reply, selection = run_codemod(
+            job, loop.actuator.codemod, usable(loop), selection, partial(scripts.measure, loop, repo.path)
+        )
     if selection.targets and not reply.fault:
         lead, reply = reply.message, call_actuator(job, selection)
     reply = redact_within(replace(reply, transcript=""), secret_values(loop))

@@ -3,23 +3,21 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import click
 
 from setpoint import agents
 from setpoint.cli.console import here, json_option, print_json, report_error, show
-from setpoint.cycle import handover, prove
+from setpoint.cycle import handover, pipeline
 from setpoint.cycle.job import Job
-from setpoint.cycle.stops import HaltError
+from setpoint.cycle.pipeline import Progress, Step
 from setpoint.errors import OutsideError, UsageError
 from setpoint.model.load import load_loop
-from setpoint.model.measurement import Measurement, Selection
-from setpoint.model.work import Plan, Proof, Stop, Work
+from setpoint.model.work import Plan, Stop
 from setpoint.system import log
-from setpoint.system.process import secret_values
 from setpoint.system.scratch import loop_at
 from setpoint.text.markdown import inline
-from setpoint.text.redact import redact_within
 
 name_argument = click.argument("name")
 
@@ -71,71 +69,43 @@ def acknowledge(name: str) -> None:
         log.warn(f"{name}: {error.message}")  # never worth a red run
 
 
-@command.command(hidden=True)
-@name_argument
-def prepare(name: str) -> None:
-    with _step(name) as job:
-        job.set_up()
-
-
-@command.command(hidden=True)
-@name_argument
-def install(name: str) -> None:
-    with _step(name) as job, job.stage("setup"):
+def _install_agent(job: Job, so_far: Progress) -> Progress:
+    with job.stage("setup"):
         agents.install(job.loop)
+    return so_far
 
 
-@command.command(hidden=True)
-@name_argument
-def sense(name: str) -> None:
-    with _step(name) as job:
-        handover.put("measurement", redact_within(job.sense(), secret_values(job.loop)))
+STEPS: dict[str, Step] = {
+    "install": _install_agent,
+    "prepare": pipeline.set_up,
+    "sense": pipeline.sense,
+    "control": pipeline.control,
+    "baseline": pipeline.check_base,
+    "actuate": pipeline.actuate,
+    "prove": pipeline.judge,
+    "validate": pipeline.validate,
+}
 
 
-@command.command(hidden=True)
-@name_argument
-def control(name: str) -> None:
-    with _step(name) as job:
-        handover.put("selection", job.control(handover.need("measurement", Measurement)))
+def _take(step: Step, name: str) -> None:
+    """After a stop it does nothing."""
+    so_far = handover.progress()
+    if so_far.stop:
+        return
+    with _job(name) as job:
+        now = pipeline.run_step(step, job, so_far)
+    handover.put_progress(now, is_verifying=bool(so_far.work.increments))
+    if step is pipeline.actuate:
+        log.set_outputs(changed=not now.stop)
+    if now.complaint:
+        log.set_outputs(complaint=now.complaint[-3000:])
+        report_error(f"[validation]: {now.complaint}", "the change is not published")
+        raise click.exceptions.Exit(1)
+    _end(now.stop)
 
 
-@command.command(hidden=True)
-@name_argument
-def baseline(name: str) -> None:
-    with _step(name) as job:
-        job.check_base(handover.need("measurement", Measurement))
-
-
-@command.command(hidden=True)
-@name_argument
-def actuate(name: str) -> None:
-    from setpoint.cycle.act import act
-
-    with _step(name) as job:
-        measured = handover.need("measurement", Measurement)
-        work = act(job, measured, handover.get("selection", Selection) or job.control(measured))
-        handover.put_work(work)
-        log.set_outputs(changed=not work.stop)
-        _end(work.stop)
-
-
-@command.command("prove", hidden=True)
-@name_argument
-def prove_patch(name: str) -> None:
-    with _step(name) as job:
-        proof = prove.prove(job, handover.need("work", Work))
-        handover.put("out", proof)
-        _end(proof.stop)
-
-
-@command.command(hidden=True)
-@name_argument
-def validate(name: str) -> None:
-    with _step(name) as job:
-        if violation := prove.validate(job):
-            log.set_outputs(complaint=violation.message[-3000:])
-            report_error(str(violation), "the change is not published")
-            raise click.exceptions.Exit(1)
+for _name, _step in STEPS.items():
+    command.command(_name, hidden=True)(name_argument(partial(_take, _step)))
 
 
 @command.command(hidden=True)
@@ -146,7 +116,7 @@ def publish(name: str) -> None:
     from setpoint.cycle.publish import publish_in_workflow
     from setpoint.cycle.trigger import from_workflow
 
-    with _step(name) as job:
+    with _job(name) as job:
         if problem := wrong_branch(from_workflow(), job.plan.default_branch):
             raise UsageError(problem, "start the workflow from the default branch")
         verified = os.environ.get("VERIFY_RESULT") == "success"
@@ -156,19 +126,13 @@ def publish(name: str) -> None:
 
 
 @contextmanager
-def _step(name: str) -> Iterator[Job]:
-    """A step works in the checkout, by the rules of the gate's commit. After a stop it does nothing."""
-    if (earlier := handover.get("out", Proof)) and earlier.stop:
-        raise click.exceptions.Exit(0)
+def _job(name: str) -> Iterator[Job]:
+    """A step works in the checkout, by the rules of the gate's commit."""
     repo, plan = here(), handover.need("plan", Plan)
     with loop_at(repo, plan.commit, name) as loop:
         if not loop:
             raise UsageError(f"the default branch has no loop {name}", "delete its workflow")
-        try:
-            yield Job(loop, repo, plan)
-        except HaltError as halt:
-            handover.put("out", redact_within(Proof(halt.stop), secret_values(loop)))  # reads as Work too
-            _end(halt.stop)
+        yield Job(loop, repo, plan)
 
 
 def _end(stop: Stop | None) -> None:

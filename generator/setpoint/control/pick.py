@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from setpoint import scripts
 from setpoint.control.batch import batch_size
-from setpoint.control.order import rank
 from setpoint.ledger.state import State
 from setpoint.model.history import History
 from setpoint.model.load import load_memory
@@ -15,6 +14,7 @@ from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement, Selection
 from setpoint.system.git import Repo
 from setpoint.text.words import count, figure, some
+from setpoint.verify.off_limits import off_limits
 
 _RECENT_COMMITS = 500
 _CANDIDATES_FOR_AN_AGENT = 200
@@ -37,6 +37,7 @@ def history(loop: Loop, repo: Repo, commit: str, state: State, busy: Iterable[st
         busy=frozenset(busy) - {loop.memory_path},
         within=state.within,
         churn=_churn(repo, commit) if loop.controller.order == "hotspot" else {},
+        protected=off_limits(loop, repo, commit),
     )
 
 
@@ -45,13 +46,15 @@ def pick(loop: Loop, measurement: Measurement, known: History) -> Selection:
     if is_at_set_point(loop, measurement):
         return Selection([], f"The value is {figure(measurement.value)}: the set point is reached.")
     total = count(len(measurement.findings), "finding")
-    if loop.controller.chosen_by == "agent":
-        candidates = rank(filter(known.is_open, measurement.findings), loop.controller.order, known)
-        why = f"The agent chooses up to {known.batch_size} of {total}."
-        selection = Selection(candidates[:_CANDIDATES_FOR_AN_AGENT])
-    else:
-        selection = scripts.choose(loop, measurement, known)
-        why = f"{len(selection.targets)} of {total}, {_ORDERS[loop.controller.order]}."
+    by_agent = loop.controller.chosen_by == "agent"
+    asked = replace(known, batch_size=_CANDIDATES_FOR_AN_AGENT) if by_agent else known
+    selection = scripts.choose(loop, measurement, asked)
+    selection = replace(selection, targets=[f for f in selection.targets if f.path not in known.protected])
+    why = (
+        f"The agent chooses up to {known.batch_size} of {total}."
+        if by_agent
+        else f"{len(selection.targets)} of {total}, {_ORDERS[loop.controller.order]}."
+    )
     if not selection.targets:
         return Selection([], selection.reason or _why_none(measurement, known))
     return Selection(list(selection.targets), f"{selection.reason or why} {known.batch_reason}".strip())
@@ -72,6 +75,7 @@ def _why_none(measurement: Measurement, known: History) -> str:
     unbusy, whole = replace(known, busy=frozenset()), replace(known, busy=frozenset(), within=())
     causes = Counter(
         "passed over by the controller" if known.is_open(finding)
+        else "in files that a guard protects" if finding.path in known.protected
         else "parked" if finding.id in known.parked
         else "in files that wait for review" if unbusy.is_open(finding)
         else f"outside {some(known.within)}, to which the loop is narrowed" if whole.is_open(finding)

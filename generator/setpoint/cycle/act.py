@@ -1,26 +1,28 @@
 """The act job: let the actuator try, tell it why a try was rejected, and hand on the patches.
 
-The judging here only saves a wasted run. The verify job decides, on a checkout that no agent has touched.
+The judging here is the verify job's, and saves a wasted run. That job decides, since no agent has been there.
 """
 
+import dataclasses
 import os
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from setpoint import agents, verify
+from setpoint.cycle import baseline
 from setpoint.cycle.actuate import run_codemod
-from setpoint.cycle.job import Job
+from setpoint.cycle.job import Job, with_violations
+from setpoint.cycle.side_effects import warn_of, without_side_effects
 from setpoint.cycle.stops import HaltError, failed
 from setpoint.cycle.tries import Tries
+from setpoint.model.baseline import Baseline
 from setpoint.model.loop import Command
 from setpoint.model.measurement import Finding, Measurement, Selection
-from setpoint.model.verdict import Verdict
+from setpoint.model.verdict import Verdict, Violation
 from setpoint.model.work import Increment, Report, Skip, Stop, Work
-from setpoint.system import log
-from setpoint.system.process import secret_values
-from setpoint.system.scratch import check_out
-from setpoint.text.redact import redact_within
+from setpoint.sensors.needs import reads_only_source
+from setpoint.system import log, workspace
 from setpoint.text.words import count
 
 
@@ -38,8 +40,9 @@ def act(job: Job, measured: Measurement, selection: Selection) -> Work:
         if acting.increments:
             log.say(f"No further cycle: {halt.stop.reason}")
         else:
-            stop = replace(halt.stop, before=measured.value)
-    return redact_within(acting.work(stop), secret_values(job.loop))
+            stop = halt.stop
+    warn_of(acting.rewritten)
+    return acting.work(stop)
 
 
 class _Acting:
@@ -54,6 +57,13 @@ class _Acting:
         self.skipped: list[Skip] = []
         self.targets: Sequence[Finding] = ()
         """Those of the first increment, which take the blame if the run fails."""
+        self.rewritten = set(workspace.leftovers(self.tree).rewritten)
+        self.baseline: Baseline | None = None
+        """Set once this step has validated the base."""
+        self.can_set_up = all(map(_can_run, self.loop.setup))
+        self.can_measure = _can_run(self.loop.sensor.run) and (
+            self.can_set_up or reads_only_source(self.loop)
+        )
 
     def work(self, stop: Stop | None) -> Work:
         return Work(
@@ -63,6 +73,7 @@ class _Acting:
             tuple(self.skipped),
             cost=self.tries.cost,
             checkpoints=tuple(self.tries.checkpoints),
+            baseline=self.baseline,
             acted_at=self.tries.first_at,
             transcript=self.tries.transcript,
         )
@@ -72,7 +83,7 @@ class _Acting:
             raise HaltError(failed(self.job.plan, "actuator", fault.kind, fault.message, fault.help))
         if self.loop.controller.chosen_by == "script":
             self.targets = selection.targets
-        if _can_run(self.loop.sensor.run):
+        if self.can_measure:
             self.at_origin = self.job.measure_origin()
         history = self.job.plan.history
         for cycle in range(self.job.most_increments):
@@ -85,48 +96,64 @@ class _Acting:
 
     def _increment(self, selection: Selection) -> Verdict:
         """The codemod, the agent for what is left, and the agent again after each rejection."""
+        self._hand_over()
         lead, rest = self._codemod(selection)
         is_done = bool(lead) and not rest.targets
         asked = rest if rest.targets else selection
         self.tries.begin()
         message, report = ("", Report()) if is_done else self.tries.ask(asked)
         while True:
-            head = self._snapshot()
+            head = self._edits(selection)
             self._stop_if_all_skipped(head, selection, report)
             verdict, after = self._judge(head, selection.targets)
             if verdict.accepted:
                 break
             self._blame(head, selection)
             self.tries.reject(verdict)
+            self._hand_over(head)
             message, report = self.tries.ask(asked, verdict.violations)
         patch = self.tree.patch(self.base, head)
         self.increments.append(Increment(patch, f"{lead}\n\n{message}".strip(), report))
-        self.base, self.before = self.tree.commit(head, self.base, "Increment"), after
-        self.tree.run("update-ref", "--no-deref", "HEAD", self.base)
+        self.base, self.before = head, after
         return verdict
+
+    def _hand_over(self, files: str | None = None) -> None:
+        """Give the actuator a project that is installed, without what the checks left behind."""
+        if not workspace.is_installed(self.tree):
+            workspace.install(self.loop, self.tree, self.base)
+        workspace.hand_to_actuator(self.tree, self.base, files)
 
     def _codemod(self, selection: Selection) -> tuple[str, Selection]:
         """What it did, in words, and the targets that it left."""
         if not (self.loop.actuator.codemod and self.job.picks):
             return "", selection
-        reply, rest = run_codemod(self.job, self.loop.actuator.codemod, self.before, selection)
+
+        def measure() -> Measurement:
+            head = self._edits(selection)
+            try:
+                return self.job.measure(head) if self.can_measure else Measurement.broken("needs a secret")
+            except workspace.SetupError as error:
+                return Measurement.broken(error.message)
+            finally:
+                self._hand_over(head)
+
+        reply, rest = run_codemod(self.job, self.loop.actuator.codemod, self.before, selection, measure)
         self.tries.require_sound(reply)
         return reply.message, rest
 
-    def _snapshot(self) -> str:
-        """The whole change, whether or not the agent committed it."""
-        head, memory = self.tree.snapshot(), self.loop.memory_path
-        # Asked to remember, an agent may edit the memory file. Only its report counts.
-        if self.job.plan.review and memory in self.tree.changed(self.base, head):
-            (self.tree.path / memory).unlink(missing_ok=True)
-            self.tree.export(self.base, [memory], self.tree.path)
-            return self.tree.snapshot()
+    def _edits(self, selection: Selection) -> str:
+        """The whole change as a commit, whether or not the agent committed it."""
+        files = self.tree.snapshot()
+        if self.job.plan.review:  # asked to remember, an agent may edit the memory; only its report counts
+            files = self.tree.restored(files, self.base, [self.loop.memory_path])
+        head, rewritten = without_side_effects(self.job, self.base, files, selection.targets)
+        self.rewritten |= rewritten
         return head
 
     def _stop_if_all_skipped(self, head: str, selection: Selection, report: Report) -> None:
         skips = [Skip(f, report.skipped[f.id]) for f in selection.targets if f.id in report.skipped]
         wanted = min(len(selection.targets), self.job.plan.history.batch_size)
-        if self.job.picks and len(skips) >= wanted and head == self.tree.tree_of(self.base):
+        if self.job.picks and len(skips) >= wanted and not self.tree.changed(self.base, head):
             self.skipped += skips
             reason = f"The agent skipped {count(len(skips), 'target')}, now parked: {skips[0].reason}"
             raise HaltError(Stop("nothing-to-do", reason))
@@ -134,18 +161,26 @@ class _Acting:
     def _judge(self, head: str, targets: Sequence[Finding]) -> tuple[Verdict, Measurement]:
         """As far as is possible in the agent's step, which holds no secret of another command's."""
         change = self.job.change(self.base, head, targets)
-        if _can_run(self.loop.sensor.run):
-            after = self.job.measure(head)
-            verdict = self.job.judge(change, self.before, after, self.at_origin)
+        if self.can_measure:
+            verdict, after = self.job.judge(change, self.before, self.at_origin)
         else:
-            after, verdict = self.before, verify.inspect(change)
-        checks = replace(self.loop.verify, commands=tuple(filter(_can_run, self.loop.verify.commands)))
-        if verdict.accepted and (
-            violation := verify.validate(replace(self.loop, verify=checks), self.tree.path)
-        ):
-            verdict = replace(verdict, accepted=False, violations=(violation,))
-        check_out(self.tree, head)  # without what the checks left behind
+            verdict, after = self.job.inspect(change), self.before
+        if verdict.accepted and (violation := self._validate(head)):
+            verdict = with_violations(verdict, violation)
         return verdict, after
+
+    def _validate(self, head: str) -> Violation | None:
+        checks = replace(self.loop.verify, commands=tuple(filter(_can_run, self.loop.verify.commands)))
+        job = dataclasses.replace(self.job, loop=replace(self.loop, verify=checks))
+        if not self.can_set_up:  # the base's installation may give a repair a hint, but no verdict
+            workspace.show(self.tree, head)
+            return verify.validate(job.loop, self.tree.path) if self.tries.left else None
+        violation = job.validate(head)
+        if violation and not self.baseline and baseline.is_known(self.job):
+            log.say("Validating the base again, which may have stopped passing")
+            job.check_base()
+            self.baseline = baseline.passed(self.job) if job.loop == self.loop else Baseline()
+        return violation
 
     def _blame(self, head: str, selection: Selection) -> None:
         """Where the agent chose, the targets that failed are those in the files that it touched."""

@@ -1,6 +1,6 @@
 """One turn of the actuator: the codemod first, then the agent for what is left."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from setpoint import agents, scripts, verify
 from setpoint.agents.prompt import build_prompt
@@ -23,7 +23,7 @@ def call_actuator(
 
 
 def run_codemod(
-    job: Job, codemod: Command, before: Measurement, selection: Selection
+    job: Job, codemod: Command, before: Measurement, selection: Selection, measure: Callable[[], Measurement]
 ) -> tuple[Reply, Selection]:
     """What the codemod did, and the targets that it left, at their new places."""
     tree, targets = job.tree, selection.targets
@@ -38,7 +38,7 @@ def run_codemod(
             return reply, selection
         log.warn(f"the codemod changed nothing: {reply.fault.message}")
     _keep_only(job, start, {finding.path for finding in targets})
-    if (head := tree.snapshot()) == start or (after := job.measure()).status == "broken":
+    if (head := tree.snapshot()) == start or (after := measure()).status == "broken":
         return Reply(""), selection
     wanted = {finding.id for finding in targets}
     kept = verify.compare(tree, start, head, before.findings, after.findings).kept

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from setpoint import heal
 from setpoint.control import pick
-from setpoint.cycle import alarm
+from setpoint.cycle import alarm, baseline, blocking_branch
 from setpoint.cycle.chores import chores
 from setpoint.cycle.observe import Scene, Watched, observe, recall
 from setpoint.cycle.trigger import Trigger
@@ -31,13 +31,16 @@ class Choice(NamedTuple):
 def gate(loop: Loop, hub: Hub, trigger: Trigger, commit: str) -> Plan:
     """`commit` is the default branch's, and `loop` is as that commit has it."""
     default_branch = trigger.default_branch or hub.default_branch()
-    if problem := wrong_branch(trigger, default_branch):
+    if problem := wrong_branch(trigger, default_branch) or _inherited(loop, hub, trigger):
         return Plan(id=trigger.id, at=now(), mode="none", reason=problem, commit=commit, history=History(0))
     scene = observe(recall(loop, hub, commit, default_branch))
     choice = decide(scene, trigger)
     if choice.mode in ("cycle", "redo") and trigger.kind != "dispatch" and (issue := alarm.raised(loop, hub)):
         reason = f"No agent is paid until the ledger can be written; see #{issue.number}."
         return _plan(scene, trigger, Choice("tend", reason))
+    if choice.mode in ("cycle", "redo") and (blocked := _blocked(scene, choice)):
+        plan = _plan(scene, trigger, Choice("tend", f"No agent is paid: {blocked.message}; {blocked.help}."))
+        return replace(plan, obstacle=blocked.stop(plan))
     is_healing = any(each.trail and each.trail.work.mode == "heal" for each in scene.pulls)
     if (
         choice.mode == "cycle"
@@ -56,6 +59,24 @@ def wrong_branch(trigger: Trigger, default_branch: str) -> str | None:
     if trigger.ref in ("", f"refs/heads/{default_branch}"):
         return None
     return f"A loop runs only from the default branch, {default_branch}, and this is {trigger.ref}."
+
+
+def _inherited(loop: Loop, hub: Hub, trigger: Trigger) -> str | None:
+    """A fork gets the workflow along with the code. A loop that its parent lacks was made for the fork."""
+    if (loop.github.fork or "").lower() == hub.slug.lower():
+        return None
+    if not (hub.is_fork() if trigger.in_fork is None else trigger.in_fork) or hub.parent_lacks(
+        loop.config_path
+    ):
+        return None
+    return f"This is a fork, and the loop came with the code. To run it here, set `github.fork: {hub.slug}`."
+
+
+def _blocked(scene: Scene, choice: Choice) -> blocking_branch.Blocked | None:
+    branches = scene.hub.remote.branches()
+    return blocking_branch.for_the_ledger(scene.loop, branches) or (
+        None if choice.pull else blocking_branch.for_proposals(scene.loop, branches)
+    )
 
 
 def decide(scene: Scene, trigger: Trigger) -> Choice:
@@ -101,6 +122,7 @@ def _plan(scene: Scene, trigger: Trigger, choice: Choice) -> Plan:
         commit=scene.commit,
         default_branch=scene.default_branch,
         history=history,
+        baseline=baseline.latest(scene.state.runs),
         remembered=tuple(memory.lacking(scene.state.remembered.values())),
         review=review,
         bounded=trigger.kind != "dispatch",

@@ -7,20 +7,15 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from setpoint.cycle.prove import overturned
-from setpoint.cycle.result import MOST_TARGETS, Result
-from setpoint.cycle.stops import failed
+from setpoint.cycle import pipeline
+from setpoint.cycle.pipeline import Progress
+from setpoint.cycle.result import Result
 from setpoint.errors import UsageError
 from setpoint.model.loop import Loop
-from setpoint.model.verdict import Violation
 from setpoint.model.work import Plan, Proof, Work
 from setpoint.system.files import write_whole
 
 T = TypeVar("T")
-
-_MOST_NOTE_BYTES = 500_000
-_FAILURES = ("rejected", "failed")
-_RESTS = ("at-set-point", "nothing-to-do")
 
 
 def folder(name: str) -> Path:
@@ -48,9 +43,21 @@ def need(name: str, kind: type[T]) -> T:
     return value
 
 
-def put_work(work: Work) -> None:
-    """Also as files that a person can use, should publishing fail."""
-    put("out", replace(work, transcript=""))
+def progress() -> Progress:
+    """As this job's last step left it. Only the verify job has been given work."""
+    return get("progress", Progress) or Progress(get("work", Work) or Work())
+
+
+def put_progress(now: Progress, *, is_verifying: bool) -> None:
+    """The act job's work is also written as files that a person can use, should publishing fail."""
+    put("progress", now)
+    if is_verifying:
+        if now.stop or now.proof.digest:
+            put("out", now.handed_proof())
+        return
+    work = now.handed_work()
+    if work.stop or work.increments:
+        put("out", replace(work, transcript=""))
     for number, increment in enumerate(work.increments, 1):
         write_whole(folder("out") / f"{number}.patch", increment.patch)
     if work.transcript:
@@ -59,35 +66,5 @@ def put_work(work: Work) -> None:
 
 def collect(loop: Loop, plan: Plan, *, verified: bool, complaint: str) -> Result:
     """What the earlier jobs came to. `verified` is the verify job's own result, which no file can fake."""
-    if plan.mode == "tend":
-        return Result(loop, plan, Work(), Proof())
-    look = "read that job's log"
-    work, proof = get("work", Work), get("proof", Proof)
-    if not work or not _is_plausible(work, loop, plan):
-        work = Work(failed(plan, "setup", "lost", "The act job ended without a result.", look))
-    if work.stop:
-        return Result(loop, plan, work, Proof())
-    if proof and not proof.stop and not verified:
-        said = complaint or "validation did not run to its end"
-        proof = overturned(loop, plan, proof, Violation("validation", None, said))
-    lost = Proof(failed(plan, "verify", "lost", "The verify job ended without a proof.", look))
-    return Result(loop, plan, work, proof or lost)
-
-
-def _is_plausible(work: Work, loop: Loop, plan: Plan) -> bool:
-    """An agent could have written this: it must not forge a success, refund itself or flood the ledger."""
-    notes = replace(
-        work, increments=(), targets=work.targets[:MOST_TARGETS], skipped=work.skipped[:MOST_TARGETS]
-    )
-    stop, most = work.stop, loop.controller.cycles if plan.mode in ("cycle", "redo") else 1
-    return (
-        (
-            stop.outcome in (_FAILURES if stop.failure else _RESTS)
-            if stop
-            else 1 <= len(work.increments) <= most
-        )
-        and (not stop or bool(stop.failure) or plan.mode != "iterate")
-        and (work.cost.usd or 0) >= 0
-        and all(plan.mode == "heal" and repair.id.startswith(f"{plan.id}:") for repair in work.repairs)
-        and len(msgspec.json.encode(notes)) < _MOST_NOTE_BYTES
-    )
+    said = None if verified else complaint or "validation did not run to its end"
+    return pipeline.collect(loop, plan, get("work", Work), get("proof", Proof), said)

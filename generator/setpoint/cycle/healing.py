@@ -19,8 +19,6 @@ from setpoint.model.memory import Entry
 from setpoint.model.reply import Fault
 from setpoint.model.work import Increment, Stop, Work
 from setpoint.system import log
-from setpoint.system.process import secret_values
-from setpoint.text.redact import redact_within
 from setpoint.text.words import count
 
 
@@ -65,7 +63,7 @@ def heal(job: Job) -> Work:
         stop = Stop("nothing-to-do", f"No repair was made ({why}).")
     repairs = tuple(remedy.record(plan.id, loop.name) for remedy in remedies)
     cost = sum((remedy.cost for remedy in remedies), Cost())
-    return redact_within(Work(stop, tuple(increments), cost=cost, repairs=repairs), secret_values(loop))
+    return Work(stop, tuple(increments), cost=cost, repairs=repairs)
 
 
 def _remedies(job: Job, skill: SkillFiles) -> list[Remedy]:

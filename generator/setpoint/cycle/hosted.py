@@ -2,15 +2,14 @@
 
 from setpoint.cycle import alarm
 from setpoint.cycle.gate import gate
-from setpoint.cycle.local import idle_run, perform
+from setpoint.cycle.local import idle_run
+from setpoint.cycle.pipeline import perform
 from setpoint.cycle.publish import publish
-from setpoint.cycle.result import Result
 from setpoint.cycle.trigger import Trigger, new_id
 from setpoint.errors import UsageError
 from setpoint.hub.client import Hub
 from setpoint.model.loop import Loop
 from setpoint.model.records import Run
-from setpoint.model.work import Proof, Work
 from setpoint.system.git import Repo
 from setpoint.system.scratch import loop_at
 
@@ -28,6 +27,6 @@ def run_and_publish(local: Loop, repo: Repo, *, force: bool) -> Run:
         plan = gate(loop, hub, trigger, commit)
         if plan.mode == "none":
             return idle_run(loop, plan)
-        result = Result(loop, plan, Work(), Proof()) if plan.mode == "tend" else perform(loop, repo, plan)
+        result = perform(loop, repo, plan)
         with alarm.armed(loop, hub):
             return publish(result, hub)

@@ -1,8 +1,8 @@
-"""The steps that the act and verify jobs share, in a tree that is theirs to change."""
+"""Measuring, picking and judging in a tree that is the job's to change. Every verdict is reached here."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -10,6 +10,7 @@ from setpoint import heal, scripts, verify
 from setpoint.control.pick import is_at_set_point, pick
 from setpoint.cycle.stops import HaltError, failed
 from setpoint.errors import OutsideError
+from setpoint.model.cost import Cost
 from setpoint.model.history import History
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement, Selection
@@ -17,11 +18,12 @@ from setpoint.model.patterns import literal
 from setpoint.model.records import Stage
 from setpoint.model.verdict import Verdict, Violation
 from setpoint.model.work import Plan, Stop
+from setpoint.sensors.needs import reads_only_source
 from setpoint.system import log, workspace
 from setpoint.system.git import Repo
 from setpoint.system.process import secret_values
-from setpoint.system.scratch import check_out
 from setpoint.text.words import figure
+from setpoint.verify.calibration import Calibration
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Job:
     loop: Loop
     tree: Repo
     plan: Plan
+    costs: list[Cost] = field(default_factory=list)
+    """What each measurement cost."""
 
     @property
     def picks(self) -> bool:
@@ -41,18 +45,17 @@ class Job:
     def most_increments(self) -> int:
         return self.loop.controller.cycles if self.picks else 1
 
-    def set_up(self) -> None:
-        with self.stage("setup"):
-            self.tree.run("checkout", "--quiet", "--force", "--detach", self.plan.base)
-            workspace.lend_uncommitted(self.loop, self.tree)
-            if self.plan.mode != "heal":
-                workspace.prepare(self.loop, self.tree)
-            workspace.settle(self.tree)
+    def set_up(self, *, install: bool = True) -> None:
+        """Raises SetupError."""
+        workspace.begin(self.loop, self.tree, self.plan.base, self.plan.baseline.leftovers)
+        if install and self.plan.mode != "heal":
+            workspace.install(self.loop, self.tree, self.plan.base)
+            workspace.note_leftovers(self.tree)
 
     def sense(self) -> Measurement:
         if self.plan.mode == "heal":
             return Measurement("measured")  # a repair to the skill changes no code
-        measured = self.measure()
+        measured = self.measure(self.plan.base)
         if measured.status == "broken":
             command = f"setpoint sense {self.loop.name}"
             cause, _, help = (measured.reason or "").partition("\nhelp: ")
@@ -64,12 +67,12 @@ class Job:
                 self.plan, "sensor", "broken", summary, help, command=command, tools=[measured.tool]
             )
             raise HaltError(stop)
-        log.say(f"Measured {figure(measured.value)}; the set point is {self.loop.set_point}.")
-        if measured.unmeasured:
-            log.warn("not measured: " + ", ".join(measured.unmeasured[:10]))
+        but = f" ({measured.uncounted})" if measured.uncounted else ""
+        log.say(f"Measured {figure(measured.value)}{but}; the set point is {self.loop.set_point}.")
         if self.picks and is_at_set_point(self.loop, measured):
-            reason = f"The value is {figure(measured.value)}: the set point is reached."
-            raise HaltError(Stop("at-set-point", reason, before=measured.value))
+            reached = "the set point is reached" + (" for what was counted" if but else "")
+            reason = f"The value is {figure(measured.value)}: {reached}{but}."
+            raise HaltError(Stop("at-set-point", reason, before=measured.value, uncounted=measured.uncounted))
         return measured
 
     def control(self, measured: Measurement, history: History | None = None) -> Selection:
@@ -78,37 +81,42 @@ class Job:
         with self.stage("controller"):
             selection = pick(self.loop, measured, history or self.plan.history)
         if not selection.targets:
-            raise HaltError(Stop("nothing-to-do", selection.reason, before=measured.value))
+            raise HaltError(Stop("nothing-to-do", selection.reason))
         log.say(f"Picked {selection.reason}")
         return selection
 
-    def check_base(self, measured: Measurement) -> None:
-        """Pay no agent for a change that could not pass. An iteration may be asked to mend what fails."""
-        if not self.picks:
-            return
-        if violation := verify.validate(self.loop, self.tree.path):
+    def check_base(self) -> None:
+        """Pay no agent for a change that could not pass."""
+        if violation := self.validate(self.plan.base):
             summary = f"Validation fails on the untouched base: {violation.message}"
             next_action = (
                 "make it pass on the default branch, or mend `setup` and `verify.commands` in loop.yml"
             )
             command = "; ".join(command.run for command in self.loop.verify.commands)
-            stop = failed(self.plan, "baseline", "base-invalid", summary, next_action, command=command)
-            raise HaltError(replace(stop, before=measured.value))
-        workspace.settle(self.tree)
+            raise HaltError(
+                failed(self.plan, "baseline", "base-invalid", summary, next_action, command=command)
+            )
+        workspace.note_leftovers(self.tree)
 
-    def measure(self, content: str | None = None) -> Measurement:
-        """Measure the tree, after making it hold a commit or tree object if one is given."""
-        if content:
-            check_out(self.tree, content)
-        return scripts.measure(self.loop, self.tree.path)
+    def measure(self, commit: str, *, configured_as: str | None = None) -> Measurement:
+        """As in a fresh clone, perhaps with the sensor's config from another commit. Raises SetupError."""
+        if reads_only_source(self.loop):
+            workspace.show(self.tree, commit)
+        else:
+            workspace.install(self.loop, self.tree, commit)
+        if configured_as and "instrument" not in self.loop.verify.relax:
+            config = Calibration.at(self.loop, self.tree, configured_as)
+            config.impose(config.differences(commit), self.tree.path)
+        measured = scripts.measure(self.loop, self.tree.path)
+        self.costs.append(measured.cost)
+        if commit == self.plan.base:
+            workspace.note_leftovers(self.tree)
+        return measured
 
     def measure_origin(self) -> Measurement | None:
         """What an iteration's findings are compared with."""
-        if self.plan.mode != "iterate" or not self.plan.review:
-            return None
-        measured = self.measure(self.plan.review.origin)
-        check_out(self.tree, self.plan.base)
-        return measured
+        review = self.plan.review
+        return self.measure(review.origin) if review and self.plan.mode == "iterate" else None
 
     def change(self, base: str, head: str, targets: Sequence[Finding]) -> verify.Change:
         plan, history = self.plan, self.plan.history
@@ -130,20 +138,33 @@ class Job:
         """The static guards; a repaired skill must also be valid."""
         verdict = verify.inspect(change)
         flaws = heal.skill_violations(self.loop, self.tree, change.head) if change.kind == "heal" else []
-        return _with(verdict, flaws)
+        return with_violations(verdict, *flaws)
 
     def judge(
-        self, change: verify.Change, before: Measurement, after: Measurement, at_origin: Measurement | None
-    ) -> Verdict:
-        """The guards' verdict, which for an agent that chose its own targets includes the batch size."""
-        verdict, size = verify.judge(change, before, after, at_origin), self.plan.history.batch_size
-        if self.picks and self.loop.controller.chosen_by == "agent" and len(verdict.fixed) > size:
-            excess = Violation(
-                "diff-size", None, f"{len(verdict.fixed)} findings are fixed; choose at most {size}"
-            )
-            if excess.guard not in self.loop.verify.relax:
-                return _with(verdict, [excess])
-        return verdict
+        self, change: verify.Change, before: Measurement, at_origin: Measurement | None = None
+    ) -> tuple[Verdict, Measurement]:
+        """Every guard but validation, and the measurement after the change, whose head is a commit."""
+        if change.kind == "heal":
+            return self.inspect(change), before
+        try:
+            after = self.measure(change.head, configured_as=change.base)
+        except workspace.SetupError as error:
+            return with_violations(
+                replace(self.inspect(change), before=before.value), _broke_setup(error)
+            ), before
+        verdict = verify.judge(change, before, after, at_origin)
+        verdict = replace(verdict, notes=(*verdict.notes, *self._limits()))
+        return with_violations(verdict, *self._beyond_the_batch(verdict)), after
+
+    def validate(self, commit: str) -> Violation | None:
+        """`setup` and then the checks, as in a fresh clone of the commit."""
+        if self.plan.mode == "heal":
+            return None
+        try:
+            workspace.install(self.loop, self.tree, commit)
+        except workspace.SetupError as error:
+            return _broke_setup(error)
+        return verify.validate(self.loop, self.tree.path)
 
     @contextmanager
     def stage(self, stage: Stage) -> Iterator[None]:
@@ -156,6 +177,23 @@ class Job:
                 failed(self.plan, stage, "broken", error.message, error.help, command=command)
             ) from None
 
+    def _beyond_the_batch(self, verdict: Verdict) -> Iterator[Violation]:
+        """An agent that chooses its own targets must keep to the batch size."""
+        size, fixed = self.plan.history.batch_size, len(verdict.fixed)
+        chooses = self.picks and self.loop.controller.chosen_by == "agent"
+        if chooses and fixed > size and "diff-size" not in self.loop.verify.relax:
+            yield Violation("diff-size", None, f"{fixed} findings are fixed; choose at most {size}")
 
-def _with(verdict: Verdict, more: Sequence[Violation]) -> Verdict:
+    def _limits(self) -> Iterator[str]:
+        if self.loop.setup and not reads_only_source(self.loop):
+            yield "`setup` ran on the changed code before the sensor did, and so could influence its figure."
+        if any("run" in step or str(step.get("uses")).startswith("./") for step in self.loop.github.steps):
+            yield "`github.steps` run before the change is applied: what they build is the base's."
+
+
+def with_violations(verdict: Verdict, *more: Violation) -> Verdict:
     return replace(verdict, accepted=False, violations=(*verdict.violations, *more)) if more else verdict
+
+
+def _broke_setup(error: workspace.SetupError) -> Violation:
+    return Violation("validation", None, error.message)

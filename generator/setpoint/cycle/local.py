@@ -7,11 +7,10 @@ from msgspec.structs import replace
 from setpoint import feedback
 from setpoint.agents.prompt import build_prompt
 from setpoint.control import pick
-from setpoint.cycle import prove
-from setpoint.cycle.act import act
+from setpoint.cycle import baseline, blocking_branch, pipeline
 from setpoint.cycle.job import Job
+from setpoint.cycle.pipeline import Progress, perform, run_job
 from setpoint.cycle.result import Result
-from setpoint.cycle.stops import HaltError
 from setpoint.cycle.trigger import new_id
 from setpoint.errors import UsageError
 from setpoint.ledger.state import State, Trail
@@ -24,7 +23,6 @@ from setpoint.model.work import Plan, Proof, Remark, Review, Stop, Work
 from setpoint.system import log
 from setpoint.system.files import write_whole
 from setpoint.system.git import GitError, Repo
-from setpoint.system.scratch import scratch_tree
 
 
 class Local:
@@ -58,6 +56,7 @@ class Local:
             idle="paused",
             commit=head,
             history=pick.history(self.loop, self.repo, head, self.state, () if review else self._busy()),
+            baseline=baseline.latest(self.state.runs),
             remembered=tuple(memory.lacking(self.state.remembered.values())),
             review=review,
         )
@@ -67,6 +66,8 @@ class Local:
         plan = self.plan(force=force)
         if plan.mode == "none":
             return idle_run(self.loop, plan)
+        if blocked := blocking_branch.for_proposals(self.loop, self.repo.branches()):
+            return Result(self.loop, plan, Work(), Proof()).record(blocked.stop(plan))
         result = perform(self.loop, self.repo, plan)
         if result.stop:
             return self._record(result, result.stop)
@@ -176,43 +177,15 @@ def idle_run(loop: Loop, plan: Plan) -> Run:
     return Result(loop, plan, Work(), Proof()).record(Stop(plan.idle, plan.reason))
 
 
-def perform(loop: Loop, repo: Repo, plan: Plan) -> Result:
-    """The act and verify jobs, each in a scratch tree of its own."""
-    work, proof = Work(), Proof()
-    try:
-        with scratch_tree(repo, plan.base) as tree:
-            job = Job(loop, tree, plan)
-            job.set_up()
-            measured = job.sense()
-            selection = job.control(measured)
-            job.check_base(measured)
-            work = act(job, measured, selection)
-        if not work.stop:
-            log.say("Verifying on a fresh checkout")
-            with scratch_tree(repo, plan.base) as tree:
-                job = Job(loop, tree, plan)
-                job.set_up()
-                proof = prove.prove(job, work)
-                if not proof.stop and (violation := prove.validate(job)):
-                    proof = prove.overturned(loop, plan, proof, violation)
-    except HaltError as halt:
-        work = replace(work, stop=halt.stop)
-    return Result(loop, plan, work, proof)
-
-
 def rehearse(loop: Loop, repo: Repo, plan: Plan) -> tuple[Run, Selection, str]:
     """How a run would start: its batch and its prompt. Calls no agent and records nothing."""
-    selection, prompt = Selection([]), ""
-    with scratch_tree(repo, plan.base) as tree:
-        job = Job(loop, tree, plan)
-        try:
-            job.set_up()
-            measured = job.sense()
-            selection = job.control(measured)
-            prompt = build_prompt(loop, tree.path, plan, selection)
-            stop = Stop(
-                "nothing-to-do", f"A dry run. It would pick {selection.reason}", before=measured.value
-            )
-        except HaltError as halt:
-            stop = halt.stop
-    return Result(loop, plan, Work(), Proof()).record(stop), selection, prompt
+    prompts = []
+
+    def describe(job: Job, so_far: Progress) -> Progress:
+        selection = so_far.selection or Selection([])
+        prompts.append(build_prompt(loop, job.tree.path, plan, selection))
+        return replace(so_far, stop=Stop("nothing-to-do", f"A dry run. It would pick {selection.reason}"))
+
+    done = run_job((pipeline.set_up, pipeline.sense, pipeline.control, describe), loop, repo, plan)
+    run = Result(loop, plan, done.handed_work(), Proof()).record(done.stop)
+    return run, done.selection or Selection([]), "".join(prompts)

@@ -4,37 +4,30 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from setpoint import sensors, verify
+from setpoint import sensors
 from setpoint.cycle.job import Job
 from setpoint.cycle.stops import HaltError, failed, rejected
-from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.verdict import Verdict, Violation
-from setpoint.model.work import Increment, Plan, Proof, Skip, Stop, Work
+from setpoint.model.work import Increment, Proof, Skip, Stop, Work
 from setpoint.system.git import GitError
-from setpoint.system.process import secret_values
-from setpoint.system.scratch import check_out
-from setpoint.text.redact import redact_within
 
 
 def prove(job: Job, work: Work) -> Proof:
-    """Leaves the tree patched, for `validate`. Runs none of the patched code unless the sensor does."""
+    """Runs none of the patched code, unless the sensor does or needs it installed. Raises HaltError."""
     try:
         with job.stage("verify"):
-            proof = _prove(job, work)
+            return _prove(job, work)
     except HaltError as halt:
-        proof = Proof(halt.stop if halt.stop.failure else _disagreement(job, halt.stop))
-    return redact_within(proof, secret_values(job.loop))
+        raise halt if halt.stop.failure else HaltError(_disagreement(job, halt.stop)) from None
 
 
-def validate(job: Job) -> Violation | None:
-    return None if job.plan.mode == "heal" else verify.validate(job.loop, job.tree.path)
-
-
-def overturned(loop: Loop, plan: Plan, proof: Proof, violation: Violation) -> Proof:
-    """The proof of a change that then failed validation."""
-    verdict = replace(proof.verdict, accepted=False, violations=(violation,))
-    return Proof(rejected(plan, loop.name, verdict))
+def validate(job: Job, work: Work) -> Violation | None:
+    head = job.plan.base
+    for increment in work.increments:
+        head = patched(job, head, increment)
+    with job.stage("verify"):
+        return job.validate(head)
 
 
 def _disagreement(job: Job, stop: Stop) -> Stop:
@@ -57,12 +50,8 @@ def _prove(job: Job, work: Work) -> Proof:
         targets = _targets(job, selection.targets, before, job.tree.changed(base, head))
         change = job.change(base, head, targets)
         _require(job, replace(job.inspect(change), before=before.value))
-        if job.plan.mode == "heal":
-            check_out(job.tree, head)
-            after = before
-        else:
-            after = job.measure(head)
-        verdict = _require(job, job.judge(change, before, after, at_origin))
+        verdict, after = job.judge(change, before, at_origin)
+        _require(job, verdict)
         skips = _skips(targets, increment, verdict, after)
         if job.loop.controller.chosen_by == "agent" and job.picks:
             targets = [f for f in targets if f.id in verdict.fixed or f.id in increment.report.skipped]
@@ -70,7 +59,7 @@ def _prove(job: Job, work: Work) -> Proof:
         batches.append(tuple(targets))
         skipped += skips
         reasons.append(selection.reason)
-        base, before = job.tree.commit(head, base, "Increment"), after
+        base, before = head, after
         history = replace(history, parked=history.parked | set(verdict.remaining.values()))
     fixed = tuple(id for verdict in verdicts for id in verdict.fixed)
     whole = replace(verdicts[-1], before=verdicts[0].before, fixed=fixed, remaining={})
@@ -78,8 +67,9 @@ def _prove(job: Job, work: Work) -> Proof:
 
 
 def patched(job: Job, base: str, increment: Increment) -> str:
+    """The increment as a commit on `base`."""
     try:
-        return job.tree.applied(base, increment.patch)
+        return job.tree.commit(job.tree.applied(base, increment.patch), base, "Increment")
     except GitError as error:
         violation = Violation("progress", None, f"the patch does not apply: {error.message}")
         raise HaltError(rejected(job.plan, job.loop.name, Verdict(False, violations=(violation,)))) from None
@@ -94,10 +84,9 @@ def _targets(
     return [f for f in before.findings if f.path in touched and job.plan.history.is_open(f)] or picked
 
 
-def _require(job: Job, verdict: Verdict) -> Verdict:
+def _require(job: Job, verdict: Verdict) -> None:
     if not verdict.accepted:
         raise HaltError(rejected(job.plan, job.loop.name, verdict))
-    return verdict
 
 
 def _skips(

@@ -33,7 +33,8 @@ def publish(result: Result, hub: Hub) -> Run:
     unopened = scene.unopened
     try:
         observe(scene)
-        stop = Stop(plan.idle, plan.reason) if plan.mode == "tend" else _deliver(scene, result)
+        idle = plan.obstacle or Stop(plan.idle, plan.reason)
+        stop = idle if plan.mode == "tend" else _deliver(scene, result)
         _tend(scene, is_the_job=plan.mode == "tend")
     except OutsideError as error:
         kind = "pr-refused" if isinstance(error, PullsRefusedError) else "github"
@@ -97,7 +98,7 @@ def _deliver(scene: Scene, result: Result) -> Stop | None:
         try:
             _check(Job(result.loop, scene.hub.remote.repo, result.plan), result)
         except HaltError as halt:
-            result = Result(result.loop, result.plan, result.work, Proof(halt.stop))
+            result = Result(result.loop, result.plan, result.work, Proof(halt.stop, cost=result.proof.cost))
     try:
         deliver(scene, result)
     except HaltError as halt:

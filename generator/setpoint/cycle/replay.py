@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from setpoint import scripts
-from setpoint.cycle.local import perform
+from setpoint.cycle.pipeline import perform
 from setpoint.cycle.trigger import new_id
 from setpoint.heal.evidence import is_blocking
 from setpoint.heal.skill_files import SkillFiles

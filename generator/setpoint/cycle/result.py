@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from setpoint import feedback
 from setpoint.agents.report import vouched
 from setpoint.cycle.pull_text import agents_part
+from setpoint.model.cost import Cost
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding
 from setpoint.model.memory import Entry, Memory
@@ -33,6 +34,10 @@ class Result:
     @property
     def stop(self) -> Stop | None:
         return self.work.stop or self.proof.stop
+
+    @property
+    def cost(self) -> Cost:
+        return self.work.cost + self.proof.cost
 
     @property
     def branch(self) -> str:
@@ -95,7 +100,7 @@ class Result:
             files=files,
             targets=self.proof.targets[:MOST_TARGETS],
             verdict=self.proof.verdict,
-            cost=self.work.cost,
+            cost=self.cost,
             reason=self.proof.reason,
             url=self.plan.url,
         )
@@ -122,6 +127,7 @@ class Result:
         """`stop` is None for a run that proposed its change."""
         verdict, outcome = self.proof.verdict, stop.outcome if stop else "proposed"
         moved = f": {figure(verdict.before)} to {figure(verdict.after)}" if verdict.after is not None else ""
+        moved += f" ({verdict.uncounted})" if verdict.uncounted else ""
         return Run(
             id=f"{self.plan.id}:{outcome}",
             mode=self.plan.mode,
@@ -130,13 +136,15 @@ class Result:
             commit=self.plan.base,
             before=stop.before if stop and stop.before is not None else verdict.before,
             after=stop.after if stop else verdict.after,
+            uncounted=stop.uncounted if stop and stop.before is not None else verdict.uncounted,
             targets=(self.proof.targets or self.work.targets)[:MOST_TARGETS],
             violations=stop.violations[:50] if stop else (),
             branch=branch,
             pull=pull,
-            cost=self.work.cost,
+            cost=self.cost,
             failure=stop.failure if stop else None,
             checkpoints=self.work.checkpoints,
+            baseline=self.work.baseline,
             acted_at=self.work.acted_at,
             feedback_scope=feedback.reporting_scope(self.loop),
             url=self.plan.url,

@@ -68,7 +68,9 @@ def rejected(
         tried,
         statements[:10],
     )
-    return Stop("rejected", summary, failure, verdict.violations, verdict.before, verdict.after)
+    return Stop(
+        "rejected", summary, failure, verdict.violations, verdict.before, verdict.after, verdict.uncounted
+    )
 
 
 def last_error(summary: str) -> str:

@@ -28,19 +28,19 @@ class Tries:
     transcript: str = ""
     checkpoints: list[Checkpoint] = field(default_factory=list)
     first_at: datetime | None = None
-    _left: int = 0
+    left: int = 0
     _start: str = ""
     _tool: str = ""
     _setbacks: list[str] = field(default_factory=list)
 
     def begin(self) -> None:
         """Each increment gets the full number of tries, starting from the tree as it is now."""
-        self._left, self._start = self.job.loop.actuator.repairs + 1, self.job.tree.snapshot()
+        self.left, self._start = self.job.loop.actuator.repairs + 1, self.job.tree.snapshot()
 
     def ask(self, selection: Selection, violations: Sequence[Violation] = ()) -> tuple[str, Report]:
         """The actuator's message and report. After cut-off output it starts afresh, while tries are left."""
         reply = self._call(selection, violations)
-        while reply.fault and reply.fault.kind == "cut-off" and self._left:
+        while reply.fault and reply.fault.kind == "cut-off" and self.left:
             check_out(self.job.tree, self._start)
             reply = self._call(selection, restart=reply.fault.message)
         self.require_sound(reply)
@@ -60,12 +60,12 @@ class Tries:
         """Raises HaltError if that was the last try."""
         log.say("Rejected:\n" + "\n".join(map(str, verdict.violations)))
         self._set_back(last_error(str(verdict.violations[0])))
-        if not self._left:
+        if not self.left:
             name = self.job.loop.name
             raise HaltError(rejected(self.job.plan, name, verdict, tools=[self._tool], tried=self._setbacks))
 
     def _call(self, selection: Selection, violations: Sequence[Violation] = (), restart: str = "") -> Reply:
-        self._left -= 1
+        self.left -= 1
         self.first_at = self.first_at or now()
         reply = call_actuator(self.job, selection, violations, restart)
         self._tool = reply.tool

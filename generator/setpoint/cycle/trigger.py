@@ -19,6 +19,7 @@ class Trigger(Value, frozen=True):
     default_branch: str = ""
     number: int | None = None
     """The pull request or issue that was commented on."""
+    in_fork: bool | None = None
 
 
 def from_workflow() -> Trigger:
@@ -38,6 +39,7 @@ def from_workflow() -> Trigger:
         ref=env.get("GITHUB_REF", ""),
         default_branch=(event.get("repository") or {}).get("default_branch", ""),
         number=(event.get("issue") or {}).get("number"),
+        in_fork=(event.get("repository") or {}).get("fork"),
     )
 
 

@@ -2,7 +2,8 @@
 
 import os
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from urllib.parse import quote
 
 from github.Issue import Issue as GithubIssue
 from github.IssueComment import IssueComment
@@ -38,6 +39,21 @@ class Hub(Connection):
 
     def default_branch(self) -> str:
         return self.call("read the repository", lambda: self.repository.default_branch)
+
+    def is_fork(self) -> bool:
+        return self.call("read the repository", lambda: self.repository.fork)
+
+    def parent_lacks(self, path: str) -> bool:
+        """Whether the repository that this one is a fork of is known not to have the file."""
+        if not (parent := self.call("read the repository", lambda: self.repository.parent)):
+            return False
+
+        def has(path: str) -> bool:
+            address = f"/repos/{parent.full_name}/contents/{quote(path)}"
+            read = partial(self.github.requester.requestJsonAndCheck, "GET", address)
+            return self.find(f"read {parent.full_name}", read) is not None
+
+        return not has(path) and has("")  # to a token that may not read it, every file is missing
 
     def may_write(self, login: str) -> bool:
         """By real permission; `author_association` says nothing about it. If GitHub cannot say, no."""

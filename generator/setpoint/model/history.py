@@ -18,10 +18,12 @@ class History(Value, frozen=True):
     """The narrower scope that a person chose after repeated failures."""
     churn: dict[str, int] = {}
     """Recent commits per file. Filled in for the order `hotspot`."""
+    protected: frozenset[str] = frozenset()
+    """Measured files that a guard lets no change touch."""
 
     def is_open(self, finding: Finding) -> bool:
-        """Whether the finding may be worked on: not excluded, parked or in an open pull request."""
-        if finding.id in self.parked or finding.path in self.busy:
+        """Whether it may be worked on: not excluded, protected, parked or in an open pull request."""
+        if finding.id in self.parked or finding.path in self.busy or finding.path in self.protected:
             return False
         if self.within and finding.path and not matches(self.within, finding.path):
             return False

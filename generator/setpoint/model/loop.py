@@ -196,6 +196,7 @@ class GitHub(Value, frozen=True):
     cache_mode: Literal["read", "write", "write-only", "none"] | None = None
     ledger_branch: str = "setpoint-ledger"
     token: Token | None = None
+    fork: Annotated[str, Meta(description="OWNER/NAME of a fork in which the loop is to run.")] | None = None
 
 
 class Paths(Value, frozen=True):

@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from setpoint.model.baseline import Baseline
 from setpoint.model.cost import Cost
 from setpoint.model.loop import Number
 from setpoint.model.measurement import Finding, Uncounted
@@ -78,6 +79,8 @@ class Run(Record, frozen=True, kw_only=True, tag="run"):
     cost: Cost = Cost()
     failure: Failure | None = None
     checkpoints: tuple[Checkpoint, ...] = ()
+    baseline: Baseline | None = None
+    """Set if this run validated the untouched base, and it passed."""
     acted_at: datetime | None = None
     """When the actuator was first given the skill, if it was."""
     url: str = ""

@@ -3,10 +3,11 @@
 import hashlib
 from datetime import datetime
 
+from setpoint.model.baseline import Baseline
 from setpoint.model.cost import Cost
 from setpoint.model.history import History
 from setpoint.model.loop import Number
-from setpoint.model.measurement import Finding
+from setpoint.model.measurement import Finding, Uncounted
 from setpoint.model.memory import Entry
 from setpoint.model.records import Checkpoint, Correction, Failure, Mode, Outcome, Repair, Run
 from setpoint.model.value import Value
@@ -40,6 +41,18 @@ class Review(Value, frozen=True):
     remarks: tuple[Remark, ...] = ()
 
 
+class Stop(Value, frozen=True):
+    """Why a run ends without a change."""
+
+    outcome: Outcome
+    reason: str
+    failure: Failure | None = None
+    violations: tuple[Violation, ...] = ()
+    before: Number | None = None
+    after: Number | None = None
+    uncounted: Uncounted = Uncounted()
+
+
 class Plan(Value, frozen=True, kw_only=True):
     """The gate's decision."""
 
@@ -49,10 +62,14 @@ class Plan(Value, frozen=True, kw_only=True):
     reason: str
     idle: Outcome = "nothing-to-do"
     """The run's outcome when the mode calls for no work."""
+    obstacle: Stop | None = None
+    """Why no work could be published, for a run that is only to record that."""
     commit: str
     """The default branch's commit, from which the loop's own files come."""
     default_branch: str = ""
     history: History
+    baseline: Baseline = Baseline()
+    """From the latest run that validated its base."""
     remembered: tuple[Entry, ...] = ()
     """Guidance that the default branch's memory file does not hold yet."""
     review: Review | None = None
@@ -107,17 +124,6 @@ class Increment(Value, frozen=True):
     report: Report = Report()
 
 
-class Stop(Value, frozen=True):
-    """Why a run ends without a change."""
-
-    outcome: Outcome
-    reason: str
-    failure: Failure | None = None
-    violations: tuple[Violation, ...] = ()
-    before: Number | None = None
-    after: Number | None = None
-
-
 class Work(Value, frozen=True):
     """What leaves the act job. An agent has run there, so all of it is untrusted."""
 
@@ -128,6 +134,7 @@ class Work(Value, frozen=True):
     """Skips that came with no patch."""
     cost: Cost = Cost()
     checkpoints: tuple[Checkpoint, ...] = ()
+    baseline: Baseline | None = None
     repairs: tuple[Repair, ...] = ()
     acted_at: datetime | None = None
     transcript: str = ""
@@ -148,6 +155,8 @@ class Proof(Value, frozen=True):
     """The targets of each increment."""
     skipped: tuple[Skip, ...] = ()
     reason: str = ""
+    cost: Cost = Cost()
+    """Of measuring, where the sensor is an agent."""
 
     @property
     def targets(self) -> tuple[Finding, ...]:

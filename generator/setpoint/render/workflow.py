@@ -16,6 +16,7 @@ from setpoint.model.actions import PINS, pinned
 from setpoint.model.loop import Command, Loop, Token
 from setpoint.model.schedule import cron_line
 from setpoint.render.runtime import install_arguments
+from setpoint.sensors.needs import reads_only_source
 from setpoint.system.workspace import SETUP_MINUTES
 from setpoint.text.templates import fill
 
@@ -34,13 +35,16 @@ def workflows(loop: Loop) -> dict[str, str]:
 def _loop_workflow(loop: Loop) -> str:
     github, actuator = loop.github, loop.actuator
     key = [actuator.key_name] if actuator.key_name else []
+    sensors_key = key if loop.sensor.kind == "agent" else []
+    setup_for_sensor = () if reads_only_source(loop) else loop.setup
     settings = {
         "environment": github.environment,
         "cache-mode": github.cache_mode,
         "env": github.env,
         "services": github.services,
     }
-    checks = loop.sensor.timeout_minutes + loop.verify.timeout_minutes * len(loop.verify.commands)
+    setup = SETUP_MINUTES * len(loop.setup)
+    checks = setup + loop.sensor.timeout_minutes + loop.verify.timeout_minutes * len(loop.verify.commands)
     tries = loop.controller.cycles * (actuator.repairs + 1 + bool(actuator.codemod))
     return fill(
         "workflows/loop.yml.j2",
@@ -53,13 +57,18 @@ def _loop_workflow(loop: Loop) -> str:
         own_steps=_lines(list(github.steps)),
         secrets={
             "setup": _secrets(loop.setup),
-            "sensor": _secrets([loop.sensor.run], key if loop.sensor.kind == "agent" else []),
+            "sensor": _secrets([loop.sensor.run], sensors_key),
             "actuator": _secrets([actuator.run, actuator.codemod], key),
-            "validation": _secrets(loop.verify.commands),
+            "baseline": _secrets(loop.verify.commands),
+            # `setup` runs again on the patched tree: before validation, and before a sensor that needs it.
+            "proof": _secrets([*setup_for_sensor, loop.sensor.run], sensors_key),
+            "validation": _secrets([*loop.setup, *loop.verify.commands]),
         },
         minutes={
             "act": _limit(loop, checks + tries * (actuator.timeout_minutes + checks)),
-            "verify": _limit(loop, checks + (loop.controller.cycles + 1) * loop.sensor.timeout_minutes),
+            "verify": _limit(
+                loop, checks + (loop.controller.cycles + 1) * (setup + loop.sensor.timeout_minutes)
+            ),
         },
         publisher=_publisher(loop),
     )

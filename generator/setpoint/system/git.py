@@ -1,15 +1,18 @@
 """The one module that runs git."""
 
 import os
+import re
 import subprocess
 import tempfile
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from setpoint.errors import OutsideError, UsageError
+from setpoint.system import log
 
 # Hooks and monitors are programs that the repository, or an agent, may have planted.
 _SETTINGS = ("core.hooksPath=" + os.devnull, "core.fsmonitor=false", "core.quotePath=false", "gc.auto=0")
@@ -19,6 +22,7 @@ LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"
 PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
 _TIMEOUT_SECONDS = 600
 _MOST_ARGUMENTS = 200
+_UPGRADE = "install git 2.38 or later"
 
 
 class GitError(OutsideError):
@@ -33,6 +37,7 @@ class Repo:
     @classmethod
     def around(cls, folder: Path) -> "Repo":
         """The repository that holds the folder. It must have a commit."""
+        cls(folder)._check_version()
         done = cls(folder).attempt("rev-parse", "--show-toplevel")
         if done.returncode:
             said = done.stderr.decode(errors="replace").strip()
@@ -60,7 +65,7 @@ class Repo:
                 argv, cwd=self.path, env=env, input=input, capture_output=True, timeout=_TIMEOUT_SECONDS
             )
         except FileNotFoundError as error:
-            raise GitError(f"cannot run git: {error}", "install git 2.31 or later") from None
+            raise GitError(f"cannot run git: {error}", _UPGRADE) from None
         except subprocess.TimeoutExpired:
             raise GitError(f"git {args[0]} timed out", "check the network, then try again") from None
 
@@ -94,7 +99,7 @@ class Repo:
             GIT_AUTHOR_NAME=name, GIT_AUTHOR_EMAIL=email, GIT_COMMITTER_NAME=name, GIT_COMMITTER_EMAIL=email
         )
 
-    @property
+    @cached_property
     def git_dir(self) -> Path:
         """The directory that all work trees of the repository share."""
         return self.path / self.text("rev-parse", "--git-common-dir")
@@ -121,6 +126,11 @@ class Repo:
         """Whether merging the two would conflict. A git older than 2.38 cannot tell, and says no."""
         return self.attempt("merge-tree", "--write-tree", one, other).returncode == 1
 
+    def branches(self, under: str = "refs/heads/") -> list[str]:
+        return [
+            ref.removeprefix(under) for ref in self.text("for-each-ref", "--format=%(refname)", under).split()
+        ]
+
     def current_branch(self) -> str:
         """Empty when HEAD is detached."""
         return self.text("branch", "--show-current")
@@ -129,8 +139,7 @@ class Repo:
         """As the remote named it when it was cloned; failing that a usual name, or the current branch."""
         if named := self.attempt("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD").stdout:
             return os.fsdecode(named).strip().removeprefix("refs/remotes/origin/")
-        refs = self.text("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes/origin").split()
-        names = {ref.removeprefix("refs/heads/").removeprefix("refs/remotes/origin/") for ref in refs}
+        names = {*self.branches(), *self.branches("refs/remotes/origin/")}
         current = self.current_branch()
         usual = [name for name in ("main", "master", "trunk") if name in names]
         return current if current in usual or not usual else usual[0]
@@ -153,6 +162,10 @@ class Repo:
         return (
             [] if old == new else self.names("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
         )
+
+    def blobs(self, old: str, new: str) -> dict[str, str]:
+        """For each path that differs, what `new` has there: all zeros for nothing."""
+        return {path: fields[3] for path, fields in self._differences(old, new)}
 
     def patch(self, old: str, new: str) -> bytes:
         """Everything that `applied` needs to turn one commit or tree into another."""
@@ -195,6 +208,24 @@ class Repo:
                 repo.run("update-index", "--add", "--cacheinfo", "100644", blob, path)
             return repo.text("write-tree")
 
+    def restored(self, tree: str, base: str, paths: Collection[str]) -> str:
+        """The tree, with these paths as they are in `base`."""
+        lines = (f"{f[0]} {f[2]}\t{path}\0" for path, f in self._differences(base, tree) if path in paths)
+        with self._own_index(tree) as repo:
+            repo.run("update-index", "-z", "--index-info", input=os.fsencode("".join(lines)))
+            return repo.text("write-tree")
+
+    def unedited(self, base: str, head: str) -> set[str]:
+        """Paths that differ only as they would after a checkout and `git add`, such as in their line ends."""
+        paths = [path for path, f in self._differences(base, head) if f[0] == f[1] and f[0].startswith("100")]
+        if not paths:
+            return set()
+        with self._own_index(base) as repo, tempfile.TemporaryDirectory(prefix="setpoint-") as folder:
+            self.export(base, paths, Path(folder))
+            elsewhere = Repo(Path(folder), repo.env).with_env(GIT_DIR=str(self.git_dir), GIT_WORK_TREE=folder)
+            elsewhere.run("update-index", "-z", "--stdin", input=os.fsencode("\0".join([*paths, ""])))
+            return set(paths).difference(self.changed(repo.text("write-tree"), head))
+
     def export(self, revision: str, paths: Iterable[str], folder: Path) -> None:
         """Write some files of a commit or tree into a folder."""
         if not (wanted := {os.fsencode(path) for path in paths}):
@@ -216,6 +247,19 @@ class Repo:
         parents = ("-p", parent) if parent else ()
         text = message.replace("\0", "").encode(errors="replace")
         return repo.text("commit-tree", "--no-gpg-sign", *parents, tree, input=text)
+
+    def _check_version(self) -> None:
+        found = re.search(r"(\d+)\.(\d+)[.\d]*", self.text("--version"))
+        if not found or (version := (int(found[1]), int(found[2]))) >= (2, 38):
+            return
+        if version < (2, 31):  # it would ignore the settings that carry the token
+            raise GitError(f"git {found[0]} is too old for Setpoint", _UPGRADE)
+        log.warn(f"git {found[0]} is too old to tell whether a pull request conflicts; {_UPGRADE}")
+
+    def _differences(self, old: str, new: str) -> Iterator[tuple[str, list[str]]]:
+        """Each path, with its old mode, new mode, old blob and new blob."""
+        raw = self.names("diff-tree", "-r", "-z", "--no-renames", old, new)
+        return ((path, fields[1:].split()) for fields, path in zip(raw[::2], raw[1::2], strict=True))
 
     @contextmanager
     def _own_index(self, start: str | None = None) -> Iterator["Repo"]:

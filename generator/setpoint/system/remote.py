@@ -1,5 +1,6 @@
 """Branches on the remote repository."""
 
+import os
 import re
 import time
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ _TRIES = 3
 _FETCH = ("fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 _PASSING = re.compile(r"error: (5\d\d|429)|HTTP (5\d\d|429)|timed out|hung up|Connection reset|early EOF")
 _REFUSED = re.compile(r"\[remote rejected\]|error: 403")
+_IN_THE_WAY = re.compile(r"'refs/heads/(\S+)' exists; cannot create|(directory file|refname) conflict")
+_CHECK_ACCESS = "check the network and the token's rights"
 _OVERTAKEN = re.compile(
     r"\((fetch first|non-fast-forward|stale info|failed to update ref)|cannot lock ref|old value"
 )
@@ -37,7 +40,13 @@ class Remote:
             return self.known(branch)
         if "couldn't find remote ref" in (said := _said(done)):
             return None
-        raise GitError(f"could not fetch {branch}: {said}", "check the network and the token's rights")
+        raise GitError(f"could not fetch {branch}: {said}", _CHECK_ACCESS)
+
+    def branches(self) -> list[str]:
+        done = self._attempt("ls-remote", "--heads", self.name)
+        if done.returncode:
+            raise GitError(f"could not list the branches: {_said(done)}", _CHECK_ACCESS)
+        return re.findall(r"\trefs/heads/(.*)", os.fsdecode(done.stdout))
 
     def recover(self, commit: str) -> None:
         """Try to get a commit whose branch may have been deleted or rewritten."""
@@ -49,6 +58,9 @@ class Remote:
         lease = [f"--force-with-lease=refs/heads/{branch}:{replacing}"] if replacing else []
         done = self._attempt("push", *lease, self.name, f"{commit}:refs/heads/{branch}")
         said = _said(done)
+        if done.returncode and (other := _IN_THE_WAY.search(said)):
+            which = f"the branch `{other[1]}`" if other[1] else "a branch with a longer or shorter path"
+            raise PushRefusedError(f"could not push {branch}: {which} is in the way", "rename or delete it")
         if done.returncode == 0 or _OVERTAKEN.search(said):
             return done.returncode == 0
         help = "give the token `contents: write`; `setpoint check --github` finds rules against the branch"

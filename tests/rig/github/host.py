@@ -31,6 +31,7 @@ class Host:
         self.private = True  # so that fetching needs a token too
         self.may_create_pulls = True
         self.has_issues = True
+        self.parent, self.parent_files = None, None  # of a fork; no files means that it cannot be read
         self.secrets, self.organization_secrets = {}, {}  # name -> value
         self.variables, self.organization_variables = {}, {}
         self.environment_secrets, self.environment_variables = {}, {}  # environment -> name -> value

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import zlib
 from functools import cache
 
 from jsonschema import Draft7Validator, ValidationError, validators
@@ -11,7 +12,7 @@ from tests.rig import tools
 
 SOURCE = tools.TOOLS / "npm/openapi/node_modules/@octokit/openapi/generated/api.github.com.json"
 KEPT = re.compile(
-    r"/user$|/repos/\{owner\}/\{repo\}($|/(actions|coll|commits|envi|issues|labels|pulls|rules|stat))"
+    r"/user$|/repos/\{owner\}/\{repo\}($|/(actions|coll|commits|cont|envi|issues|labels|pulls|rules|stat))"
 )
 UNDESCRIBED = {"nullable": True}  # a few fields are required, yet not declared
 BLANKS = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
@@ -20,7 +21,7 @@ BLANKS = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": []
 @cache
 def _description():
     """The parts that we use. They are kept in a file, since the whole takes a while to load."""
-    extract = tools.TOOLS / "npm/openapi/extract.json"
+    extract = tools.TOOLS / f"npm/openapi/extract-{zlib.crc32(KEPT.pattern.encode())}.json"
     if not extract.exists():
         whole = json.loads(SOURCE.read_bytes())
         kept = {"paths": {path: item for path, item in whole["paths"].items() if KEPT.match(path)}}

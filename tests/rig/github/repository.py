@@ -20,7 +20,16 @@ def get_user(call):
 
 @route("GET", "")
 def get_repository(call):
-    return views.repository(call.site, call.site.repository)
+    site = call.site
+    parent = {"parent": views.repository(site, site.parent)} if site.parent else {}
+    return views.repository(site, site.repository) | parent
+
+
+@route("GET", "/contents/{path}", "contents:read")
+def get_content_of_the_parent(call, path):
+    """Only whether it is there: the listing is empty."""
+    files = found(call.site.parent_files)
+    return [] if path in ("", *files) else found(None)
 
 
 @route("GET", "/collaborators/{username}/permission")

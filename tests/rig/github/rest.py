@@ -91,7 +91,9 @@ class Route:
 def route(method, path, right="metadata:read", *, status=200, under=REPOSITORY, described_as=None):
     """Serve one of the description's paths. The handler gets the call, then the path's own parameters."""
     numbered = re.sub(r"\{(\w+_number|comment_id)\}", r"(\\d+)", path)
-    pattern = re.sub(r"\{\w+\}", "[^/]+", under) + re.sub(r"\{\w+\}", "(.+)", numbered)
+    pattern = re.sub(r"\{\w+\}", "[^/]+", under) + re.sub(
+        r"\{\w+\}", "(.+)", numbered.replace("{path}", "(.*)")
+    )
 
     def register(handler):
         ROUTES.append(Route(method, pattern, under + (described_as or path), right, status, handler))
@@ -112,7 +114,8 @@ def answer(site, request):
     chosen, parameters = _match(request)
     if request.token not in site.tokens:
         raise Refusal(401, "Bad credentials" if request.token else "Requires authentication")
-    if request.path.startswith("/repos/") and not f"{request.path}/".startswith(f"/repos/{site.repository}/"):
+    known = (f"/repos/{site.repository}/", f"/repos/{site.parent}/contents/")
+    if request.path.startswith("/repos/") and not f"{request.path}/".startswith(known):
         raise Refusal(404, "Not Found")
     call = Call(site, request, site.tokens[request.token], chosen.status)
     call.require(chosen.right)

@@ -58,7 +58,7 @@ def repository(site, name):
         "clone_url": f"{site.url}/{name}.git",
         "default_branch": site.default_branch,
         "private": site.private,
-        "fork": name != site.repository,
+        "fork": name != site.repository or bool(site.parent),
         "has_issues": site.has_issues,
         **dict.fromkeys(["created_at", "updated_at", "pushed_at"], time(site.user(owner).created_at)),
     }

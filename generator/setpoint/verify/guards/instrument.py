@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from setpoint import sensors
 from setpoint.model.loop import Command, Loop
-from setpoint.model.patterns import matches
+from setpoint.model.patterns import covered, matches
 from setpoint.verify.calibration import Calibration
 from setpoint.verify.change import Change, Effect, Objection
 from setpoint.verify.diff import FileDiff
@@ -72,13 +72,32 @@ def check_measured(change: Change, effect: Effect) -> Iterator[Objection]:
         yield Objection(None, None, f"the change switches the sensor {tools}; keep its version")
 
 
+def among(calibration: Calibration, paths: list[str]) -> set[str]:
+    """Those of the paths in which this guard allows no edit at all."""
+    loop = calibration.loop
+    found = covered((*calibration.patterns, *_CONFIGS), paths) | calibration.files.intersection(paths)
+    for command in loop.verify.commands:
+        runners = (pattern for word in _words(command) for pattern in _RUNNERS.get(word, ()))
+        suspects = covered(runners, paths) | _named(command).intersection(paths)
+        found |= {path for path in suspects if _runs(loop, command, path)}
+    found -= covered((*sensors.traits(loop).baselines, *_MAY_SHRINK), found)
+    return {path for path in found if posixpath.basename(path) not in SHARED}
+
+
+def _words(command: Command) -> list[str]:
+    return re.findall(r"""[^\s"'=;|&<>()`]+""", command.run)
+
+
+def _named(command: Command) -> set[str]:
+    modules = [name.replace(".", "/") + ".py" for name in re.findall(r"\s-m\s+([\w.]+)", command.run)]
+    return {posixpath.normpath(posixpath.join(command.cwd, word)) for word in (*_words(command), *modules)}
+
+
 def _runs(loop: Loop, command: Command, path: str) -> bool:
     """Whether the file is one of the command's scripts or settings, and not the code that it checks."""
-    words = re.findall(r"""[^\s"'=;|&<>()`]+""", command.run)
-    if any(matches(_RUNNERS.get(word, ()), path) for word in words):
+    if any(matches(_RUNNERS.get(word, ()), path) for word in _words(command)):
         return True
-    words += [name.replace(".", "/") + ".py" for name in re.findall(r"\s-m\s+([\w.]+)", command.run)]
-    is_named = path in {posixpath.normpath(posixpath.join(command.cwd, word)) for word in words}
+    is_named = path in _named(command)
     is_subject = matches(COLLECTED, path) or (loop.counted([path]) and not _TOOLING.search(path))
     return is_named and not is_subject and not posixpath.basename(path).startswith("requirements")
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from setpoint.model.patterns import matches
+from setpoint.model.loop import Loop, Texts
+from setpoint.model.patterns import covered, matches
 from setpoint.verify.change import Change, Objection
 
 # In lower case: some file systems ignore case, and so we do too.
@@ -21,13 +22,21 @@ _PROTECTED = {
 
 
 def check(change: Change) -> Iterator[Objection]:
-    own = tuple(pattern.lower() for pattern in change.loop.own_files)
-    protected = {"it belongs to a loop": own, **_PROTECTED}
     for file in change.files:
         for path in file.paths:
             if change.kind == "heal" and path.startswith(f"{change.loop.skill_dir}/"):
                 continue
             if reason := next(
-                (why for why, patterns in protected.items() if matches(patterns, path.lower())), None
+                (why for why, patterns in _patterns(change.loop) if matches(patterns, path.lower())), None
             ):
                 yield Objection(path, None, f"{reason}, so only a person may change it; undo this edit")
+
+
+def among(loop: Loop, paths: list[str]) -> set[str]:
+    """Those of the paths that this guard lets no change touch."""
+    found = covered((each for _, patterns in _patterns(loop) for each in patterns), map(str.lower, paths))
+    return {path for path in paths if path.lower() in found}
+
+
+def _patterns(loop: Loop) -> list[tuple[str, Texts]]:
+    return [("it belongs to a loop", tuple(map(str.lower, loop.own_files))), *_PROTECTED.items()]
