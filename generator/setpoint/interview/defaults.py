@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 from msgspec.structs import replace
 
@@ -28,7 +28,7 @@ def counted(site: Site, bench: Bench) -> list[Proposal]:
 
     One whose sensor is broken in this repository, and not just missing on this machine, is left out.
     """
-    proposals, absent = [], set()
+    proposals, absent, broken = [], set(), defaultdict(list)
     for proposal in candidates(site.repo, site.survey):
         try:
             draft = site.load(proposal.name)
@@ -44,11 +44,13 @@ def counted(site: Site, bench: Bench) -> list[Proposal]:
         elif measured:
             said = (measured.reason or "").partition("\nhelp: ")[0]
             if cause_of("", said)[0] == "fails" and not bench.lacks_setup(draft.design):
-                screen.warn(f"{proposal.name} is not proposed, since its sensor is broken here: {said}")
+                broken[said].append(proposal.name)
                 continue
             absent.add(kind)
             screen.warn(f"{kind} could not count, so its figures are estimates: {measured.reason}")
         proposals.append(proposal)
+    for said, names in broken.items():
+        screen.warn(f"{', '.join(names)}: not proposed, since the sensor is broken here: {said}")
     return proposals
 
 

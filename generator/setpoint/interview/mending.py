@@ -1,6 +1,10 @@
 """Mend the checks that the scan chose, by trying them. A failing one of the project's own stays."""
 
+import os
+import shlex
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from setpoint.cycle.first_run import FirstRun
 from setpoint.cycle.first_run_report import Step, title
@@ -10,6 +14,7 @@ from setpoint.presets.catalogue import About
 from setpoint.presets.fitting import Site
 from setpoint.presets.launchers import pinned
 from setpoint.scan.ecosystems import holds
+from setpoint.scan.languages import language_of
 from setpoint.text.words import some
 
 _TRIES = 3
@@ -29,7 +34,8 @@ def mended_checks(
         if not offer or not (why := _why_unfit(step, offer)):
             kept.append(command)
             continue
-        spares = [each for each in _spares(offer, offers, site) if each not in chosen][:_TRIES]
+        others = (each for each in _spares(offer, offers, site) if each not in chosen)
+        spares = [*_narrowed(command, loop, site), *others][:_TRIES]
         # In place of a check that is not there, the project's real one stands even if it fails.
         good = ("passed",) if step.outcome == "fails" else ("passed", "fails", "our-files", "slow", "flaky")
         if spare := next((each for each in spares if run.check(loop, each).outcome in good), None):
@@ -50,6 +56,16 @@ def _why_unfit(step: Step, offer: Offer) -> str:
     return ""
 
 
+def _narrowed(guess: Command, loop: Loop, site: Site) -> Iterator[Command]:
+    """The same on the scope's folders alone, since the project may never run it on all that it has."""
+    inside = (
+        os.path.relpath(path, guess.cwd) for path in loop.changeable(site.files) if holds(guess.cwd, path)
+    )
+    folders = sorted({path.partition("/")[0] for path in inside if "/" in path and language_of(path)})
+    if folders and guess.run.endswith(" ."):
+        yield replace(guess, run=guess.run[:-1] + shlex.join(folders))
+
+
 def _spares(unfit: Offer, offers: tuple[Offer, ...], site: Site) -> Iterator[Command]:
     """Other commands for the same purpose and the same code."""
     for each in offers:
@@ -64,5 +80,5 @@ def _command(offer: Offer, site: Site) -> Command:
 
 
 def _is_enforced(offer: Offer, survey: Survey) -> bool:
-    """Whether the project's CI runs that tool, so that its complaints are the project's own."""
-    return any(tool.enforced and offer.command.startswith(tool.run) for tool in survey.tool_details)
+    """Whether CI or a hook runs that tool, so that its complaints are the project's own."""
+    return any(offer.command.startswith(t.run) for t in survey.tool_details if t.enforced or t.hooked)

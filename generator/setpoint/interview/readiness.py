@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from setpoint.control.pick import is_at_set_point
 from setpoint.cycle.first_run_report import Report
 from setpoint.interview import screen
 from setpoint.model.loop import Loop
@@ -33,6 +34,8 @@ def verdict(loop: Loop, report: Report) -> str:
         text = f"The loop has not been tried. Once all its files are written, {again} tries it."
     else:
         text = f"Passed on a fresh checkout with the loop's files: {', '.join(parts)}."
+        if report.measured and is_at_set_point(loop, report.measured):
+            text += " The loop is at its set point, so a run has nothing to do until that changes."
         if untried := len(report.steps) - len(passed):
             text += f" {count(untried, 'step')} could not be tried, so the first run may still fail."
     return screen.wrapped(text)

@@ -71,6 +71,8 @@ class Tool(Value, frozen=True):
     version: str | None = None
     enforced: bool = False
     """Whether CI runs it."""
+    hooked: bool = False
+    """Whether a pre-commit hook runs it."""
 
 
 class Toolchain(Value, frozen=True):

@@ -44,6 +44,11 @@ class Planner:
                     alone |= tested
         return {name: source for name, source in found.items() if name not in alone}
 
+    @cached_property
+    def _insisted(self) -> set[str]:
+        """The tools that CI or a hook runs."""
+        return {tool.name for tool in self.tools if tool.enforced or tool.hooked}
+
     def plan(self, projects: list[Project]) -> tuple[Defaults, list[Toolchain]]:
         """For the projects of one ecosystem."""
         checks, setup, steps, chains = [], [], [], list[Toolchain]()
@@ -76,7 +81,7 @@ class Planner:
         return [each for each in ready if not self._is_unenforced(each)] or ready
 
     def _checks(self, usable: list[Candidate], project: Project | None) -> list[Candidate]:
-        """The best command for each purpose, and for each member of a workspace that has its own."""
+        """The best command for each purpose, each tool that the project insists on, and each member."""
         chosen: list[Candidate] = []
         for candidate in usable:
             purposes, folder = candidate.effect.purposes & set(_ORDER), candidate.offer.cwd
@@ -86,8 +91,14 @@ class Planner:
                 if not (candidate.offer.composed and each.offer.composed and each.offer.cwd != folder)
             ]
             covered = {purpose for each in rivals for purpose in each.effect.purposes}
-            if purposes - covered and "test" not in purposes & covered:
-                outdone = [each for each in rivals if each.effect.purposes < purposes]
+            tools = candidate.effect.tools
+            is_new = tools & self._insisted and not any(tools & each.effect.tools for each in rivals)
+            if (purposes - covered or is_new) and "test" not in purposes & covered:
+                outdone = [
+                    each
+                    for each in rivals
+                    if each.effect.purposes < purposes and each.effect.tools & self._insisted <= tools
+                ]
                 chosen = [each for each in chosen if each not in outdone] + [candidate]
         chosen.sort(key=lambda each: max(_ORDER.index(p) for p in each.effect.purposes if p in _ORDER))
         return [*list(self._builds(chosen, project))[:1], *chosen]
@@ -125,9 +136,9 @@ class Planner:
         return is_near and provided and effect.ecosystems <= {project.ecosystem}
 
     def _is_unenforced(self, candidate: Candidate) -> bool:
-        """Whether CI checks changes, and not with this linter."""
+        """Whether CI checks changes, and neither it nor a hook runs this linter."""
         has_gate = any(tool.enforced for tool in self.tools) or any(each.job for each in self.candidates)
-        idle = {tool.name for tool in self.tools if not tool.enforced} & candidate.effect.tools
+        idle = ({tool.name for tool in self.tools} - self._insisted) & candidate.effect.tools
         return bool(
             has_gate and idle and not candidate.offer.in_ci and "test" not in candidate.effect.purposes
         )

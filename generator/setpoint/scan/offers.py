@@ -13,8 +13,9 @@ from setpoint.scan.ci.job import Action, Job, Step
 from setpoint.scan.ecosystems import ECOSYSTEMS
 from setpoint.scan.ecosystems.project import SAMPLES, Project
 from setpoint.scan.effect import Effect, effect_of
+from setpoint.scan.runners import pre_commit
 from setpoint.scan.runners.registry import RUNNERS
-from setpoint.scan.tools import check_command, configured_in
+from setpoint.scan.tools import check_commands, configured_in
 
 # What a command's origin is worth. Its faults are taken off.
 GATE, TASK, IMPLIED, HOOK, OTHER_CI = 100, 70, 60, 45, 30
@@ -80,9 +81,11 @@ def _outside_ci(checkout: Checkout, projects: list[Project], tools: list[Tool]) 
                     yield Step(task.call, folder, {}, task.source), HOOK
                 elif programs.named_purpose(task.name) or programs.is_entry_name(task.name):
                     yield Step(task.call, folder, {}, task.source), standing
+    for task in pre_commit.whole_commands(checkout):
+        yield Step(task.script, ".", {}, task.source), TASK
     for tool in tools:
         for folder, source in configured_in(checkout, projects, tool).items():
-            if command := check_command(checkout, replace(tool, cwd=folder, source=source)):
+            for command in check_commands(checkout, replace(tool, cwd=folder, source=source)):
                 yield Step(command, folder, {}, source), IMPLIED
     for project in projects:
         for command in ECOSYSTEMS[project.ecosystem].checks(checkout, project):

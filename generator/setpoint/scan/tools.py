@@ -89,7 +89,9 @@ def find_tools(checkout: Checkout, projects: list[Project], jobs: list[Job]) -> 
                 )
                 version = pins[0] if declared else next(filter(None, pins), None)
                 run = ecosystem.start(checkout, project, name, version)
-                found.append(Tool(name, run, project.folder, source, version, name in enforced))
+                found.append(
+                    Tool(name, run, project.folder, source, version, name in enforced, name in hooked)
+                )
     if checkout.has(pre_commit.CONFIG):
         found.append(
             Tool("pre-commit", "pre-commit", ".", f"{pre_commit.CONFIG}:1", None, "pre-commit" in enforced)
@@ -107,7 +109,16 @@ def configured_in(checkout: Checkout, projects: list[Project], tool: Tool) -> di
     return found if found and not {tool.cwd, "."} & found.keys() else {tool.cwd: tool.source}
 
 
-def check_command(checkout: Checkout, tool: Tool) -> str | None:
+def check_commands(checkout: Checkout, tool: Tool) -> Iterator[str]:
+    if command := _check_command(checkout, tool):
+        yield command
+    # Ruff's settings do not tell whether the project formats with it, but a hook does.
+    hooks = pre_commit.tasks(checkout, ".").values() if tool.name == "ruff" else ()
+    if any("ruff format" in hook.script for hook in hooks):
+        yield f"{tool.run} format --check ."
+
+
+def _check_command(checkout: Checkout, tool: Tool) -> str | None:
     arguments = next((signs[tool.name].check for signs in _SIGNS.values() if tool.name in signs), None)
     if tool.name == "ruff" and ruff_fixes(checkout, tool.cwd):
         arguments = "check --no-fix ."

@@ -50,6 +50,19 @@ def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
     return found
 
 
+def whole_commands(checkout: Checkout) -> list[Task]:
+    """The hooks that work as well without pre-commit, which neither installs them nor gives them files."""
+    known = tasks(checkout, ".")
+    return [
+        known[text(hook, "id")]._replace(script=known[text(hook, "id")].script.strip())
+        for repository in items(checkout.data(CONFIG), "repos")
+        for hook in items(repository, "hooks")
+        if text(hook, "id") in known
+        and text(hook, "language") in ("system", "unsupported")
+        and text(hook, "pass_filenames").lower() == "false"
+    ]
+
+
 def called(checkout: Checkout, folder: str, words: list[str]) -> list[Task]:
     given = operands(words[1:], "--hook-stage --color --from-ref --to-ref --config -c")
     if given[:1] != ["run"]:
