@@ -1,4 +1,4 @@
-"""Repositories that Setpoint 0.1.0 set up. `first-release/` is its output, with the runtime cut short."""
+"""Repositories that the first release set up. `first-release/` is its output, with the runtime cut short."""
 
 import json
 from pathlib import Path

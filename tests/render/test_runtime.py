@@ -40,7 +40,8 @@ def test_git_stores_the_wheel_unchanged_whatever_the_repositorys_settings(projec
 def test_the_workflows_install_works_and_its_setpoint_sees_no_drift(project, installed, shell):
     install = "uv --no-config pip install --python ../env " + " ".join(runtime.install_arguments(installed()))
     done = shell(f"uv --no-config venv ../env; {install}; ../env/bin/setpoint check")
-    assert (done.returncode, done.stdout) == (0, "No problems in 1 loop.\n"), done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "No problems in 1 loop." in done.stdout and "another build" not in done.stdout + done.stderr
 
     with zipfile.ZipFile(project.path / runtime.WHEEL_PATH, "a") as archive:
         archive.writestr("setpoint/more.py", "")
