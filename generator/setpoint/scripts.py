@@ -11,6 +11,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from setpoint.errors import OutsideError, SetpointError, UsageError
+from setpoint.model.cost import Cost
 from setpoint.model.history import History
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement, Selection
@@ -27,16 +28,38 @@ class ScriptError(OutsideError):
 
 def measure(loop: Loop, tree: Path) -> Measurement:
     """A sensor script that raises gives a broken measurement."""
-    try:
-        measured = _call(loop, "sensor", "measure", Measurement, tree)
-    except ScriptError as error:
-        return Measurement.broken(error.message)
+    from setpoint import sensors
+
+    with sensors.recording() as taken:
+        try:
+            measured = _call(loop, "sensor", "measure", Measurement, tree)
+        except ScriptError as error:
+            measured = Measurement.broken(error.message)
+    paid = sum((each.cost for each in taken), Cost())
+    cost = max(paid, measured.cost, key=lambda each: (each.usd or 0, each.input_tokens + each.output_tokens))
     if measured.status == "broken":
-        return replace(measured, reason=redact(measured.reason or "no reason given", secret_values(loop)))
+        reason = redact(measured.reason or "no reason given", secret_values(loop))
+        return replace(measured, reason=reason, cost=cost)
     # The script may have filtered the findings.
-    value = None if measured.is_count else measured.value
-    return Measurement.of(
-        loop, measured.findings, value=value, unmeasured=measured.unmeasured, tool=measured.tool
+    value = len(measured.findings) if measured.is_count or measured.value is None else measured.value
+    is_count = measured.is_count or measured.value is None
+    measured = replace(measured, value=value, gap=loop.set_point.gap(value), is_count=is_count, cost=cost)
+    return measured if taken == [measured] else _with_omissions(measured, taken)
+
+
+def _with_omissions(measured: Measurement, taken: list[Measurement]) -> Measurement:
+    """A script that builds its result anew, with `Measurement.of`, drops what the sensor left out."""
+    if measured.ignored is None and any(each.ignored is not None for each in taken):
+        ignored = {finding.id: finding for each in taken for finding in each.ignored_findings}
+        measured = replace(measured, ignored=len(ignored), ignored_findings=list(ignored.values()))
+    # Only a script that has kept `tool` can be taken to mean an empty `unmeasured`.
+    skipped = set() if measured.tool else {path for each in taken for path in each.unmeasured}
+    skipped.difference_update(finding.path for finding in measured.findings)
+    return replace(
+        measured,
+        unmeasured=measured.unmeasured or sorted(skipped),
+        partly_read=measured.partly_read or {p: n for each in taken for p, n in each.partly_read.items()},
+        unplaced=measured.unplaced or [place for each in taken for place in each.unplaced],
     )
 
 

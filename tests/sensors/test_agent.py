@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from setpoint import sensors
+from setpoint import scripts, sensors
 from tests.rig.model import Fail, Say
 from tests.rig.tools import need
 
@@ -42,3 +42,27 @@ def test_an_agent_sees_uncommitted_work_and_its_edits_do_not_last(bench, project
     line = """grep -q do_it src/a.py && rm src/a.py && echo '{"findings": []}'"""
     assert bench.found("agent", actuator={"kind": "command", "run": line}) == []
     assert "do_it" in project.read("src/a.py")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("said", "result", "status"),
+    [
+        (answer(FINDING), "measured", "measured"),
+        (answer(FINDING), "api.Measurement.of(loop, [])", "measured"),
+        (answer(FINDING), "1 / 0", "broken"),
+        ("Looks fine.", "measured", "broken"),
+    ],
+)
+def test_what_an_agent_costs_is_kept_whatever_becomes_of_its_answer(
+    bench, project, model, said, result, status
+):
+    need("claude")
+    model.connect("claude-code")
+    model.script(Say(said))
+    loop = bench.loop("agent", actuator=CLAUDE)
+    script = f"def measure(loop, tree):\n    measured = api.run_sensor(loop, tree)\n    return {result}\n"
+    project.write({loop.script_path("sensor"): f"from setpoint import api\n{script}"})
+    measured = scripts.measure(loop, project.path)
+    assert measured.status == status
+    assert measured.cost.usd > 0 < measured.cost.output_tokens

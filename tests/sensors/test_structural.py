@@ -77,3 +77,35 @@ def test_semgrep_reads_tests_and_lists_what_it_cannot_parse(bench, project):
 def test_semgrep_is_broken_when_it_scanned_nothing(bench, project, options, cause):
     project.write({"src/a.py": "print(1)"})
     assert cause in bench.broken("semgrep", options)
+
+
+ANY = {"language": "ts", "rule": {"kind": "predefined_type", "regex": "^any$"}}
+
+
+@pytest.mark.parametrize("version", ["", "0.39.0"])
+def test_ast_grep_counts_wherever_the_parser_recovers(bench, project, version):
+    # An older release has no SARIF, and is asked for JSON.
+    run = f'f() {{ [ "$1" = --version ] && echo {version} || ast-grep "$@"; }}; f' if version else "ast-grep"
+    project.write({"src/é %20.ts": "export type * from './b'\n  let a: any;\n", "src/b.ts": "let b = 1;\n"})
+    measured = bench.measured("ast-grep", ANY, run=run)
+    assert [(f.place, f.message) for f in measured.findings] == [("src/é %20.ts:2", "let a: any;")]
+    assert (measured.unmeasured, measured.partly_read) == ([], {"src/é %20.ts": 1})
+
+
+@pytest.mark.parametrize(
+    ("fix", "code"), [("let a: number;", 0), ("let a: number; export type * from;\n%", 1)]
+)
+def test_ast_grep_lets_a_partly_parsed_file_be_fixed_but_not_broken_further(project, fix, code):
+    project.add_loop(sensor={"kind": "ast-grep", "with": ANY})
+    base = project.commit({"src/a.ts": "export type * from './b'\nlet a: any;\n"})
+    project.write({"src/a.ts": f"export type * from './b'\n{fix}\n"})
+    result = project.setpoint("verify", "no-print", "--base", base)
+    assert (result.code, "can parse less" in result.out) == (code, bool(code))
+    assert "Not in the value: only partly parsed: src/a.ts." in result.out
+
+
+@pytest.mark.slow
+def test_semgrep_counts_wherever_the_parser_recovers(bench, project):
+    project.write({"src/a.py": "x = 1\ny = $ 3\nprint(1)\n"})
+    measured = bench.measured("semgrep", PRINT)
+    assert (measured.value, measured.partly_read) == (1, {"src/a.py": 1})

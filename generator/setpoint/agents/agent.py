@@ -33,6 +33,8 @@ class Launch:
 class Problem:
     kind: FaultKind
     detail: str = ""
+    help: str = ""
+    """In place of the usual remedy for its kind."""
 
 
 OUT_OF_TOKENS = Problem("cut-off", "the model reached its limit of output tokens")

@@ -1,9 +1,12 @@
 """An agent's output as JSON Lines. A field that is absent, or of another type, reads as empty."""
 
 import json
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+
+_OBJECT = re.compile(rb'(?m)^[ \t]*\{[ \t]*".*')
 
 
 @dataclass(frozen=True)
@@ -39,22 +42,26 @@ class Event:
 
 class Events:
     def __init__(self) -> None:
-        self.output = b""
+        self.output = bytearray()
         self.stderr = ""
         """Empty until the agent has ended."""
         self.all: list[Event] = []
         self._parsed = 0
 
-    def catch_up(self, output: bytes) -> None:
-        """Take all the output so far. Only whole lines that are new get parsed."""
-        end = output.rfind(b"\n") + 1
-        for line in output[self._parsed : end].splitlines():
+    def add(self, piece: bytes) -> None:
+        """Take the next piece of output. A line is parsed once it is whole."""
+        self.output += piece
+        if b"\n" not in piece:
+            return
+        end = self.output.rfind(b"\n") + 1
+        for line in _OBJECT.findall(self.output[self._parsed : end]):
             with suppress(ValueError, RecursionError):
                 self.all.append(Event(json.loads(line.decode(errors="replace"))))
-        self.output, self._parsed = output, end
+        self._parsed = end
 
     def finish(self, output: bytes, stderr: str) -> None:
-        self.catch_up(output + b"\n")
+        """Take what is new in the whole output."""
+        self.add(output[len(self.output) :] + b"\n")
         self.stderr = stderr
 
     def of(self, *types: str) -> list[Event]:

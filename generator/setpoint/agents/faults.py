@@ -13,6 +13,7 @@ from setpoint.text.redact import redact
 from setpoint.text.words import figure
 
 MORE_TIME = "raise actuator.timeout_minutes, or lower controller.batch"
+PRINT_LESS = "find what makes it print so much, such as a command that never ends, and quieten that"
 
 _WHAT_HAPPENED: dict[FaultKind, str] = {
     "missing": "is not installed",
@@ -47,7 +48,7 @@ def explain(problem: Problem, agent: Agent, loop: Loop) -> Fault:
     }
     what, remedy = (words[problem.kind].format_map(facts) for words in (_WHAT_HAPPENED, _REMEDIES))
     detail = f": {problem.detail.strip()}" if problem.detail.strip() else ""
-    return Fault(problem.kind, f"{agent.title} {what}{detail}", remedy)
+    return Fault(problem.kind, f"{agent.title} {what}{detail}", problem.help or remedy)
 
 
 def redacted(reply: Reply, secrets: Sequence[str]) -> Reply:
@@ -63,4 +64,5 @@ def redacted(reply: Reply, secrets: Sequence[str]) -> Reply:
 
 def last_words(done: Finished, secrets: Sequence[str]) -> str:
     """Redacted before it is shortened, since half a key would not be recognised."""
-    return Finished(done.code, redact(done.out, secrets).encode(), redact(done.err, secrets).encode()).tail(8)
+    out, err = (redact(text, secrets).encode() for text in (done.out, done.err))
+    return Finished(done.code, out, err, passed_cap_mb=done.passed_cap_mb).tail(8)

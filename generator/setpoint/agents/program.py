@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from setpoint.agents.faults import MORE_TIME, last_words, redacted
+from setpoint.agents.faults import MORE_TIME, PRINT_LESS, last_words, redacted
 from setpoint.model.loop import Command, Loop
 from setpoint.model.measurement import Selection
 from setpoint.model.reply import Fault, Reply
@@ -33,6 +33,8 @@ def run_program(command: Command, loop: Loop, tree: Path, prompt: str, selection
         fault = Fault(
             "timeout", f"`{name}` was stopped at the time limit of {figure(minutes)} minutes", MORE_TIME
         )
+    elif done.too_much_output:
+        fault = Fault("crash", f"`{name}` {done.too_much_output}", PRINT_LESS)
     elif done.code == 127:
         fault = Fault(
             "missing",

@@ -9,7 +9,7 @@ from setpoint.agents.agent import Agent, CannotStart, Problem, Reading, Task
 from setpoint.agents.aside import set_aside
 from setpoint.agents.environment import agent_environment, missing_key, secrets_in
 from setpoint.agents.events import Events
-from setpoint.agents.faults import explain, last_words, redacted
+from setpoint.agents.faults import PRINT_LESS, explain, last_words, redacted
 from setpoint.agents.installing import find, version_of
 from setpoint.agents.program import run_program
 from setpoint.agents.registry import AGENTS
@@ -62,8 +62,8 @@ def _converse(agent: Agent, loop: Loop, task: Task) -> Reply:
     env = {**task.env, **launch.env, "NO_COLOR": "1", "PWD": str(task.tree)}
     secrets = [*process.secret_values(loop), *secrets_in(env)]
 
-    def is_hopeless(output: bytes) -> bool:
-        events.catch_up(output)
+    def is_hopeless(piece: bytes) -> bool:
+        events.add(piece)
         so_far = agent.read(events, task)
         problem = so_far.problem or _passed_cap(so_far, task.actuator)
         return not so_far.complete and problem is not None and problem.kind in ("auth", "cap")
@@ -74,7 +74,8 @@ def _converse(agent: Agent, loop: Loop, task: Task) -> Reply:
         done = process.run(
             argv, task.tree, env, task.actuator.timeout_minutes, stdin=prompt, stop_when=is_hopeless
         )
-    events.finish(done.stdout, done.err)
+    if not done.too_much_output:  # else its start, which has been read, is all there is to go by
+        events.finish(done.stdout, done.err)
     reading = agent.read(events, task)
     problem = _failure(done, reading, task.actuator, secrets)
     if before and problem in (None, _NO_RESULT):  # a denial ends some agents in mid-sentence
@@ -87,7 +88,7 @@ def _converse(agent: Agent, loop: Loop, task: Task) -> Reply:
         reading.output_tokens,
         models=tuple(dict.fromkeys(filter(None, reading.models))),
         tool=f"{agent.title} {version_of(agent, task.program, loop)}".strip(),
-        transcript=agent.transcript(events) + done.err,
+        transcript=done.tail() if done.too_much_output else agent.transcript(events) + done.err,
     )
     return redacted(reply, secrets)
 
@@ -97,6 +98,8 @@ def _failure(
 ) -> Problem | None:
     if done.timed_out:
         return Problem("timeout")
+    if done.too_much_output:
+        return Problem("crash", f"it {done.too_much_output}", PRINT_LESS)
     if problem := reading.problem or _passed_cap(reading, actuator):
         return problem
     if done.code:

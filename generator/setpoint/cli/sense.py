@@ -44,12 +44,23 @@ def _summarise(loop: Loop, measured: Measurement) -> None:
     where = f" in {count(len(files), 'file')}" if files and measured.is_count else ""
     show(f"{loop.name}: {amount}{where}" + (f" ({measured.tool})" if measured.tool else ""), bold=True)
     gap = f", gap {figure(measured.gap)}" if measured.gap else ""
-    show(f"Set point: {loop.set_point}{', reached' if loop.set_point.is_reached(value) else gap}")
+    reached = ", reached in what was counted" if measured.uncounted else ", reached"
+    show(f"Set point: {loop.set_point}{reached if loop.set_point.is_reached(value) else gap}")
     rules = Counter(finding.rule for finding in findings)
     if len(rules) > 1:
         _wrapped("Rules: " + some([f"{rule} {number:,}" for rule, number in rules.most_common()], 6))
-    if measured.unmeasured:
-        _wrapped(f"Unmeasured: {some(measured.unmeasured, 6)}", fg="yellow")
+    if measured.ignored:
+        hiding = sorted({finding.path for finding in measured.ignored_findings if finding.path})
+        where = f", in {some(hiding)}" if hiding else ""
+        _wrapped(f"Ignored by the tool's config: {count(measured.ignored, 'finding')}{where}", fg="yellow")
+    omissions = {
+        "Unmeasured": measured.unmeasured,
+        "Only partly parsed": measured.partly_measured,
+        "Reported in no file of the repository": measured.unplaced,
+    }
+    for label, names in omissions.items():
+        if names:
+            _wrapped(f"{label}: {some(names, 6)}", fg="yellow")
     if findings:
         show()
     for finding in findings[:_SHOWN]:

@@ -33,9 +33,10 @@ def command(name: str | None, as_json: bool) -> None:
 
 
 def _show(view: Overview) -> None:
-    show(f"{view.name}: {view.state}", bold=True, fg=_COLOURS[view.state])
+    colour = "yellow" if view.caveat else _COLOURS[view.state]
+    show(f"{view.name}: {view.state}{view.caveat}", bold=True, fg=colour)
     if view.reason:
-        show(textwrap.fill(view.reason, 79))
+        show(textwrap.fill(view.reason, 79, break_long_words=False, break_on_hyphens=False))
     if len(view.trend) > 1:
         first, last = (f"{point.at:%Y-%m-%d}" for point in (view.trend[0], view.trend[-1]))
         show("\n" + bars([point.value for point in view.trend], first, last))

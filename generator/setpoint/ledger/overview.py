@@ -7,6 +7,7 @@ from typing import Literal
 from setpoint.ledger.state import State, spent
 from setpoint.model.load import load_memory
 from setpoint.model.loop import Number
+from setpoint.model.measurement import Uncounted
 from setpoint.model.records import Correction, Parked, Run, now
 from setpoint.model.schedule import runs_after
 from setpoint.model.value import Value
@@ -52,6 +53,8 @@ class Overview(Value, frozen=True, kw_only=True):
     consecutive_failures: int
     value: Number | None
     gap: Number | None
+    ignored: int | None
+    uncounted: Uncounted
     set_point: str
     trend: list[Point]
     open_prs: list[Waiting]
@@ -66,11 +69,17 @@ class Overview(Value, frozen=True, kw_only=True):
     next_run: datetime | None
     runs: list[Run]
 
+    @property
+    def caveat(self) -> str:
+        """What must follow the state, lest it claim the part that was not counted."""
+        return ", in what was counted" if self.state == "at-set-point" and self.uncounted else ""
+
     def facts(self) -> dict[str, str]:
         """The figures in words."""
         gap = f", gap {figure(self.gap)}" if self.gap else ""
         facts = {
             "Value": "not measured yet" if self.value is None else figure(self.value) + gap,
+            **({"Not in the value": str(self.uncounted)} if self.uncounted else {}),
             "Set point": self.set_point,
             "Merge rate": "no reviews yet"
             if self.merge_rate is None
@@ -95,9 +104,9 @@ class Overview(Value, frozen=True, kw_only=True):
 def overview(state: State, waiting: list[Waiting] | None = None) -> Overview:
     """`waiting` is what GitHub shows as open; without it, what the ledger last heard."""
     loop, moment = state.loop, now()
-    trend = [
-        Point(r.at, r.before) for r in state.runs if r.before is not None and r.mode in ("cycle", "redo")
-    ]
+    measured = [run for run in state.runs if run.before is not None and run.mode in ("cycle", "redo")]
+    trend = [Point(run.at, run.before or 0) for run in measured]
+    uncounted = measured[-1].uncounted if measured else Uncounted()
     value = trend[-1].value if trend else None
     reached = value is not None and loop.set_point.is_reached(value)
     trails = [trail for trail in state.trails.values() if trail.work.mode != "heal"]
@@ -115,10 +124,14 @@ def overview(state: State, waiting: list[Waiting] | None = None) -> Overview:
     return Overview(
         name=loop.name,
         state="paused" if state.pause else "at-set-point" if reached else "active",
-        reason=state.pause or _why_waiting(holding_up(waiting, loop.flow.max_open_prs)),
+        reason=state.pause
+        or _why_waiting(holding_up(waiting, loop.flow.max_open_prs))
+        or (f"The value leaves something out: {uncounted}." if reached and uncounted else ""),
         consecutive_failures=len(state.failures),
         value=value,
         gap=None if value is None else loop.set_point.gap(value),
+        ignored=uncounted.ignored,
+        uncounted=uncounted,
         set_point=str(loop.set_point),
         trend=trend,
         open_prs=waiting,

@@ -1,11 +1,13 @@
 """What a sensor reports, and what the controller picks from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, Self
 
 from setpoint.model.cost import Cost
 from setpoint.model.loop import Loop, Number
 from setpoint.model.value import Value
+
+_NAMED = 3
 
 
 class Finding(Value, frozen=True, gc=False):
@@ -22,19 +24,45 @@ class Finding(Value, frozen=True, gc=False):
         return f"{self.path}:{self.line}" if self.line else self.path or "the repository"
 
 
+class Excerpt(Value, frozen=True):
+    """The start of a list, and its length."""
+
+    first: tuple[str, ...] = ()
+    total: int = 0
+
+    @classmethod
+    def of(cls, names: Sequence[str]) -> Self:
+        # A file's name may be no text, which the ledger could not hold.
+        return cls(tuple(name[-80:].encode(errors="replace").decode() for name in names[:_NAMED]), len(names))
+
+    def __str__(self) -> str:
+        more = self.total - len(self.first)
+        return ", ".join(self.first) + (f" and {more:,} more" if more else "")
+
+
 class Uncounted(Value, frozen=True):
     """What a value leaves out, in a form that is small enough to keep with it. False if nothing."""
 
     ignored: int | None = None
-    unmeasured: tuple[str, ...] = ()
+    unmeasured: Excerpt = Excerpt()
+    partly_read: Excerpt = Excerpt()
+    unplaced: Excerpt = Excerpt()
+
+    def parts(self) -> list[str]:
+        """A phrase for each kind of omission."""
+        named = {
+            "not measured": self.unmeasured,
+            "only partly parsed": self.partly_read,
+            "reported in no file of the repository": self.unplaced,
+        }
+        ignored = [f"{self.ignored:,} ignored by the tool's config"] if self.ignored else []
+        return ignored + [f"{what}: {names}" for what, names in named.items() if names.total]
 
     def __bool__(self) -> bool:
-        return bool(self.ignored or self.unmeasured)
+        return bool(self.parts())
 
     def __str__(self) -> str:
-        ignored = f"{self.ignored:,} hidden by the tool's config" if self.ignored else ""
-        unmeasured = f"not measured: {', '.join(self.unmeasured)}" if self.unmeasured else ""
-        return "; ".join(filter(None, (ignored, unmeasured)))
+        return "; ".join(self.parts())
 
 
 class Measurement(Value, frozen=True):
@@ -52,12 +80,24 @@ class Measurement(Value, frozen=True):
     """Whether the value is the number of findings, and not a figure such as a percentage."""
     ignored: int | None = None
     """Findings that the tool's config hides by file or module. None where the tool cannot tell."""
+    ignored_findings: Sequence[Finding] = ()
+    """Those findings, with the ids that they would have if they counted."""
+    partly_read: Mapping[str, int] = {}
+    """For each file, the number of lines that the tool's parser passed over. Findings in the rest count."""
+    unplaced: Sequence[str] = ()
+    """The places of findings that do not count because there is no such file."""
     cost: Cost = Cost()
     """What measuring cost, if an agent did it."""
 
     @property
+    def partly_measured(self) -> list[str]:
+        """The files of `partly_read`, less those of which too little was left to measure."""
+        return sorted(self.partly_read.keys() - self.unmeasured)
+
+    @property
     def uncounted(self) -> Uncounted:
-        return Uncounted(self.ignored, tuple(self.unmeasured[:10]))
+        lists = (self.unmeasured, self.partly_measured, self.unplaced)
+        return Uncounted(self.ignored, *map(Excerpt.of, lists))
 
     @classmethod
     def of(

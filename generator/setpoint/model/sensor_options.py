@@ -60,7 +60,7 @@ class AstGrep(Structural, frozen=True, kw_only=True):
 
 
 class Coverage(Options, frozen=True, kw_only=True):
-    """`report` is the file that `run` writes: coverage.py JSON, LCOV or Cobertura."""
+    """`report` is the file that `run` writes: coverage.py JSON, LCOV, Cobertura, JaCoCo or a Go profile."""
 
     report: str = ""
 
@@ -74,7 +74,7 @@ class FileLength(Options, frozen=True, kw_only=True):
 class CommandOutput(Options, frozen=True, kw_only=True):
     """What the command prints, and the exit codes with which it has measured."""
 
-    format: Literal["lines", "json", "sarif", "number"] = "lines"
+    format: Literal["lines", "json", "sarif", "checkstyle", "number"] = "lines"
     exit_codes: tuple[int, ...] = ()
 
 

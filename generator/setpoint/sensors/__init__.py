@@ -1,5 +1,8 @@
 """Measure a tree. An adapter knows one tool; the pipeline does what all of them share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from pathlib import Path
 
@@ -8,7 +11,7 @@ from setpoint.model.measurement import Measurement
 from setpoint.sensors import pipeline
 from setpoint.sensors.adapter import Adapter, Traits
 
-__all__ = ["ADAPTERS", "Traits", "measure", "traits"]
+__all__ = ["ADAPTERS", "Traits", "measure", "recording", "traits"]
 
 ADAPTERS = {
     "regex": "regex",
@@ -28,10 +31,24 @@ ADAPTERS = {
     "agent": "agent",
 }
 
+_RECORD: ContextVar[list[Measurement]] = ContextVar("record")
+
 
 def measure(loop: Loop, tree: Path) -> Measurement:
     """Measure a git work tree. A tool's failure gives a broken measurement, never an exception."""
-    return pipeline.measure(_adapter(loop), loop, tree)
+    measured = pipeline.measure(_adapter(loop), loop, tree)
+    _RECORD.get([]).append(measured)
+    return measured
+
+
+@contextmanager
+def recording() -> Iterator[list[Measurement]]:
+    """The measurements that are taken within the block, whatever becomes of them."""
+    token = _RECORD.set([])
+    try:
+        yield _RECORD.get()
+    finally:
+        _RECORD.reset(token)
 
 
 def traits(loop: Loop) -> Traits:

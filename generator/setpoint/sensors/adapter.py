@@ -3,8 +3,9 @@
 import posixpath
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Protocol, Self, TypeVar
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, TypeVar
 
 from setpoint.errors import OutsideError
 from setpoint.model.loop import Loop, Number, Texts
@@ -31,6 +32,8 @@ class Traits(Value, frozen=True, kw_only=True):
     """A file's findings depend on that file alone."""
     executes_code: bool = False
     repeatable: bool = True
+    any_order: bool = False
+    """It may list the same findings in another order each time."""
     instrument: Texts = ()
     """Gitignore-style patterns for the tool's config, ignore and rule files."""
     baselines: Texts = ()
@@ -45,6 +48,15 @@ class Hit(Value, frozen=True, gc=False):
     rule: str
     message: str
     weight: Number = 1
+    column: int = 0
+    """Only orders the findings of a line."""
+
+
+class Unparsed(NamedTuple):
+    """A stretch of a file that the tool's parser passed over before it recovered."""
+
+    lines: range
+    size: int
 
 
 class Reading(Value, frozen=True):
@@ -55,6 +67,11 @@ class Reading(Value, frozen=True):
     """Those that it skipped or could not parse."""
     value: Number | None = None
     """The figure, if it is not the number of hits."""
+    ignored: Sequence[Hit] | None = None
+    """What the tool's config hides by file or module. None if it cannot tell."""
+    unparsed: Mapping[str, Sequence[Unparsed]] = {}
+    unplaced: Sequence[str] = ()
+    """The places of hits in files that do not exist."""
 
 
 class Broken(OutsideError):
@@ -88,12 +105,36 @@ def options(loop: Loop, kind: type[OptionsT]) -> OptionsT:
 
 def by_place(hits: Iterable[Hit]) -> list[Hit]:
     """A fixed order for the findings of a tool that works in parallel."""
-    return sorted(hits, key=lambda hit: (hit.path or "", hit.line or 0, hit.rule, hit.message))
+    return sorted(hits, key=place_of)
+
+
+def place_of(hit: Hit) -> tuple[str, int, int, str, str, Number]:
+    return hit.path or "", hit.line or 0, hit.column, hit.rule, hit.message, hit.weight
+
+
+def revealed(without_ignores: Iterable[Hit], usual: Iterable[Hit]) -> list[Hit]:
+    """What a tool reports only when its config hides nothing."""
+    return list((Counter(without_ignores) - Counter(usual)).elements())
+
+
+def folders_of(files: Iterable[str]) -> set[str]:
+    """Every folder that holds one of the files, however deep."""
+    found = {""}
+    for folder in {path.rpartition("/")[0] for path in files}:
+        while folder not in found:
+            found.add(folder)
+            folder = folder.rpartition("/")[0]
+    return found
 
 
 def is_binary(data: bytes) -> bool:
     """As git decides it, except that UTF-16 is text."""
     return b"\0" in data[:8000] and not data.startswith(UTF16_MARKS)
+
+
+def quoted(line: str) -> str:
+    """A line of code as the message of a finding that has no other."""
+    return line.strip()[:200]
 
 
 def described(tool: str, select: Texts) -> str:

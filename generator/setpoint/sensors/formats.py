@@ -7,33 +7,77 @@ import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote, urlsplit
+from xml.etree import ElementTree
+
+from msgspec.structs import replace
 
 from setpoint.model.loop import Number
+from setpoint.sensors import text_lines
 from setpoint.sensors.adapter import Hit, Reading
 from setpoint.sensors.probe import Probe
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
-_PLACE = re.compile(r"(?::(\d+)(?::\d+)?(?=:|\s|$)|\((\d+)(?:,\s*\d+)?\))?[:\s]*(.*)")
-_LEADING_RULE = re.compile(r"(?:(?:error|warning) )?([A-Z]{1,5}\d{3,5})\b")
 _ALL_CLEAR = re.compile(
     r"(?i)\b(no|0|zero)( \w+)? (issue|error|problem|finding|warning|violation|match)"
     r"|\bpassed|^(ok|success|clean)\b"
 )
 
-_LISTS = ("findings", "results", "issues", "diagnostics", "violations", "problems", "messages", "items")
+_LISTS = (
+    "findings", "results", "issues", "diagnostics", "violations", "problems", "messages", "items",
+    "generaldiagnostics", "offenses",
+)  # fmt: skip
 _PATHS = ("path", "file", "filename", "filepath", "file_path", "location", "pos")
 _LINES = ("line", "row", "lineno", "line_number", "linenumber", "start_line", "start", "location", "pos")
-_RULES = ("rule", "code", "ruleid", "rule_id", "check_id", "check", "fromlinter")
+_RULES = ("rule", "code", "ruleid", "rule_id", "check_id", "check", "fromlinter", "check_name")
 _MESSAGES = ("message", "text", "description", "msg", "title", "extra")
+# Where ast-grep, rdjson, Code Climate and others keep a finding's line.
+_NESTED_LINES = (
+    "range.start.line", "location.range.start.line", "location.lines.begin", "location.positions.begin.line",
+    "loc.start.line", "position.line", "position.start.line", "span.start.line", "region.startLine",
+    "startLine", "beginLine", "line_start", "StartLine",
+)  # fmt: skip
+# The signs of ast-grep and of the Language Server Protocol, whose first line is line 0.
+_FROM_ZERO = ("range.byteOffset", "range.start.character")
 
 
 def lines(text: str, probe: Probe) -> Reading:
-    """`path`, `path:line[:column]: message` or `path(line,column): message`. Other lines are chatter."""
-    said = [line.removesuffix("\r") for line in _COLOUR.sub("", text).split("\n") if line.strip()]
-    hits = [hit for line in said if (hit := _line(line, probe))]
-    if said and not hits and not _ALL_CLEAR.search(said[-1]):
-        raise ValueError("no line starts with the path of a file")
-    return Reading(hits, probe.files)
+    if re.match(r"\s*(<\?xml[^>]*>\s*)?<checkstyle\b", text := text.removeprefix("\ufeff")):
+        return checkstyle(text, probe)
+    plain = _COLOUR.sub("", text).rstrip()
+    said = [line.removesuffix("\r") for line in plain.split("\n")]
+    hits = list(text_lines.hits_in(said, probe))
+    if not any(probe.is_file(hit.path or "") for hit in hits) and plain:
+        if hits:
+            raise ValueError(f"no line starts with the path of a file, and {hits[0].path} is none")
+        if plain.lstrip().startswith(("{", "[{", "<?xml")):
+            raise ValueError("it looks like JSON or XML")
+        if not _ALL_CLEAR.search(said[-1][:1000]):
+            raise ValueError("no line starts with the path of a file")
+    return _located(hits, probe)
+
+
+def checkstyle(text: str, probe: Probe) -> Reading:
+    try:
+        root = ElementTree.fromstring(text.lstrip("\ufeff").strip())
+        if root.tag != "checkstyle":
+            raise ValueError(f"its root is <{root.tag}>, not <checkstyle>")
+        files = [(probe.path(file.attrib["name"]), file) for file in root.iter("file")]
+    except (KeyError, ElementTree.ParseError) as error:
+        raise ValueError(f"a part is missing or misshapen: {error}") from None
+    hits = [
+        Hit(
+            path,
+            max(int(error.get("line") or 0), 0) or None,
+            error.get("source") or "command",
+            error.get("message", ""),
+            column=int(error.get("column") or 0),
+        )
+        for path, file in files
+        for error in file.iter("error")
+        if error.get("severity") != "ignore"
+    ]
+    crashed = [path for path, file in files if file.find("exception") is not None]
+    return replace(_located(hits, probe), unmeasured=crashed)
 
 
 def number(text: str, probe: Probe) -> Reading:
@@ -48,20 +92,25 @@ def records(text: str, probe: Probe) -> Reading:
     try:
         data = json.loads(text.lstrip("\ufeff"))
     except ValueError:
-        data = [json.loads(line) for line in text.strip().split("\n")]
+        # Code Climate's engines end each finding with a NUL.
+        data = [json.loads(line) for line in re.split(r"[\0\n][\0\s]*", text.strip("\ufeff\0 \r\n"))]
     if not isinstance(data, dict):
-        return Reading(_located(list(_hits(data, probe)), probe), probe.files)
+        return _located(list(_hits(data, probe)), probe)
     if data.get("error") or data.get("errors") or data.get("status") in ("broken", "error"):
         raise ValueError(
             f"it reports an error: {data.get('error') or data.get('errors') or data.get('reason')}"
         )
+    if "runs" in data and "version" in data and "value" not in data:
+        return sarif(text, probe)
+    if isinstance(data.get("source"), dict) and data.keys() <= {"source", "severity"}:
+        return Reading([], probe.files)  # rdjson may leave out an empty list
     value = _figure(data["value"]) if "value" in data else None
     listed = _field(data, _LISTS, list)
     if listed is None and value is None and not _field(data, _PATHS, str):
         raise ValueError("the object has neither `findings` nor `value`")
     hits = list(_hits(data if listed is not None or value is None else [], probe))
     unmeasured = [probe.path(str(path)) for path in _field(data, ("unmeasured",), list) or []]
-    return Reading(_located(hits, probe), probe.files, unmeasured, value)
+    return replace(_located(hits, probe), unmeasured=unmeasured, value=value)
 
 
 def sarif(text: str, probe: Probe) -> Reading:
@@ -75,21 +124,7 @@ def sarif(text: str, probe: Probe) -> Reading:
         raise ValueError(f"a part is missing or misshapen: {error}") from None
     if driver.get("name"):
         probe.name, probe.version = driver["name"], driver.get("version") or driver.get("semanticVersion", "")
-    return Reading(_located(hits, probe), probe.files)
-
-
-def _line(line: str, probe: Probe) -> Hit | None:
-    # A name may hold colons and spaces, so the file system says where it ends.
-    if quoted := re.match(r'"((?:\\.|[^"\\])+)"', line):  # as git writes unusual names
-        name = quoted[1].encode().decode("unicode_escape", "replace").encode("latin-1", "replace")
-        line = os.fsdecode(name) + line[quoted.end() :]
-    line = line.lstrip()
-    for end in re.finditer(r"[:(\t]|\s*$", line[:1000]):
-        path = probe.path(line[: end.start()])
-        if _exists(path, probe) and (place := _PLACE.fullmatch(line[end.start() :].replace("\r", " "))):
-            message, rule = place[3].strip()[:500], _LEADING_RULE.match(place[3])
-            return Hit(path, int(place[1] or place[2] or 0) or None, rule[1] if rule else "command", message)
-    return None
+    return _located(hits, probe)
 
 
 def _hits(data: Any, probe: Probe, within: str | None = None) -> Iterator[Hit]:
@@ -97,7 +132,7 @@ def _hits(data: Any, probe: Probe, within: str | None = None) -> Iterator[Hit]:
         for item in data:
             yield from _hits(item, probe, within)
     elif isinstance(data, str):
-        yield _line(data, probe) or Hit(None, None, "command", data)
+        yield text_lines.one_line(data, probe) or Hit(None, None, "command", data)
     elif not isinstance(data, dict):
         raise ValueError(f"{json.dumps(data)} is not a finding")
     else:
@@ -105,13 +140,38 @@ def _hits(data: Any, probe: Probe, within: str | None = None) -> Iterator[Hit]:
         if (inner := _field(data, _LISTS, list)) is not None:
             yield from _hits(inner, probe, path)
             return
-        line, rule = str(_field(data, _LINES, int, str)), _field(data, _RULES, str, int)
-        message = _field(data, _MESSAGES, str)
+        line, message = _line(data) if path else None, _field(data, _MESSAGES, str)
+        rule = _field(data, _RULES, str, int) or _at(data, "code.value")
         if not (path or message or rule):
             raise ValueError(f"{json.dumps(data)[:200]} has no `path`, `rule` or `message`")
-        weight = _figure(data.get("weight") or 1)
-        number = int(line) or None if path and line.isdecimal() else None
-        yield Hit(probe.path(path) if path else None, number, str(rule or "command"), message or "", weight)
+        if not (line or message or rule) and (key := _unknown_list(data)):
+            raise ValueError(
+                f"{path} has a list named `{key}`; if those are its findings, name it `findings`"
+            )
+        weight, column = _figure(data.get("weight") or 1), _field(data, ("column", "col", "location"), int)
+        place = probe.path(path) if path else None
+        yield Hit(place, line, str(rule or "command"), message or "", weight, column or 0)
+
+
+def _line(record: dict[str, Any]) -> int | None:
+    given = _field(record, _LINES, int, str)
+    if str(given).isdecimal():
+        return int(given) or None
+    nested = next((line for path in _NESTED_LINES if isinstance(line := _at(record, path), int)), -1)
+    from_zero = any(_at(record, sign) is not None for sign in _FROM_ZERO)
+    return max(nested + from_zero, 0) or None
+
+
+def _at(value: Any, path: str) -> Any:
+    for key in path.split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _unknown_list(record: dict[str, Any]) -> str | None:
+    """The key of a list of objects. To count a file that has one as one finding would lose the rest."""
+    lists = (key for key, value in record.items() if isinstance(value, list))
+    return next((key for key in lists if any(isinstance(item, dict) for item in record[key])), None)
 
 
 def _field(record: dict[str, Any], names: tuple[str, ...], *kinds: type) -> Any:
@@ -150,20 +210,20 @@ def _results(run: dict[str, Any], probe: Probe) -> Iterator[Hit]:
             probe.path(unquote(urlsplit(whole).path if whole.startswith("file:") else whole)) if uri else None
         )
         rule = result.get("ruleId") or result.get("rule", {}).get("id") or "command"
-        line = max(int(place.get("region", {}).get("startLine", 0)), 0)
-        yield Hit(path, line or None, str(rule), str(result.get("message", {}).get("text", "")))
+        line, column = (int(place.get("region", {}).get(key, 0)) for key in ("startLine", "startColumn"))
+        message = str(result.get("message", {}).get("text", ""))
+        yield Hit(path, max(line, 0) or None, str(rule), message, column=column)
 
 
-def _located(hits: list[Hit], probe: Probe) -> list[Hit]:
-    """Paths from another folder would all fall outside the scope, which would look like a clean result."""
+def _located(hits: list[Hit], probe: Probe) -> Reading:
+    """Paths from another folder would fall outside the scope, which would look like a clean result."""
     paths = dict.fromkeys(hit.path for hit in hits if hit.path)
-    if paths and not any(_exists(path, probe) for path in paths):
+    if paths and not any(map(probe.is_file, paths)):
         raise ValueError(f"it names no file of this repository, but {next(iter(paths))}")
-    return hits
-
-
-def _exists(path: str, probe: Probe) -> bool:
-    return not path.startswith("/") and os.path.isfile(f"{probe.tree}/{path}")  # noqa: PTH113 - never raises
+    # A file that exists elsewhere, such as a library's, is plainly out of scope.
+    absent = {path for path in paths if not os.path.isfile(probe.tree / path)}  # noqa: PTH113 - never raises
+    lost = [f"{hit.path}:{hit.line}" if hit.line else str(hit.path) for hit in hits if hit.path in absent]
+    return Reading(hits, probe.files, unplaced=lost)
 
 
 def _figure(given: object) -> Number:

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from setpoint.errors import SetpointError
 from setpoint.model.loop import Loop
-from setpoint.model.measurement import Measurement
+from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.sensor_options import Sample, options_of
-from setpoint.sensors.adapter import Adapter, Broken, Hit, NoFiles, Reading
+from setpoint.sensors.adapter import Adapter, Broken, Hit, NoFiles, Reading, by_place, place_of
 from setpoint.sensors.identity import GAP, identify
 from setpoint.sensors.probe import Probe
 from setpoint.sensors.replica import replica
@@ -36,11 +36,12 @@ def _measure(adapter: Adapter, loop: Loop, tree: Path) -> Measurement:
         try:
             probe.files = _files(loop, tree, partial)
             reading = _read(adapter, probe, partial)
-            return _measurement(reading, probe)
+            measured = _measurement(reading, probe, adapter.traits(loop).any_order)
         except SetpointError as error:
-            return _broken(error, _tool(probe))
+            measured = _broken(error, _tool(probe))
         except OSError as error:
-            return _broken(Broken(str(error), "check the path and its permissions"), _tool(probe))
+            measured = _broken(Broken(str(error), "check the path and its permissions"), _tool(probe))
+        return replace(measured, cost=probe.cost)
 
 
 def _files(loop: Loop, tree: Path, partial: bool) -> list[str]:
@@ -67,6 +68,7 @@ def _read(adapter: Adapter, probe: Probe, partial: bool) -> Reading:
                 f"correct `scope.{key}` or `scope.exclude` in {probe.loop.config_path}",
             )
         reading = adapter.read(probe)
+        reading = replace(reading, unmeasured={*reading.unmeasured, *_mostly_unparsed(reading, probe)})
     except NoFiles:
         if partial:
             return Reading([], [])
@@ -84,7 +86,14 @@ def _read(adapter: Adapter, probe: Probe, partial: bool) -> Reading:
     return reading
 
 
-def _measurement(reading: Reading, probe: Probe) -> Measurement:
+def _mostly_unparsed(reading: Reading, probe: Probe) -> list[str]:
+    """The files in which the parser recovered too little to say that they hold no finding."""
+    silent = set(_among(reading.unparsed, probe.files)).difference(hit.path for hit in reading.hits)
+    lost = {path: sum(stretch.size for stretch in reading.unparsed[path]) for path in silent}
+    return [path for path, size in lost.items() if 2 * size > (probe.tree / path).stat().st_size]
+
+
+def _measurement(reading: Reading, probe: Probe, any_order: bool) -> Measurement:
     loop, value = probe.loop, reading.value
     wanted = set(probe.files if loop.only is None else _among(loop.only, probe.files))
     unmeasured = _among(reading.unmeasured, wanted)
@@ -92,27 +101,46 @@ def _measurement(reading: Reading, probe: Probe) -> Measurement:
     hits = [hit for hit in reading.hits if hit.path in counted]
     if value is not None and not reading.hits and not loop.set_point.is_reached(value):
         hits = [Hit(None, None, GAP, f"The value is {figure(value)}; the set point is {loop.set_point}.")]
-    findings = identify(hits, probe.tree)
-    return Measurement.of(loop, findings, value=value, unmeasured=unmeasured, tool=_tool(probe))
+    findings = _identified_by_place(hits, probe.tree) if any_order else identify(hits, probe.tree)
+    ignored = identify(by_place(hit for hit in reading.ignored or () if hit.path in counted), probe.tree)
+    return replace(
+        Measurement.of(loop, findings, value=value, unmeasured=unmeasured, tool=_tool(probe)),
+        ignored=None if reading.ignored is None else len(ignored),
+        ignored_findings=ignored,
+        partly_read={
+            path: len({line for stretch in stretches for line in stretch.lines})
+            for path, stretches in sorted(reading.unparsed.items())
+            if path in wanted
+        },
+        unplaced=sorted(reading.unplaced),
+    )
+
+
+def _identified_by_place(hits: list[Hit], tree: Path) -> list[Finding]:
+    """The findings in the tool's order, with ids that do not depend on it."""
+    order = sorted(range(len(hits)), key=lambda index: place_of(hits[index]))
+    by_index = dict(zip(order, identify([hits[index] for index in order], tree), strict=True))
+    return [by_index[index] for index in range(len(hits))]
 
 
 def _confirmed(zero: Measurement, sample: Sample, adapter: Adapter, loop: Loop, tree: Path) -> Measurement:
-    path = os.path.normpath(sample.path)
+    path, cost = os.path.normpath(sample.path), zero.cost
     try:
         if not loop.counted([path]):
             raise Broken(f"the sample {path} is out of scope", "correct `sensor.with.sample.path`")
         with replica(tree, {path: sample.text.encode()}) as copy:
             trial = _measure(adapter, replace(loop, only=(path,)), copy)
+        cost += trial.cost
         if trial.status == "broken":
-            return replace(trial, reason=f"on the known-bad sample, {trial.reason}")
+            return replace(trial, reason=f"on the known-bad sample, {trial.reason}", cost=cost)
         if not trial.findings:
             raise Broken(
                 f"the sensor found nothing, not even in the known-bad sample {path}",
                 "mend the sensor's rules or config, or `sensor.with.sample` if it is out of date",
             )
     except SetpointError as error:
-        return _broken(error, zero.tool)
-    return zero
+        return replace(_broken(error, zero.tool), cost=cost)
+    return replace(zero, cost=cost)
 
 
 def _among(paths: Iterable[str], allowed: Iterable[str]) -> list[str]:

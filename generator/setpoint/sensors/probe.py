@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import msgspec
 
+from setpoint.model.cost import Cost
 from setpoint.model.loop import Command, Loop, Texts
 from setpoint.sensors.adapter import Broken, NoFiles
 from setpoint.system.git import Repo
@@ -18,6 +19,7 @@ T = TypeVar("T")
 
 # Launchers such as npx join their arguments into one, which Linux limits to 128 KiB.
 _BATCH_BYTES = 100_000
+_OUTPUT_CAP_MB = 256  # a report has some hundred bytes for each finding
 _CHUNK = 1 << 16
 _VERSION = re.compile(r"(?<!go)(?<![\d.])\d+\.\d+[\w.+-]*|\(devel\)")  # not the Go that built it
 
@@ -34,6 +36,7 @@ class Probe:
         self.cwd = (tree / self.command.cwd).resolve()
         self.name: str = loop.sensor.kind
         self.version = ""
+        self.cost = Cost()
         self.env = {"NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1"}
         self._deadline = time.monotonic() + loop.sensor.timeout_minutes * 60
         self._paths: dict[str, str] = {}
@@ -66,8 +69,13 @@ class Probe:
             self._paths[reported] = whole.removeprefix(root)
         return self._paths[reported]
 
+    def is_file(self, path: str) -> bool:
+        return not path.startswith("/") and os.path.isfile(f"{self.tree}/{path}")  # noqa: PTH113 - never raises
+
     def word(self, path: str) -> str:
         """A path as an argument for the tool, which cannot be mistaken for a flag."""
+        if path.startswith("/"):
+            return path
         return "./" + (path if self.cwd == self.tree else os.path.relpath(self.tree / path, self.cwd))
 
     def batches(self, paths: Sequence[str], most: int = _BATCH_BYTES) -> Iterator[list[str]]:
@@ -108,10 +116,15 @@ class Probe:
             raise Broken(f"the folder {command.cwd} does not exist", "correct `sensor.run.cwd`")
         done = run_command(
             command, self.loop, self.tree, self.seconds_left / 60,
-            args=args, env=self.env,
+            args=args, env=self.env, cap_mb=_OUTPUT_CAP_MB,
         )  # fmt: skip
         if done.timed_out:
             raise self.out_of_time()
+        if done.too_much_output:
+            raise Broken(
+                f"the {self.name} sensor {done.too_much_output}",
+                "make it print only its findings, select fewer rules, or narrow `scope.measure`",
+            )
         if done.code in (126, 127) and done.code not in (codes or ()):
             help = "install it in `setup`, or say in `sensor.run` how to start it"
             if self.tree != self.loop.root.resolve() and not self.loop.setup:
@@ -143,6 +156,10 @@ class Probe:
             f"{self.name} {what or f'failed with exit code {done.code}'}" + (f":\n{said}" if said else ""),
             help or "mend what it reports, in the tool's config or under `sensor` in loop.yml",
         )
+
+    @property
+    def is_overdue(self) -> bool:
+        return time.monotonic() > self._deadline
 
     @property
     def seconds_left(self) -> float:

@@ -1,4 +1,4 @@
-"""The one module that runs other programs: with a time limit, without stray secrets, leaving no children."""
+"""The one module that runs other programs: within limits, without stray secrets, leaving no children."""
 
 import os
 import signal
@@ -26,6 +26,12 @@ _WITHHELD = (
 _AS_ON_A_RUNNER = {"CI": "true", "GITHUB_ACTIONS": "true"}
 _PROJECT_BINS = (".venv/bin", "node_modules/.bin")
 
+OUTPUT_CAP_MB = 64
+_MB = 1_000_000
+_TAIL_BYTES = 20_000
+_WATCH_SECONDS = 0.02  # `yes` writes some tens of megabytes in that time
+_ASK_SECONDS = 0.25
+
 
 @dataclass(frozen=True)
 class Finished:
@@ -33,6 +39,14 @@ class Finished:
     stdout: bytes
     stderr: bytes
     timed_out: bool = False
+    passed_cap_mb: int | None = None
+    """The cap on its output, if it printed more. Then it counts as killed, and only the end is kept."""
+
+    @property
+    def too_much_output(self) -> str:
+        """Why it was stopped, if for that."""
+        cap = self.passed_cap_mb
+        return f"printed more than the cap of {cap} MB of output, and was stopped" if cap else ""
 
     @property
     def ok(self) -> bool:
@@ -48,8 +62,11 @@ class Finished:
 
     def tail(self, lines: int = 20) -> str:
         """The end of what the program said, for an error message."""
-        said = (self.stdout[-20_000:] + b"\n" + self.stderr[-20_000:]).decode(errors="replace")
-        return "\n".join([line[:400] for line in said.splitlines() if line.strip()][-lines:])
+        said = (self.stdout[-_TAIL_BYTES:] + b"\n" + self.stderr[-_TAIL_BYTES:]).decode(errors="replace")
+        last = [line[:400] for line in said.splitlines() if line.strip()]
+        if self.too_much_output:
+            last = [*last[-3:], f"It {self.too_much_output}."]
+        return "\n".join(last[-lines:])
 
 
 def run(
@@ -59,12 +76,12 @@ def run(
     minutes: float,
     *,
     stdin: bytes = b"",
-    stdout_to: Path | None = None,
+    cap_mb: int = OUTPUT_CAP_MB,
     stop_when: Callable[[bytes], bool] | None = None,
 ) -> Finished:
-    """Run a program to its end or its time limit. One that cannot start gives 127, as in a shell.
+    """Run a program to its end, its time limit or its cap on output. One that cannot start gives 127.
 
-    `stdout_to` takes output too large to hold. `stop_when` sees the output so far and may end the run early.
+    `stop_when` is given standard output as it comes, piece by piece, and may end the run early.
     Streams are files, not pipes, so that a child which outlives the program cannot block the reading.
     """
     import psutil
@@ -72,8 +89,6 @@ def run(
     mark, older = f"SETPOINT_RUN_{os.urandom(16).hex()}", set(psutil.pids())
     with ExitStack() as stack:
         given, out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
-        if stdout_to:
-            out = stack.enter_context(stdout_to.open("w+b"))
         given.write(stdin)
         given.seek(0)
         try:
@@ -88,11 +103,17 @@ def run(
             )
         except OSError as error:
             return Finished(127, b"", f"{error.filename or argv[0]}: {error.strerror}".encode())
+
+        def is_over_cap() -> bool:
+            return _size(out) + _size(err) > cap_mb * _MB
+
         try:
-            timed_out = _wait(child, minutes, lambda: bool(stop_when and stop_when(_contents(out))))
+            timed_out = _wait(child, minutes, is_over_cap, _reader(out, stop_when))
         finally:
             _end(child, mark, older)
-        return Finished(child.returncode, b"" if stdout_to else _contents(out), _contents(err), timed_out)
+        if is_over_cap():
+            return Finished(-signal.SIGKILL, _last_lines(out), _last_lines(err), passed_cap_mb=cap_mb)
+        return Finished(child.returncode, _read(out, 0, _size(out)), _read(err, 0, _size(err)), timed_out)
 
 
 def run_command(
@@ -103,14 +124,14 @@ def run_command(
     *,
     args: Sequence[str] = (),
     stdin: bytes = b"",
-    stdout_to: Path | None = None,
+    cap_mb: int = OUTPUT_CAP_MB,
     env: Mapping[str, str] | None = None,
 ) -> Finished:
     """Run a command from `loop.yml` in a tree. `args` are appended as words; the shell never reads them."""
     line = command.run.rstrip() + (' "$@"' if args else "")
     variables = project_environment(loop, tree, command) | dict(env or {})
     argv = ["bash", "-e", "-o", "pipefail", "-c", line, "setpoint", *args]
-    return run(argv, tree / command.cwd, variables, minutes, stdin=stdin, stdout_to=stdout_to)
+    return run(argv, tree / command.cwd, variables, minutes, stdin=stdin, cap_mb=cap_mb)
 
 
 def project_environment(loop: Loop, tree: Path, command: Command | None = None) -> dict[str, str]:
@@ -138,30 +159,81 @@ def secret_values(loop: Loop) -> list[str]:
     return sorted({os.environ.get(name, "").strip() for name in names} - {""})
 
 
-def _contents(file: IO[bytes]) -> bytes:
+def _size(file: IO[bytes]) -> int:
+    return os.fstat(file.fileno()).st_size
+
+
+def _read(file: IO[bytes], start: int, length: int) -> bytes:
     # The child shares the file's position, so reading must not move it.
-    return os.pread(file.fileno(), os.fstat(file.fileno()).st_size, 0)
+    return os.pread(file.fileno(), length, start)
 
 
-def _wait(child: subprocess.Popen[bytes], minutes: float, should_stop: Callable[[], bool]) -> bool:
-    """Returns whether time ran out."""
-    deadline = time.monotonic() + minutes * 60
-    waiter = threading.Thread(
-        target=child.wait, daemon=True
-    )  # waiting with a timeout would poll, and wake late
-    waiter.start()
-    while (left := deadline - time.monotonic()) > 0:
-        waiter.join(min(left, 0.25))
-        if not waiter.is_alive() or should_stop():
+def _last_lines(file: IO[bytes]) -> bytes:
+    """Whole lines only, since half a secret would escape being redacted."""
+    start = max(_size(file) - _TAIL_BYTES, 0)
+    return b"\n".join(_read(file, start, _TAIL_BYTES).split(b"\n")[bool(start) : -1])
+
+
+def _reader(out: IO[bytes], stop_when: Callable[[bytes], bool] | None) -> Callable[[], bool]:
+    """A function that hands `stop_when` the next piece of output, if there is one, and gives its answer."""
+    position = 0
+
+    def ask() -> bool:
+        nonlocal position
+        if not stop_when or not (piece := _read(out, position, _MB)):
             return False
-    return True
+        position += len(piece)
+        return stop_when(piece)
+
+    return ask
+
+
+def _wait(
+    child: subprocess.Popen[bytes],
+    minutes: float,
+    is_over_cap: Callable[[], bool],
+    should_stop: Callable[[], bool],
+) -> bool:
+    """Returns whether time ran out."""
+    deadline, ended = time.monotonic() + minutes * 60, threading.Event()
+
+    def wait() -> None:  # waiting with a timeout would poll, and wake late
+        child.wait()
+        ended.set()
+
+    def watch() -> None:  # apart from `should_stop`, during which the disk would go on filling
+        while not ended.wait(_WATCH_SECONDS):
+            if is_over_cap():
+                _kill_group(child)
+
+    threading.Thread(target=wait, daemon=True).start()
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        pause = _ASK_SECONDS
+        while (left := deadline - time.monotonic()) > 0:
+            if ended.wait(min(left, pause)):
+                return False
+            asked = time.monotonic()
+            if should_stop():
+                return False
+            # An answer takes longer as the output grows. It never gets more than a tenth of the time.
+            pause = max(_ASK_SECONDS, 10 * (time.monotonic() - asked))
+        return True
+    finally:
+        ended.set()
+        watcher.join()
+
+
+def _kill_group(child: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
 
 
 def _end(child: subprocess.Popen[bytes], mark: str, older: set[int]) -> None:
     import psutil
 
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(child.pid, signal.SIGKILL)
+    _kill_group(child)
     child.wait()
     # A descendant that started its own session has left the group, but still carries the mark.
     for pid in set(psutil.pids()) - older:

@@ -1,10 +1,10 @@
 """Find where a patch adds something, as opposed to moving it or editing the line that had it."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from setpoint.verify.diff import FileDiff, Hunk, Version, squeezed
+from setpoint.verify.diff import FileDiff, Hunk, Version
 from setpoint.verify.source import source_of
 
 
@@ -20,16 +20,26 @@ def added_matches(
             line, at = line + text.count("\n", at, match.start()), match.start()
             lines = range(line, line + match[0].rstrip("\n").count("\n") + 1)
             if hunk := next(filter(None, map(hunk_at, lines)), None):
-                yield line, squeezed(version.line(line)), hunk
+                yield line, version.squeezed_line(line), hunk
 
-    gone = Counter((text, file, hunk) for file in files for _, text, hunk in touched(file.old, file.old_hunk))
+    # Each removed match waits twice: for its line to turn up elsewhere, and for an edit of its hunk.
+    gone = [(text, (file, hunk)) for file in files for _, text, hunk in touched(file.old, file.old_hunk)]
+    waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
+    for index, keys in enumerate(gone):
+        for key in keys:
+            waiting[key].append(index)
+    used: set[int] = set()
+
+    def is_excused(key: Hashable) -> bool:
+        while queue := waiting.get(key):
+            if (index := queue.popleft()) not in used:
+                used.add(index)
+                return True
+        return False
+
     for file in files:
         for line, text, hunk in touched(file.new, file.new_hunk):
-            moved = (old for old, left in gone.items() if left and old[0] == text)
-            edited = (old for old, left in gone.items() if left and old[1:] == (file, hunk))
-            if excuse := next(moved, None) or next(edited, None):
-                gone[excuse] -= 1
-            else:
+            if not is_excused(text) and not is_excused((file, hunk)):
                 yield file, line
 
 

@@ -1,14 +1,16 @@
 """Which findings a patch introduces, fixes and keeps: the one mechanism for verify and the dampener."""
 
+import math
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from setpoint.model.measurement import Finding
 from setpoint.model.value import Value
 from setpoint.system.git import Repo
-from setpoint.verify.diff import FileDiff, Hunk, Version, read_diff, squeezed
+from setpoint.verify.diff import FileDiff, Hunk, Version, read_diff
 from setpoint.verify.source import DEFINITION
 
 _FIRST_WORD = re.compile(r"\W*\w*")
@@ -61,14 +63,16 @@ def compare_across(
     # Nearly all findings lie on lines that the patch leaves alone, and are simply the same.
     same = {finding.id: finding for finding in after}
     kept, old = [], []
+    # What takes a look at a line or a hunk is worked out once for all the findings there.
+    is_rewritten, definitions = cache(_is_rewritten), cache(_in_new_definitions)
     for finding in before:
         file, twin = was.get(finding.path or ""), same.get(finding.id)
         if twin and _is_untouched(finding, twin, file):
             kept.append((finding, same.pop(finding.id)))
         else:
-            old.append(_before(finding, file))
+            old.append(_before(finding, file, is_rewritten))
     paired = {id(finding) for _, finding in kept}
-    new = [_after(finding, now.get(finding.path or "")) for finding in after if id(finding) not in paired]
+    new = [_after(each, now.get(each.path or ""), definitions) for each in after if id(each) not in paired]
     for key in _KEYS:
         for by_message in (True, False):  # messages hold numbers that change, so they only break ties
             old, new = _pair(old, new, key, by_message, kept)
@@ -108,34 +112,43 @@ def _pair(
     return [seen for index, seen in enumerate(old) if index not in taken], left
 
 
-def _before(finding: Finding, file: FileDiff | None) -> _Seen:
+def _before(
+    finding: Finding, file: FileDiff | None, is_rewritten: Callable[[FileDiff, Hunk, int], bool]
+) -> _Seen:
     if not file or not finding.line:
         return _Seen(finding, file.path if file else finding.path, finding.line)
     hunk = file.old_hunk(finding.line)
-    text = None if hunk and _is_rewritten(file, hunk, finding.line) else squeezed(file.old.line(finding.line))
+    text = None if hunk and is_rewritten(file, hunk, finding.line) else file.old.squeezed_line(finding.line)
     return _Seen(finding, file.path, file.follow(finding.line), text, hunk, file.old_hunk(finding.line, 1))
 
 
-def _after(finding: Finding, file: FileDiff | None) -> _Seen:
+def _after(
+    finding: Finding, file: FileDiff | None, in_new_definitions: Callable[[FileDiff, Hunk], set[int]]
+) -> _Seen:
     if not file or not finding.line:
         return _Seen(finding, finding.path, finding.line)
-    hunk, text = file.new_hunk(finding.line), squeezed(file.new.line(finding.line))
-    nearby = (
-        None if hunk and _is_in_new_definition(file, hunk, finding.line) else file.new_hunk(finding.line, 1)
-    )
+    hunk, text = file.new_hunk(finding.line), file.new.squeezed_line(finding.line)
+    is_fresh = hunk and finding.line in in_new_definitions(file, hunk)
+    nearby = None if is_fresh else file.new_hunk(finding.line, 1)
     return _Seen(finding, file.path, None if hunk else finding.line, text, hunk, nearby)
 
 
-def _is_in_new_definition(file: FileDiff, hunk: Hunk, number: int) -> bool:
-    """Whether a line lies in a function that the hunk adds, and so is no edit of an old line."""
+def _in_new_definitions(file: FileDiff, hunk: Hunk) -> set[int]:
+    """The lines that lie in a function that the hunk adds, and so are no edit of an old line."""
 
-    def heads(version: Version, numbers: range) -> Iterator[str]:
-        return (line for line in map(version.line, numbers) if DEFINITION.match(line[:200]))
+    def is_head(version: Version, number: int) -> bool:
+        return bool(DEFINITION.match(version.line(number)[:200]))
 
-    if not hunk.old or any(heads(file.old, hunk.old)):
-        return False
-    depth = _indent(file.new.line(number))
-    return any(_indent(head) < depth for head in heads(file.new, range(hunk.new.start, number)))
+    if not hunk.old or any(is_head(file.old, number) for number in hunk.old):
+        return set()
+    inside, shallowest = set(), math.inf
+    for number in hunk.new:
+        depth = _indent(file.new.line(number))
+        if depth > shallowest:
+            inside.add(number)
+        elif is_head(file.new, number):
+            shallowest = depth
+    return inside
 
 
 def _indent(line: str) -> int:
@@ -147,11 +160,9 @@ def _is_rewritten(file: FileDiff, hunk: Hunk, number: int) -> bool:
 
     Many findings share one text, such as `except Exception:`.
     """
-    if len(hunk.old) > 2:
+    if len(hunk.old) > 2 or len(hunk.new) > 4:
         return False
-    was = file.old.line(number)
-    successors = [file.new.line(each) for each in hunk.new]
-    if squeezed(was) in map(squeezed, successors):
+    if file.old.squeezed_line(number) in map(file.new.squeezed_line, hunk.new):
         return False
-    opening = _FIRST_WORD.findall(was)[0]
-    return any(_FIRST_WORD.findall(line)[0] == opening for line in successors) and len(hunk.new) <= 4
+    opening = _FIRST_WORD.findall(file.old.line(number))[0]
+    return any(_FIRST_WORD.findall(file.new.line(each))[0] == opening for each in hunk.new)

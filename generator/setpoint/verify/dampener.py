@@ -18,7 +18,7 @@ from setpoint.model.value import Value
 from setpoint.system import workspace
 from setpoint.system.git import Repo
 from setpoint.system.scratch import check_out, loop_at, scratch_folder, scratch_tree
-from setpoint.text.words import some
+from setpoint.text.words import count, some
 from setpoint.verify.calibration import Calibration
 from setpoint.verify.comparison import compare_across
 from setpoint.verify.diff import FileDiff, Version, read_diff
@@ -190,9 +190,20 @@ def _compared(
         for file in files
         if file.old is not file.new and file.path in after.unmeasured
     }
+    patchy = [path for path in after.partly_measured if path in edited and edited[path].hunks]
+    ignored = [
+        finding
+        for finding in after.ignored_findings
+        if finding.path in edited and edited[finding.path].new_hunk(finding.line or 0)
+    ]
+    omissions = {
+        f"The sensor could not read {some(list(blind.values()))}.": blind,
+        f"The sensor could parse only a part of {some(patchy)}.": patchy,
+        f"The tool's config ignores {count(len(ignored), 'finding')} on the changed lines.": ignored,
+    }
     return replace(
         result,
         introduced=list(filter(is_blamed, comparison.introduced)),
         fixed=sum(finding.path not in blind for finding in comparison.fixed),
-        notes=[f"The sensor could not read {some(list(blind.values()))}."] if blind else list(result.notes),
+        notes=[note for note, applies in omissions.items() if applies] or list(result.notes),
     )

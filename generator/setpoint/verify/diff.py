@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -57,6 +58,16 @@ class Version:
 
     def line(self, number: int) -> str:
         return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
+
+    def squeezed_line(self, number: int) -> str:
+        """Worked out once and interned: each of a long line's many findings asks for it, and compares it."""
+        if number not in self._squeezed:
+            self._squeezed[number] = sys.intern(squeezed(self.line(number)))
+        return self._squeezed[number]
+
+    @cached_property
+    def _squeezed(self) -> dict[int, str]:
+        return {}
 
     def number_at(self, offset: int) -> int:
         """The line on which an offset into `text` lies."""

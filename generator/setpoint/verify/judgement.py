@@ -61,10 +61,11 @@ def judge(
         verdict,
         before=start.value,
         after=after.value,
-        notes=(*verdict.notes, *_limits(change.loop)),
+        notes=(*verdict.notes, *_limits(change.loop), *_omissions(after)),
         fixed=tuple(finding.id for finding in whole.fixed),
         remaining={old.id: new.id for old, new in (*whole.kept, *comparison.kept) if old.id in targets},
         tool=after.tool,
+        uncounted=after.uncounted,
     )
 
 
@@ -112,6 +113,10 @@ def _verdict(change: Change, found: Objections) -> Verdict:
 def _common(findings: Iterable[Finding], others: Iterable[Finding]) -> list[Finding]:
     ids = {finding.id for finding in others}
     return [finding for finding in findings if finding.id in ids]
+
+
+def _omissions(measured: Measurement) -> list[str]:
+    return [f"Not in the value: {part}." for part in measured.uncounted.parts()]
 
 
 def _limits(loop: Loop) -> list[str]:

@@ -1,8 +1,11 @@
 """Suppression markers: how each tool spells them, what they silence and how far they reach."""
 
 import re
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from setpoint.verify.diff import Version
@@ -145,18 +148,23 @@ class Marker(NamedTuple):
         return not self.codes or (bool(other.codes) and narrower)
 
 
+@lru_cache(maxsize=256)
 def markers_in(version: Version) -> list[Marker]:
     source = source_of(version)
     found = sorted(dict(reversed(list(_scan(source, is_prose=version.path.endswith(_PROSE))))).items())
-    ends = [marker for _, marker in found if marker.reach == END]
+    ends = defaultdict(list)
+    for _, marker in found:
+        if marker.reach == END:
+            ends[marker.tool].append(marker.line)
     last = len(version.lines)
 
     def covered(marker: Marker) -> range:
         if marker.reach == FILE:
             return range(1, last + 1)
         if marker.reach == BLOCK:
-            closing = (end.line for end in ends if end.tool == marker.tool and end.line > marker.line)
-            return range(marker.line, next(closing, last) + 1)
+            closing = ends[marker.tool]
+            index = bisect_right(closing, marker.line)
+            return range(marker.line, (closing[index] if index < len(closing) else last) + 1)
         return marker.covers
 
     return [marker._replace(covers=covered(marker)) for _, marker in found if marker.reach != END]

@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from setpoint import agents
+from setpoint.model.cost import Cost
 from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Agent
 from setpoint.sensors import formats
@@ -22,6 +23,7 @@ def traits(loop: Loop) -> Traits:
         tradeoff="Can judge what no linter can, but is not repeatable: each measurement costs money, and two "
         "of the same code may differ.",
         repeatable=False,
+        any_order=True,
     )
 
 
@@ -32,6 +34,7 @@ def read(probe: Probe) -> Reading:
     hurried = replace(loop, actuator=replace(loop.actuator, timeout_minutes=loop.sensor.timeout_minutes))
     with replica(probe.tree, {}) as copy:
         reply = agents.ask(hurried, copy, prompt)
+    probe.cost = Cost.of(reply)
     probe.version = f"({reply.tool})" if reply.tool else ""
     if reply.fault:
         raise (
@@ -50,4 +53,4 @@ def read(probe: Probe) -> Reading:
         ) from None
     # The agent's own names for rules would differ from run to run, and with them the ids.
     hits = [replace(hit, rule="agent", weight=1) for hit in reading.hits if hit.path]
-    return Reading(hits, probe.files, reading.unmeasured)
+    return Reading(hits, probe.files, reading.unmeasured, unplaced=reading.unplaced)

@@ -3,9 +3,11 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 
-import msgspec
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
@@ -18,33 +20,30 @@ from setpoint.sensors.adapter import (
     NoFiles,
     Reading,
     Traits,
+    Unparsed,
     by_place,
     described,
     instrument,
     options,
+    quoted,
 )
 from setpoint.sensors.probe import Probe
+from setpoint.system.process import Finished
 
 _TRACE = re.compile(
     r"(?m)^sg: entity\|file\|(.+): (?:language=(\w+),appliedRuleCount=[1-9]|skipped=(?!empty))"
 )
 _INLINE = "setpoint-"
+_UNPARSED = {"kind": "ERROR", "not": {"inside": {"kind": "ERROR", "stopBy": "end"}}}
+_HAS_SARIF = (0, 40)
 
 
-class Position(msgspec.Struct):
-    line: int
-
-
-class Range(msgspec.Struct):
-    start: Position
-
-
-class Match(msgspec.Struct, rename="camel"):
+class Match(NamedTuple):
     file: str
-    range: Range
-    lines: str
-    rule_id: str
-    message: str = ""
+    lines: range
+    size: int
+    rule: str
+    message: str
 
 
 def traits(loop: Loop) -> Traits:
@@ -75,10 +74,12 @@ def read(probe: Probe) -> Reading:
             "no ast-grep rule applies to any file in scope", "check the rules' language against `scope`"
         )
     parsed = [path for path, language in languages.items() if language]
-    errors, _ = _scan(probe, _inline({"kind": "ERROR"}, filter(None, set(languages.values()))), parsed)
-    unmeasured = {probe.path(error.file) for error in errors} | set(languages).difference(parsed)
-    hits = [hit for match in matches if (hit := _hit(probe, match)).rule in (given.select or [hit.rule])]
-    return Reading(by_place(hits), languages, unmeasured)
+    errors, _ = _scan(probe, _inline(_UNPARSED, filter(None, set(languages.values()))), parsed)
+    unparsed: dict[str, list[Unparsed]] = {}
+    for error in errors:
+        unparsed.setdefault(probe.path(error.file), []).append(Unparsed(error.lines, error.size))
+    hits = [hit for hit in _hits(probe, matches) if hit.rule in (given.select or [hit.rule])]
+    return Reading(by_place(hits), languages, set(languages).difference(parsed), unparsed=unparsed)
 
 
 def _rule_flags(probe: Probe, given: AstGrep) -> list[list[str]]:
@@ -108,9 +109,15 @@ def _inline(rule: object, languages: Iterable[str]) -> list[str]:
 def _scan(probe: Probe, flags: list[str], files: list[str]) -> tuple[list[Match], dict[str, str]]:
     """The matches, and the language of each file that a rule applied to: empty if it could not be read."""
     matches, languages = [], dict[str, str]()
+    # Its JSON repeats the whole line with each match, which comes to gigabytes for a minified file.
+    has_sarif = tuple(map(int, re.findall(r"\d+", probe.version))) >= _HAS_SARIF
+    format, read = ("--format=sarif", _from_sarif) if has_sarif else ("--json=stream", _from_json)
     for batch in probe.batches(files):
-        done = probe.run("scan", *flags, "--json=stream", "--inspect=entity", *batch, codes=[0, 1])
-        found = probe.decode_lines(done, Match)
+        done = probe.run("scan", *flags, format, "--inspect=entity", *batch, codes=[0, 1])
+        try:
+            found = list(read(probe, done))
+        except (LookupError, TypeError):
+            raise probe.failed(done, "gave no report that can be read") from None
         if "No ast-grep project configuration" in done.err:
             raise Broken(
                 "ast-grep has nothing to look for: the project has no sgconfig.yml",
@@ -118,15 +125,36 @@ def _scan(probe: Probe, flags: list[str], files: list[str]) -> tuple[list[Match]
             )
         if "summary|file" not in done.err and not found:
             raise probe.failed(done)
-        matches += [match for match in found if match.rule_id != "unused-suppression"]
+        matches += [match for match in found if match.rule != "unused-suppression"]
         languages |= {probe.path(path): language for path, language in _TRACE.findall(done.err)}
     return matches, languages
 
 
-def _hit(probe: Probe, match: Match) -> Hit:
-    rule = "ast-grep" if match.rule_id.startswith(_INLINE) else match.rule_id
-    message = match.message or match.lines.strip().partition("\n")[0].strip()[:200]
-    return Hit(probe.path(match.file), match.range.start.line + 1, rule, message)
+def _from_sarif(probe: Probe, done: Finished) -> Iterator[Match]:
+    for run in probe.decode(done, dict[str, Any])["runs"] if done.stdout.strip() else ():
+        for result in run.get("results", ()):
+            place = result["locations"][0]["physicalLocation"]
+            file, region = unquote(place["artifactLocation"]["uri"]), place["region"]
+            lines = range(region["startLine"], region["endLine"] + 1)
+            yield Match(file, lines, region["byteLength"], result["ruleId"], result["message"]["text"])
+
+
+def _from_json(probe: Probe, done: Finished) -> Iterator[Match]:
+    for found in probe.decode_lines(done, dict[str, Any]):
+        start, end, offsets = (found["range"][key] for key in ("start", "end", "byteOffset"))
+        lines, size = range(start["line"] + 1, end["line"] + 2), offsets["end"] - offsets["start"]
+        yield Match(found["file"], lines, size, found["ruleId"], found.get("message", ""))
+
+
+def _hits(probe: Probe, matches: list[Match]) -> Iterator[Hit]:
+    @cache
+    def lines_of(path: str) -> list[str]:
+        return list(map(quoted, probe.contents(path).decode("utf-8-sig", "replace").split("\n")))
+
+    for match in matches:
+        path, line = probe.path(match.file), match.lines.start
+        rule = "ast-grep" if match.rule.startswith(_INLINE) else match.rule
+        yield Hit(path, line, rule, match.message or lines_of(path)[line - 1])
 
 
 def _own_rule_folders(loop: Loop) -> Texts:

@@ -11,15 +11,25 @@ from setpoint.sensors.adapter import Reading, Traits, named_files, options
 from setpoint.sensors.probe import Probe
 from setpoint.system.process import Finished
 
-_READERS = {"lines": formats.lines, "json": formats.records, "sarif": formats.sarif, "number": formats.number}
+_READERS = {
+    "lines": formats.lines,
+    "json": formats.records,
+    "sarif": formats.sarif,
+    "checkstyle": formats.checkstyle,
+    "number": formats.number,
+}
 _SHAPES = {
     "lines": "`path:line: message` for each finding",
     "json": 'a list like `[{"path": "a.py", "line": 1, "rule": "x", "message": "..."}]`',
     "sarif": "a SARIF 2.1 log",
+    "checkstyle": "a Checkstyle XML report",
     "number": "one number",
 }
-_SEARCHES = re.compile(r"\b([ef]?grep|rg|ag|ack)\b")
-_CRASHED = re.compile(r"(?m)^Traceback \(most recent call last\)|^\s+at .+:\d+:\d+\)?$|^panic: |panicked at")
+_SEARCHES = re.compile(r"\b([ef]?grep|rg|ag|ack|ast-grep|sg)\b")
+_STREAMS = re.compile(r"--json=stream|json-?l(ines)?\b")  # an object a line, so nothing when all is well
+_CRASHED = re.compile(
+    r"(?m)^Traceback \(most recent call last\)|^[ \t]+at .+:\d+:\d+\)?$|^panic: |panicked at"
+)
 _COMPLAINED = re.compile(r"(?im)not found$|no such file|permission denied|^(\S+: )?(fatal|error)\b")
 _RUNNERS = {
     "make": ("Makefile", "makefile", "GNUmakefile", "*.mk"),
@@ -44,6 +54,7 @@ def traits(loop: Loop) -> Traits:
         tradeoff="Measures anything that a program can print, but only the command knows which files it "
         "really read, so it must fail when it cannot measure.",
         executes_code=True,
+        any_order=True,
         instrument=(*runners, *map(literal, _scripts(loop, line))),
     )
 
@@ -69,6 +80,8 @@ def read(probe: Probe) -> Reading:
 
 
 def _parse(done: Finished, format: str, probe: Probe) -> Reading:
+    if format == "json" and not done.stdout.strip() and _STREAMS.search(probe.command.run):
+        return Reading([], probe.files)
     try:
         return _READERS[format](os.fsdecode(done.stdout) if format == "lines" else done.out, probe)
     except (ValueError, RecursionError) as error:

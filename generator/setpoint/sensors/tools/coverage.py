@@ -8,6 +8,7 @@ from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Coverage
 from setpoint.sensors import coverage_reports
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, instrument, options
+from setpoint.sensors.coverage_reports import Piece
 from setpoint.sensors.probe import Probe
 from setpoint.system.process import Finished
 from setpoint.text.words import count, some
@@ -44,16 +45,18 @@ def read(probe: Probe) -> Reading:
     except ValueError as error:
         raise Broken(f"the coverage report cannot be read: {error}", "mend `sensor.run`") from None
     covered = {path: reported[path] for path in probe.files if path in reported}
-    lines = [ran for file in covered.values() for ran in file.values()]
-    if not lines:
+    pieces = [(piece.size, ran) for file in covered.values() for piece, ran in file.items()]
+    if not pieces:
         raise Broken(
             f"the coverage report holds no line of the scope; it names {some(list(reported)) or 'no file'}",
             "set `scope.measure` to the code under test, and `sensor.run.cwd` to where those paths start",
         )
     # Tools leave out files that no test loaded, which flatters the figure.
     files = probe.sources(*{PurePosixPath(path).suffix or path for path in covered})
+    files = [path for path in files if not path.endswith("_test.go")]  # Go keeps tests beside the code
     hits = [_target(path, file) for path, file in covered.items() if not all(file.values())]
-    percent = math.floor(10_000 * sum(lines) / len(lines)) / 100  # never rounded up to the set point
+    run, total = sum(size for size, ran in pieces if ran), sum(size for size, _ in pieces)
+    percent = math.floor(10_000 * run / total) / 100  # never rounded up to the set point
     return Reading(hits, files, set(files).difference(covered), percent)
 
 
@@ -86,8 +89,9 @@ def _stamp(report: Path) -> int | None:
     return report.stat().st_ctime_ns if report.is_file() else None
 
 
-def _target(path: str, lines: dict[int, bool]) -> Hit:
-    runs = [list(numbers) for ran, numbers in groupby(sorted(lines), lines.__getitem__) if not ran]
-    spans = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
-    missed = sum(map(len, runs))
-    return Hit(path, None, "coverage", f"{count(missed, 'line')} not covered: {some(spans, 30)}", missed)
+def _target(path: str, pieces: dict[Piece, bool]) -> Hit:
+    runs = [list(run) for ran, run in groupby(sorted(pieces), pieces.__getitem__) if not ran]
+    spans = ["-".join(map(str, dict.fromkeys([run[0].first, run[-1].last]))) for run in runs]
+    missed = sum(piece.size for run in runs for piece in run)
+    amount = count(missed, "line" if runs[0][0].statements is None else "statement")
+    return Hit(path, None, "coverage", f"{amount} not covered: {some(spans, 30)}", missed)

@@ -30,6 +30,11 @@ class Message(msgspec.Struct, rename="camel"):
     rule_id: str | None = None
     line: int | None = None
     fatal: bool = False
+    suppressions: list[dict[str, str]] = []
+
+    @property
+    def is_in_baseline(self) -> bool:
+        return any(each.get("kind") == "file" for each in self.suppressions)
 
 
 class Result(msgspec.Struct, rename="camel"):
@@ -68,16 +73,25 @@ def read(probe: Probe) -> Reading:
         flags.append("--pass-on-unpruned-suppressions")
     # A bare severity switches a rule on and keeps the options that the config gives it.
     flags += [f"--rule={json.dumps({rule: 'error'})}" for rule in given.select]
-    hits, measured = [], set()
+    hits, ignored, measured = [], [], set()
     for done in _lint(probe, flags, files):
         for result in probe.decode(done, list[Result], report):
             path = probe.path(result.file_path)
             if not any(each.fatal or (each.rule_id is None and not each.line) for each in result.messages):
                 measured.add(path)
-            for each in sorted(result.messages + result.suppressed_messages * everything, key=_position):
-                if each.rule_id and (not given.select or each.rule_id in given.select):
-                    hits.append(Hit(path, each.line, each.rule_id, each.message))
-    return Reading(hits, files, set(files) - measured)
+            hits += _hits(path, result.messages + result.suppressed_messages * everything, given)
+            if not everything:
+                ignored += _hits(path, [m for m in result.suppressed_messages if m.is_in_baseline], given)
+    # A selected rule is on in every file. Which rules the config turns off for some, ESLint does not say.
+    return Reading(hits, files, set(files) - measured, ignored=ignored if ignored or given.select else None)
+
+
+def _hits(path: str, messages: list[Message], given: Linter) -> list[Hit]:
+    return [
+        Hit(path, each.line, each.rule_id, each.message)
+        for each in sorted(messages, key=_position)
+        if each.rule_id and (not given.select or each.rule_id in given.select)
+    ]
 
 
 def _lint(probe: Probe, flags: list[str], files: list[str]) -> Iterator[Finished]:

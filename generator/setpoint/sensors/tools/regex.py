@@ -1,17 +1,15 @@
 """A Python regular expression, over every text file in scope."""
 
 import re
-import signal
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Regex
 from setpoint.model.typed_yaml import decode_text
 from setpoint.sensors import literals
-from setpoint.sensors.adapter import UTF16_MARKS, Hit, Reading, Traits, is_binary, options
+from setpoint.sensors.adapter import UTF16_MARKS, Hit, Reading, Traits, is_binary, options, quoted
 from setpoint.sensors.probe import Probe
+from setpoint.system.time_limit import pattern_time_limit
 
 _NAMES_A_NEWLINE = re.compile(r"(?<!\\)(\\\\)*\\n")
 _CHARACTER_CLASS = re.compile(r"(?<!\\)\[(\\.|[^]\\])+\]")
@@ -36,7 +34,7 @@ def read(probe: Probe) -> Reading:
     search = _across_lines if spans_lines else _within_lines
     hits: list[Hit] = []
     unmeasured = []
-    with _time_limit(probe):
+    with pattern_time_limit(pattern.pattern) as start_clock:
         for path in probe.files:
             try:
                 data = probe.contents(path)
@@ -45,9 +43,12 @@ def read(probe: Probe) -> Reading:
                 continue
             if needles and not data.startswith(UTF16_MARKS) and not _may_match(data, needles, folded):
                 continue
+            if probe.is_overdue:
+                raise probe.out_of_time()
+            start_clock(path)
             if not is_binary(data):
                 found = search(pattern, decode_text(data).replace("\r\n", "\n"))
-                hits += [Hit(path, number, "regex", line.strip()[:200]) for number, line in found]
+                hits += [Hit(path, number, "regex", words) for number, words in found]
             elif pattern.search(data.decode("latin-1")):  # only if it hides something
                 unmeasured.append(path)
     return Reading(hits, probe.files, unmeasured)
@@ -67,31 +68,13 @@ def _within_lines(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, st
     for number, line in enumerate(text.removesuffix("\n").split("\n") if text else [], 1):
         if pattern.search(line):
             # Each match counts, so that joining two lines is no progress. An empty one marks just the line.
-            yield from [(number, line)] * max(sum(bool(match[0]) for match in pattern.finditer(line)), 1)
+            matches = sum(bool(match[0]) for match in pattern.finditer(line))
+            yield from [(number, quoted(line))] * max(matches, 1)
 
 
 def _across_lines(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, str]]:
-    lines, number, position = text.split("\n"), 1, 0
+    lines, number, position = list(map(quoted, text.split("\n"))), 1, 0
     for match in pattern.finditer(text):
         number += text.count("\n", position, match.start())
         position = match.start()
         yield number, lines[number - 1]
-
-
-@contextmanager
-def _time_limit(probe: Probe) -> Iterator[None]:
-    """An expression can backtrack for years, and only a signal interrupts it."""
-
-    def stop(*_: object) -> None:
-        raise probe.out_of_time()
-
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGALRM, stop)
-    try:
-        signal.setitimer(signal.ITIMER_REAL, probe.seconds_left)
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)

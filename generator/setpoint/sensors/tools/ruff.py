@@ -1,6 +1,8 @@
 """Ruff. It exits 0 with only a warning for much that it could not do, so its warnings are read too."""
 
+import os
 import re
+import shlex
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,16 +10,19 @@ from itertools import count
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from setpoint.model.loop import Loop
+from setpoint.model.loop import Loop, Texts
 from setpoint.model.sensor_options import Ruff
-from setpoint.sensors.adapter import Hit, Reading, Traits, described, instrument, options
+from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, described, instrument, options, revealed
 from setpoint.sensors.probe import Probe
+from setpoint.sensors.tools import ruff_config
 from setpoint.system.process import Finished
 
 _SUFFIXES = (".py", ".pyi", ".ipynb")
 _BATCH_BYTES = 25_000
 _UNREADABLE = ("invalid-syntax", "E902", "E999")
+_NAMED_CONFIG = re.compile(r"""(?:^|(?<=--config[= ]))(["']?)([^\s="']+\.toml)\1""")
 
 
 class Location(msgspec.Struct, gc=False):
@@ -39,7 +44,7 @@ def traits(loop: Loop) -> Traits:
         tradeoff="Fast and exact about syntax, with the project's own config, but it knows no types, "
         "and a new version of ruff can change the count.",
         per_file=True,
-        instrument=instrument(loop, ("ruff.toml", ".ruff.toml", "pyproject.toml"), *given.args),
+        instrument=instrument(loop, ruff_config.NAMES, *given.args),
     )
 
 
@@ -53,8 +58,17 @@ def read(probe: Probe) -> Reading:
     flags += ["--ignore-noqa"] * probe.loop.sensor.count_suppressed
     files = sorted({*accepted, *(path for path in probe.files if path.endswith(_SUFFIXES))})
     unmeasured = set(files or probe.sources(*_SUFFIXES)).difference(accepted)
+    hits = _lint(probe, flags, accepted, unmeasured)
+    select = () if "select" in " ".join([probe.command.run, *given.args]) else given.select
+    return Reading(hits, files, unmeasured, ignored=_ignored(probe, flags, accepted, hits, select))
+
+
+def _lint(
+    probe: Probe, flags: list[str], paths: list[str], unmeasured: set[str], program: str = ""
+) -> list[Hit]:
+    """Adds the files that ruff cannot read to `unmeasured`."""
     hits = []
-    for done, report in _checked(probe, flags, accepted):
+    for done, report in _checked(probe, flags, paths, program):
         for found in _diagnostics(probe, done, report, unmeasured):
             path = probe.path(found.filename)
             if not found.code or found.code in _UNREADABLE or not found.location:
@@ -64,7 +78,39 @@ def read(probe: Probe) -> Reading:
                 hits.append(Hit(path, None, found.code, f"{where}: {found.message}"))
             else:
                 hits.append(Hit(path, found.location.row, sys.intern(found.code), sys.intern(found.message)))
-    return Reading(hits, files, unmeasured)
+    return hits
+
+
+def _ignored(
+    probe: Probe, flags: list[str], paths: list[str], hits: list[Hit], select: Texts
+) -> list[Hit] | None:
+    """What per-file ignores hide. Only the files that they may apply to are checked again."""
+    tree, view = probe.tree, probe.scratch / "view" / probe.tree.name
+    named = {
+        match[2]: Path(os.path.normpath(probe.cwd / match[2]))
+        for words in (probe.command.run, *flags)
+        for match in _NAMED_CONFIG.finditer(words)
+    }
+    configs = ruff_config.configs(tree, paths, named.values())
+    hiding = {config.path: set(ruff_config.may_hide(config, paths, select)) for config in configs}
+    if not (suspects := set[str]().union(*hiding.values())):
+        return []
+    if any(files and not path.is_relative_to(tree) for path, files in hiding.items()):
+        return None
+    ruff_config.write_view(tree, configs, view)
+
+    def copy(match: re.Match[str]) -> str:
+        path = named[match[2]]
+        return str(view / path.relative_to(tree) if path.is_relative_to(tree) else path)
+
+    program = _NAMED_CONFIG.sub(lambda match: shlex.quote(copy(match)), probe.command.run)
+    flags = [_NAMED_CONFIG.sub(copy, flag) for flag in flags]
+    try:
+        every = _lint(probe, flags, [f"{view}/{path}" for path in sorted(suspects)], set(), program)
+    except Broken:
+        return None  # the value stands without it
+    every = [replace(hit, path=(hit.path or "").removeprefix(f"{view}/")) for hit in every]
+    return revealed(every, (hit for hit in hits if hit.path in suspects))
 
 
 def _accepted(probe: Probe, flags: list[str]) -> list[str]:
@@ -79,14 +125,15 @@ def _accepted(probe: Probe, flags: list[str]) -> list[str]:
     return [path for path in probe.files if path in found and not path.endswith((".toml", ".md"))]
 
 
-def _checked(probe: Probe, flags: list[str], paths: list[str]) -> Iterator[tuple[Finished, Path]]:
+def _checked(
+    probe: Probe, flags: list[str], paths: list[str], program: str
+) -> Iterator[tuple[Finished, Path]]:
     """Ruff writes its report on one core, as we read it on one, so further batches run meanwhile."""
 
     def check(number: int, batch: list[str]) -> tuple[Finished, Path]:
         report = probe.scratch / f"ruff-{number}.jsonl"
-        return probe.run(
-            *flags, *batch, "--output-format=json-lines", f"--output-file={report}", codes=[0, 1]
-        ), report
+        output = ["--output-format=json-lines", f"--output-file={report}"]
+        return probe.run(*flags, *batch, *output, codes=[0, 1], program=program), report
 
     pool = ThreadPoolExecutor(2)
     try:

@@ -7,7 +7,17 @@ import msgspec
 from setpoint.model.loop import Loop
 from setpoint.model.patterns import literal
 from setpoint.model.sensor_options import Structural
-from setpoint.sensors.adapter import Hit, NoFiles, Reading, Traits, by_place, described, instrument, options
+from setpoint.sensors.adapter import (
+    Hit,
+    NoFiles,
+    Reading,
+    Traits,
+    Unparsed,
+    by_place,
+    described,
+    instrument,
+    options,
+)
 from setpoint.sensors.probe import Probe
 from setpoint.system.process import Finished
 
@@ -25,10 +35,22 @@ class Result(msgspec.Struct):
     extra: Extra
 
 
+class Span(msgspec.Struct):
+    start: dict[str, int]
+    end: dict[str, int]
+
+    @property
+    def unparsed(self) -> Unparsed:
+        lines = range(self.start["line"], self.end["line"] + 1)
+        return Unparsed(lines, self.end.get("offset", 0) - self.start.get("offset", 0))
+
+
 class Error(msgspec.Struct):
     level: str
     message: str = ""
     path: str = ""
+    type: str | list[object] = ""
+    spans: list[Span] = []
 
 
 class Paths(msgspec.Struct):
@@ -64,6 +86,7 @@ def read(probe: Probe) -> Reading:
     flags += ["--disable-nosem"] * probe.loop.sensor.count_suppressed
     flags += [f"--config={rules}" for rules in given.rules or [_rule_file(probe, given)]]
     hits, scanned, unmeasured = [], set[str](), set[str]()
+    unparsed: dict[str, list[Unparsed]] = {}
     # Files that are named are scanned whatever .semgrepignore and its defaults, such as tests/, say.
     for batch in probe.batches(probe.files):
         done = probe.run(*flags, *batch)
@@ -73,7 +96,11 @@ def read(probe: Probe) -> Reading:
         if faults or done.code not in (0, 1):
             raise probe.failed(Finished(done.code, "\n".join(faults).encode(), done.stderr))
         scanned.update(map(probe.path, report.paths.scanned))
-        unmeasured.update(probe.path(error.path) for error in report.errors if error.path)
+        for error in report.errors:
+            if error.spans and "PartialParsing" in error.type:
+                unparsed.setdefault(probe.path(error.path), []).extend(span.unparsed for span in error.spans)
+            elif error.path:
+                unmeasured.add(probe.path(error.path))
         for result in report.results:
             if not given.select or result.check_id in given.select:
                 hits.append(
@@ -83,7 +110,7 @@ def read(probe: Probe) -> Reading:
         raise NoFiles(
             "no Semgrep rule applies to any file in scope", "check the rules' language against `scope`"
         )
-    return Reading(by_place(hits), scanned, unmeasured)
+    return Reading(by_place(hits), scanned, unmeasured, unparsed=unparsed)
 
 
 def _rule_file(probe: Probe, given: Structural) -> str:

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from msgspec.structs import replace
+
 from setpoint.model.loop import Loop
 from setpoint.model.patterns import matches
 from setpoint.verify.additions import added_code
@@ -60,17 +62,26 @@ def check(change: Change) -> Iterator[Objection]:
 def check_measured(change: Change, effect: Effect) -> Iterator[Objection]:
     renamed = {file.old.path: file.path for file in change.files}
     known = {renamed.get(path, path) for path in effect.before.unmeasured}
+    # A file that the parser never quite understood is judged by how much of it is lost.
+    was_lost = {renamed.get(path, path): lines for path, lines in effect.before.partly_read.items()}
+    skipped = set(effect.after.unmeasured) - (was_lost.keys() & effect.after.partly_read)
     for file in change.edits:
         is_new_test = not file.old.exists and is_test_file(file.path)  # coverage reports leave tests out
-        if file.path in effect.after.unmeasured and file.path not in known and not is_new_test:
-            line = file.added[0].number if file.added else None
+        line = file.added[0].number if file.added else None
+        if file.path in known or is_new_test:
+            continue
+        if file.path in skipped:
             yield Objection(
                 file.path, line, "the sensor skips this file now; mend its syntax, encoding or place"
             )
+        elif effect.after.partly_read.get(file.path, 0) > was_lost.get(file.path, 0):
+            yield Objection(file.path, line, "the sensor can parse less of this file now; mend its syntax")
     silenced = {finding.path for finding in effect.comparison.fixed} - renamed.keys()
-    for path in sorted(silenced.intersection(effect.after.unmeasured), key=str):
+    for path in sorted(silenced.intersection(skipped), key=str):
         yield Objection(path, None, "the sensor no longer reaches this file; keep it in the build and fix it")
-    yield from losses(change, effect)
+    # What may go with a finding is judged by its line, so one finding of a kind speaks for the line.
+    fixed = {(each.path, each.line, each.rule, each.message): each for each in effect.comparison.fixed}
+    yield from losses(change, effect._replace(comparison=replace(effect.comparison, fixed=[*fixed.values()])))
 
 
 def _renamed_away(loop: Loop, file: FileDiff) -> Iterator[Objection]:

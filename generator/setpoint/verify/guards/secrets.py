@@ -1,7 +1,7 @@
 """The change adds no secret that the run holds, and nothing shaped like a key."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from setpoint.text.redact import SECRET_SHAPES, spellings
 from setpoint.verify.change import Change, Objection
@@ -18,14 +18,14 @@ def check(change: Change) -> Iterator[Objection]:
         old, new = _content(file.old), _content(file.new)
         for secret in held:
             if new.count(secret) > old.count(secret):
-                line = _line(file.new, new, new.rindex(secret))
+                (line,) = _lines(file.new, new, [new.rindex(secret)])
                 yield Objection(
                     file.path, line, "its name or content holds one of this run's secrets; remove it"
                 )
-        for offset, key in _shaped(new):
-            if key not in known:
-                message = "this looks like a key or token; remove it, or use a plain placeholder"
-                yield Objection(file.path, _line(file.new, new, offset), message)
+        fresh = (offset for offset, key in _shaped(new) if key not in known)
+        for line in _lines(file.new, new, fresh):
+            message = "this looks like a key or token; remove it, or use a plain placeholder"
+            yield Objection(file.path, line, message)
 
 
 def _content(version: Version) -> str:
@@ -40,5 +40,9 @@ def _shaped(content: str) -> Iterator[tuple[int, str]]:
         yield match.start(), "".join(match[0].split()) if "-----END" in match[0] else match[0].split("\n")[0]
 
 
-def _line(version: Version, content: str, offset: int) -> int | None:
-    return None if version.is_binary or offset >= len(version.data) else content.count("\n", 0, offset) + 1
+def _lines(version: Version, content: str, offsets: Iterable[int]) -> Iterator[int | None]:
+    """The line of each of these rising offsets, if it has one."""
+    line, at = 1, 0
+    for offset in offsets:
+        line, at = line + content.count("\n", at, offset), offset
+        yield None if version.is_binary or offset >= len(version.data) else line

@@ -1,6 +1,7 @@
 """The change silences nothing new. Narrowing, moving or removing a marker is fine."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -17,30 +18,44 @@ class _Placed(NamedTuple):
 
 
 def check(change: Change) -> Iterator[Objection]:
-    old = [_Placed(file, marker) for file in change.edits for marker in markers_in(file.old)]
-    new = [_Placed(file, marker) for file in change.edits for marker in markers_in(file.new)]
+    # Equal markers are counted, not listed: one line may hold thousands.
+    old = Counter(_Placed(file, marker) for file in change.edits for marker in markers_in(file.old))
+    new = Counter(_Placed(file, marker) for file in change.edits for marker in markers_in(file.new))
     # When a file is split, both parts may need its markers.
-    new = [each for each in new if each.file.old.exists or not _inherits(each, list(old), _moved)]
+    for each in [each for each in new if not each.file.old.exists]:
+        if any(was.marker.includes(each.marker) and _moved(was, each) for was in old):
+            del new[each]
     if change.loop.sensor.kind not in ("mypy", "pyright"):  # they would take a shifted ignore for a fix
-        new = [each for each in new if not any(_spells_out(was, each) for was in old)]
+        bare = [was for was in old if was.marker.tool == "types" and not was.marker.codes]
+        for each in [each for each in new if each.marker.codes]:
+            if any(_spells_out(was, each) for was in bare):
+                del new[each]
     for is_heir in (_stayed, _moved, _was_edited):
-        new = [each for each in new if not _inherits(each, old, is_heir)]
+        new = +Counter({each: _unexplained(each, number, old, is_heir) for each, number in new.items()})
+    earliest = {(each.file, each.marker.tool): each.marker for each in reversed(old)}
     for file, marker in new:
-        earlier = (each.marker for each in old if each.file is file and each.marker.tool == marker.tool)
-        was = next(earlier, None)
+        was = earliest.get((file, marker.tool))
         how = f"silences more than `{one_line(was.text, 80)}` did" if was else "is a new suppression"
         message = f"`{one_line(marker.text, 80)}` {how}; fix the finding itself, or skip it and say why"
         yield Objection(file.path, marker.line, message)
 
 
-def _inherits(new: _Placed, old: list[_Placed], is_heir: Callable[[_Placed, _Placed], bool]) -> bool:
-    """Find an old marker that accounts for a new one. It is used up, unless split into narrower ones."""
-    for index, each in enumerate(old):
+def _unexplained(
+    new: _Placed, number: int, old: Counter[_Placed], is_heir: Callable[[_Placed, _Placed], bool]
+) -> int:
+    """How many copies of a new marker no old one accounts for. An old one is used up, unless it is split."""
+    used: Counter[_Placed] = Counter()
+    for each, left in old.items():
         if each.marker.includes(new.marker) and is_heir(each, new):
-            if each.marker.reach == new.marker.reach:
-                del old[index]
-            return True
-    return False
+            used[each] = min(left, number) if each.marker.reach == new.marker.reach else 0
+            number -= used[each] or number
+            if not number:
+                break
+    for each, taken in used.items():
+        old[each] -= taken
+        if not old[each]:
+            del old[each]
+    return number
 
 
 def _stayed(old: _Placed, new: _Placed) -> bool:
@@ -85,7 +100,7 @@ def _was_edited(old: _Placed, new: _Placed) -> bool:
 def _spells_out(old: _Placed, new: _Placed) -> bool:
     """A bare `type: ignore` may become several with codes, wherever in its statement the errors are."""
     file, was, now = old.file, old.marker, new.marker
-    if file is not new.file or was.tool != "types" or was.codes or not now.codes or not was.includes(now):
+    if file is not new.file or not was.includes(now):
         return False
     hunk = file.old_hunk(was.line)
     if not hunk or any(each.line in hunk.new and each.includes(was) for each in markers_in(file.new)):
