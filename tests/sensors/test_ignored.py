@@ -170,3 +170,18 @@ def test_a_script_that_filters_findings_keeps_what_was_left_out(project, result)
     measured = scripts.measure(loop, project.path)
     assert (measured.value, measured.gap) == (0, 0)
     assert str(measured.uncounted) == "2 ignored by the tool's config; not measured: src/c.py"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"pyrightconfig.json": '{\n// old\n"exclude": ["**/made"], "ignore": ["./src/old*.py",],\n}'},
+        {"pyproject.toml": '[tool.pyright]\nexclude = ["src/made/"]\nignore = ["src/old.py"]'},
+    ],
+)
+def test_files_that_pyrights_config_passes_over_are_named(bench, project, config):
+    need("pyright")
+    left_out = ["src/made/a.py", "src/old.py"]
+    project.write(config | dict.fromkeys([*left_out, "src/a.py"], 'x: int = ""\n'))
+    assert bench.found("pyright", unmeasured=left_out) == ["src/a.py:1 reportAssignmentType"]

@@ -54,4 +54,5 @@ def agents_part(body: str) -> str:
 def status_line(proposal: Proposal) -> str:
     verdict = proposal.verdict
     moved = f"{figure(verdict.before)} to {figure(verdict.after)}, " if verdict.after is not None else ""
-    return f"Verified: {moved}measured on {proposal.commit[:7]}"
+    caveat = "; the proof says what is not counted" if verdict.uncounted else ""
+    return f"Verified: {moved}measured on {proposal.commit[:7]}{caveat}"

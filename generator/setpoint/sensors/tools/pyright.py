@@ -1,11 +1,21 @@
 """Pyright. It prints a plausible report even when its config is bad or it has analysed nothing."""
 
+import re
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
 import msgspec
 
 from setpoint.model.loop import Loop
+from setpoint.model.patterns import covered
 from setpoint.model.sensor_options import Linter
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, described, instrument, options
 from setpoint.sensors.probe import Probe
+
+# What pyright allows beyond JSON: comments and trailing commas. Strings are matched in order to be kept.
+_BEYOND_JSON = re.compile(r'("(?:\\.|[^"\\])*")|//.*|/\*(?s:.*?)\*/|,(?=(?:\s|//.*\n)*+[]}])')
 
 
 class Diagnostic(msgspec.Struct):
@@ -30,7 +40,7 @@ def traits(loop: Loop) -> Traits:
     return Traits(
         describe=described("pyright", given.select),
         tradeoff="Sees types across files, also in unannotated code, but needs the project's dependencies "
-        "installed, and does not say which files its config leaves out.",
+        "installed, and does not say what its config lets off.",
         instrument=instrument(loop, ("pyrightconfig*.json", "pyproject.toml"), *given.args),
     )
 
@@ -56,4 +66,23 @@ def read(probe: Probe) -> Reading:
             raise Broken.by_missing_import(hit)
         elif found.rule in given.select if given.select else found.rule and found.severity != "information":
             hits.append(hit)
-    return Reading(hits, files, unmeasured)
+    silent = set(files).difference(hit.path for hit in hits)
+    return Reading(hits, files, unmeasured | _left_out(probe, sorted(silent)))
+
+
+def _left_out(probe: Probe, files: list[str]) -> set[str]:
+    """What the config's `exclude` and `ignore` cover. Pyright passes over these files without a word."""
+    for folder in (each for each in (probe.cwd, *probe.cwd.parents) if each.is_relative_to(probe.tree)):
+        for name in ("pyrightconfig.json", "pyproject.toml"):
+            with suppress(OSError, LookupError, ValueError, TypeError):
+                settings = _settings(folder / name)
+                globs = [*settings.get("exclude", []), *settings.get("ignore", [])]
+                return covered([f"/{probe.path(f'{folder}/{glob}')}" for glob in globs], files)
+    return set()
+
+
+def _settings(path: Path) -> dict[str, Any]:
+    text = path.read_text("utf-8-sig")
+    if path.suffix == ".toml":
+        return dict(tomllib.loads(text)["tool"]["pyright"])
+    return msgspec.json.decode(_BEYOND_JSON.sub(r"\1", text), type=dict[str, Any])
