@@ -56,6 +56,8 @@ def checkstyle(*lines):
             BOTH,
         ),
         ("lines", "src/a.js\n  2:1  error  Unexpected\n  3:1  error  Unexpected\n", BARE),
+        ("lines", "Results\n  src/a.js\n    2:1  error  Bad  R\n    3:1  error  Bad  R\n  2 errors\n", BOTH),
+        ("lines", f"{json.__file__}:1: DeprecationWarning: old\nAll checks passed\n", []),
         ("lines", "src/a.js\n2:debugger;\n3:debugger;\n", BARE),
         ("lines", "src/a.js:\n\tLine 2: bad\n\tLine 3: bad\n\n  2 files checked\n", BARE),
         ("lines", "src/a.js\n  src/a.js:2:1 - error: bad\n    why\n  src/a.js:3:1 - error: bad\n", BARE),

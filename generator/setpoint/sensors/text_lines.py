@@ -33,7 +33,7 @@ def hits_in(lines: list[str], probe: Probe) -> Iterator[Hit]:
             entries = _entries(probe.path(heading.strip() or "?"), under, own)
         if hit and not (is_name and (entries or any(each and each.line for each in own))):
             yield hit
-        elif not hit and (foreign := _FOREIGN_PLACE.match(heading)):
+        elif not hit and (foreign := _FOREIGN_PLACE.match(heading)) and not _is_elsewhere(foreign[1], probe):
             yield Hit(probe.path(foreign[1]), int(foreign[2][:9]), "command", "")
         yield from entries
         yield from filter(None, own)
@@ -54,15 +54,23 @@ def one_line(line: str, probe: Probe) -> Hit | None:
     return None
 
 
+def _is_elsewhere(name: str, probe: Probe) -> bool:
+    """A library's warning about its own code is no finding."""
+    return os.path.isfile(probe.cwd / name)  # noqa: PTH113 - never raises
+
+
 def _groups(lines: list[str], probe: Probe) -> Iterator[tuple[str, list[str]]]:
     """Each line that starts something, with the indented or numbered lines under it."""
-    heading, under = "", list[str]()
+    heading, margin, under = "", 0, list[str]()
     for line in lines:
-        if not line.strip() or line[0] in " \t" or (_ENTRY.match(line) and not one_line(line, probe)):
+        depth = len(line) - len(line.lstrip())
+        is_name = depth and probe.is_file(probe.path(line.strip().removesuffix(":")))
+        is_numbered = not depth and _ENTRY.match(line) and not one_line(line, probe)
+        if not line.strip() or is_numbered or (depth > margin and not is_name):
             under.append(line)
         elif not re.match(r"--$|\d+-\s", line):  # ripgrep's lines of context
             yield heading, under
-            heading, under = line, []
+            heading, margin, under = line, depth, []
     yield heading, under
 
 

@@ -36,6 +36,7 @@ def read(probe: Probe) -> Reading:
     unmeasured = []
     with pattern_time_limit(pattern.pattern) as start_clock:
         for path in probe.files:
+            start_clock(path)
             try:
                 data = probe.contents(path)
             except OSError:
@@ -45,7 +46,6 @@ def read(probe: Probe) -> Reading:
                 continue
             if probe.is_overdue:
                 raise probe.out_of_time()
-            start_clock(path)
             if not is_binary(data):
                 found = search(pattern, decode_text(data).replace("\r\n", "\n"))
                 hits += [Hit(path, number, "regex", words) for number, words in found]
