@@ -17,7 +17,9 @@ def test_a_zero_that_leaves_something_out_is_never_a_bare_reached(world):
     uncounted = Measurement("measured", 0, 0, unmeasured=SKIPPED, ignored=152).uncounted
     ledger = BranchLedger.of(world.project.loop(), Remote(world.project.repo, str(world.github.storage.path)))
     ledger.append([Run(id="a:at-set-point", outcome="at-set-point", before=0, uncounted=uncounted)])
-    world.project.git("fetch", "origin")
+    world.project.git(
+        "fetch", str(world.github.storage.path), "setpoint-ledger:refs/remotes/origin/setpoint-ledger"
+    )
 
     text = world.project.setpoint("status").out
     assert text.startswith("no-print: at-set-point, in what was counted\n") and WORDS in text

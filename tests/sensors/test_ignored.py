@@ -5,6 +5,7 @@ import json
 import pytest
 
 from setpoint import scripts
+from setpoint.verify.dampener import dampen
 from tests.rig.tools import need
 
 T201 = {"select": ["T201"]}
@@ -185,3 +186,12 @@ def test_files_that_pyrights_config_passes_over_are_named(bench, project, config
     left_out = ["src/made/a.py", "src/old.py"]
     project.write(config | dict.fromkeys([*left_out, "src/a.py"], 'x: int = ""\n'))
     assert bench.found("pyright", unmeasured=left_out) == ["src/a.py:1 reportAssignmentType"]
+
+
+def test_the_dampener_says_when_the_config_ignores_what_a_branch_adds(project):
+    project.add_loop(sensor={"kind": "ruff", "with": T201})
+    base = project.commit(PRINTS | {"ruff.toml": 'lint.per-file-ignores = {"b.py" = ["T201"]}'})
+    project.commit({"src/old/b.py": PRINTS["src/old/b.py"] + "print(5)\n"})
+    result = dampen(project.repo, "no-print", base)
+    assert not result.introduced
+    assert result.notes == ["The tool's config ignores 1 finding on the changed lines."]
