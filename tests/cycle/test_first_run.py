@@ -55,6 +55,28 @@ def test_it_runs_as_in_ci_on_a_fresh_checkout_and_leaves_the_users_alone(check, 
     assert not list(Path(os.environ["TMPDIR"]).iterdir())
 
 
+@pytest.mark.parametrize(
+    ("commands", "expected"),
+    [
+        (["grep built Makefile"], ["passed"]),
+        (
+            ["echo new >> src/a.py", "git diff --quiet src", "grep built Makefile"],
+            ["passed", "fails", "passed"],
+        ),
+    ],
+)
+def test_a_check_sees_what_earlier_commands_did_to_tracked_files_as_in_a_run(
+    check, project, commands, expected
+):
+    assert outcomes(check(*commands, setup="echo '# built' >> Makefile")) == expected
+    failure = project.setpoint("run", NAME, "--json").json["failure"] or {}
+    assert (failure.get("stage") == "baseline") == ("fails" in expected)
+
+
+def test_a_failed_check_leaves_no_edit_for_the_next(check):
+    assert outcomes(check("rm src/a.py; false", "test -e src/a.py")) == ["fails", "passed"]
+
+
 def test_what_passes_is_run_once(check, tmp_path):
     check(f"echo check >> {tmp_path}/trace", setup=f"echo setup >> {tmp_path}/trace")
     assert (tmp_path / "trace").read_text() == "setup\ncheck\n"
@@ -91,6 +113,11 @@ def test_committed_files_of_ours_are_blamed_too_and_an_uncommitted_edit_counts(c
 
 def test_a_check_that_fails_by_chance_is_not_blamed_on_our_files(check, tmp_path):
     assert outcomes(check(f"test -e {tmp_path}/once || ! touch {tmp_path}/once")) == ["flaky"]
+
+
+def test_a_remedy_that_is_not_committed_is_pointed_out(check, project):
+    project.write({".lintignore": ""})
+    assert said(check("test -e .lintignore"), "warnings").endswith("left out of the checkout: .lintignore")
 
 
 def test_a_slow_check_has_not_passed(check):

@@ -88,7 +88,11 @@ def test_a_guessed_linter_is_narrowed_to_the_scope_where_it_fails_elsewhere(proj
     need("ruff")
     result = init(
         project,
-        {"pyproject.toml": '[project]\nname = "app"\n', "ruff.toml": "", "examples/old.py": "import os\n"},
+        {
+            "pyproject.toml": '[project]\nname = "app"\n',
+            "ruff.toml": 'lint.select = ["F"]',
+            "examples/old.py": "import os\n",
+        },
     )
     assert [check.rpartition("ruff ")[2] for check in result.checks] == ["check src"]
     assert result.json["problems"] == []

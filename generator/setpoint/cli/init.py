@@ -62,8 +62,10 @@ def command(
 
     what = f"the design of {loop.name}" if design_only else f"the {loop.name} loop"
     section(f"Wrote {what}", parting.written_lines(loop, founded.written))
-    section("Next", parting.next_steps(loop, design_only))
     report = founded.report
+    section(
+        "Next, once the loop can work" if report.problems else "Next", parting.next_steps(loop, design_only)
+    )
     readiness.show_findings(report, founded.notes)
     show("\n" + readiness.verdict(loop, report), bold=True, err=as_json)
     if founded.run_now:

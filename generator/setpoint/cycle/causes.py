@@ -40,7 +40,7 @@ _TOOLCHAIN = re.compile(
 _DOWNLOAD = re.compile(
     r"(?im)^.*(Could not resolve host|failure in name resolution|dns error|ENOTFOUND|EAI_AGAIN|no such host"
     r"|Network is unreachable|Failed to (fetch|download)|Could not (reach host|fetch specs)"
-    r"|unable to access 'https?:|Network connectivity is disabled).*$"
+    r"|unable to access 'https?:|network (connectivity is|was) disabled).*$"
 )
 
 

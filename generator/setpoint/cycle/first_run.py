@@ -6,9 +6,10 @@
 import io
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -25,9 +26,13 @@ from setpoint.model.measurement import Measurement, Selection
 from setpoint.model.patterns import covered, literal
 from setpoint.render.writer import real_name
 from setpoint.system import log, workspace
+from setpoint.system.files import write_whole
 from setpoint.system.git import Repo
 from setpoint.system.scratch import loop_at, scratch_tree
 from setpoint.verify.validation import run_check
+
+_Edits = dict[Path, tuple[bytes, int] | None]
+"""The content and mode of each tracked file that differs from HEAD. None for a deleted one."""
 
 
 class Unwritten(NamedTuple):
@@ -51,6 +56,7 @@ class FirstRun(ExitStack):
         self._held: tuple[Loop, Unwritten | None] | None = None
         self._own: list[str] = []
         self._setup: Step | None = None
+        self._sensed: dict[bytes, tuple[Step, Measurement | None]] = {}
         self._checks: dict[bytes, Step] = {}
 
     @cached_property
@@ -66,8 +72,7 @@ class FirstRun(ExitStack):
         if self._held == (loop, unwritten):
             return
         tree = self.tree
-        for path in {*self._own, *_own_files(loop, tree)}:
-            (tree.path / path).unlink(missing_ok=True)
+        _remove(tree, {*self._own, *_own_files(loop, tree)})
         self._held, self._own = None, _own_files(loop, self.repo)
         for path in self._own:
             (tree.path / path).parent.mkdir(parents=True, exist_ok=True)
@@ -76,10 +81,7 @@ class FirstRun(ExitStack):
         if unwritten:
             with redirect_stderr(io.StringIO()):  # its warnings come when the files are written for real
                 written = render.install(replace(loop, root=tree.path), *unwritten)
-        tree.run("add", "--update")
-        paths = [*self._own, *(real_name(tree.path, path) or path for path in written)]
-        tree.run("update-index", "--add", "-z", "--stdin", input=os.fsencode("\0".join([*paths, ""])))
-        _commit(tree)
+        _commit(tree, {*self._own, *(real_name(tree.path, path) or path for path in written)})
         self._held, self._own = (loop, unwritten), _own_files(loop, tree)
 
     def prove(self, loop: Loop, *, with_checks: bool = True) -> Report:
@@ -92,7 +94,7 @@ class FirstRun(ExitStack):
             controller, batch = self._choose(loop, measured)
             steps.append(controller)
         for command in loop.verify.commands:
-            declined = Step("check", title(command), "skipped", "you chose not to try it")
+            declined = Step("check", title(command), "skipped", "you chose not to try the checks")
             steps.append(self.check(loop, command) if with_checks else declined)
         return report(loop, self.tree, steps, measured, batch)
 
@@ -101,24 +103,19 @@ class FirstRun(ExitStack):
             self._setup = self._set_up(loop)
         return self._setup
 
-    def sense(self, loop: Loop) -> tuple[Step, Measurement | None]:
+    def sense(self, loop: Loop, *, afresh: bool = False) -> tuple[Step, Measurement | None]:
         """Through the loop's own script. There is a measurement if the step passed."""
-        kind = loop.sensor.kind
-        if reason := "it would call the agent" if kind == "agent" else self._obstacle(loop, loop.sensor.run):
-            return Step("sensor", kind, "skipped", reason), None
-        log.say("Measuring")
-        try:
-            with self._as_committed(loop) as committed:
-                measured = scripts.measure(committed, self.tree.path)
-        except SetpointError as error:
-            measured = Measurement.broken(f"{error.message}\nhelp: {error.help}")
-        finally:
-            workspace.settle(self.tree)
-        if measured.status == "broken":
-            said, _, help = (measured.reason or "").partition("\nhelp: ")
-            cause, detail = cause_of("", said)
-            return Step("sensor", kind, cause, detail, said, help), None
-        return Step("sensor", kind, "passed"), measured
+        key = msgspec.json.encode((loop.sensor, loop.scope, loop.set_point))
+        if afresh or key not in self._sensed:
+            self._sensed[key] = self._sense(loop)
+        return self._sensed[key]
+
+    @contextmanager
+    def measuring(self) -> Iterator[None]:
+        """What commands have created is not measured, and what the sensor rewrites is undone."""
+        _settle(self.tree, before := _edits(self.tree))
+        yield
+        _settle(self.tree, before)
 
     def check(self, loop: Loop, command: Command) -> Step:
         """One validation command, run once however often it is asked for."""
@@ -144,7 +141,24 @@ class FirstRun(ExitStack):
             return None
 
         outcome, detail, output = self._judged("setup", "", attempt)
+        _settle(self.tree, _edits(self.tree))
         return Step("setup", failing, outcome, detail, output)
+
+    def _sense(self, loop: Loop) -> tuple[Step, Measurement | None]:
+        kind = loop.sensor.kind
+        if reason := "it would call the agent" if kind == "agent" else self._obstacle(loop, loop.sensor.run):
+            return Step("sensor", kind, "skipped", reason), None
+        log.say("Measuring")
+        try:
+            with self.measuring(), self._as_committed(loop) as committed:
+                measured = scripts.measure(committed, self.tree.path)
+        except SetpointError as error:
+            measured = Measurement.broken(f"{error.message}\nhelp: {error.help}")
+        if measured.status == "broken":
+            said, _, help = (measured.reason or "").partition("\nhelp: ")
+            cause, detail = cause_of("", said)
+            return Step("sensor", kind, cause, detail, said, help), None
+        return Step("sensor", kind, "passed"), measured
 
     def _check(self, loop: Loop, command: Command) -> Step:
         relaxed = "`verify.relax` switches validation off" if "validation" in loop.verify.relax else ""
@@ -164,11 +178,12 @@ class FirstRun(ExitStack):
     ) -> tuple[Outcome, str, str]:
         """The outcome, its detail and the output. Only a failure with no plain cause is run again."""
 
+        before = _edits(self.tree)
+
         def settled() -> _Failure | None:
-            try:
-                return attempt()
-            finally:
-                workspace.settle(self.tree)
+            if failure := attempt():
+                _settle(self.tree, before)
+            return failure
 
         if not (failure := settled()):
             return "passed", "", ""
@@ -210,13 +225,14 @@ class FirstRun(ExitStack):
 
     @contextmanager
     def _without_own_files(self) -> Iterator[None]:
-        tree, whole = self.tree, self.tree.commit_of("HEAD")
-        tree.run("--literal-pathspecs", "rm", "--quiet", "--force", "--ignore-unmatch", "--", *self._own)
-        _commit(tree)
+        tree, whole, edits = self.tree, self.tree.commit_of("HEAD"), _edits(self.tree)
+        _remove(tree, self._own)
+        _commit(tree, ())
         try:
             yield
         finally:
-            tree.run("reset", "--quiet", "--hard", whole)
+            tree.run("update-ref", "--no-deref", "HEAD", whole)
+            _settle(tree, edits)
 
 
 def prove(loop: Loop) -> Report:
@@ -237,11 +253,36 @@ def _own_files(loop: Loop, repo: Repo) -> list[str]:
     return sorted(path for path in paths if (repo.path / path).is_file() or (repo.path / path).is_symlink())
 
 
-def _commit(tree: Repo) -> None:
+def _edits(tree: Repo) -> _Edits:
+    paths = (tree.path / name for name in tree.names("diff", "-z", "--name-only", "--no-renames", "HEAD"))
+    plain = (path for path in paths if not path.is_symlink() and not path.is_dir())
+    return {path: (path.read_bytes(), path.stat().st_mode) if path.exists() else None for path in plain}
+
+
+def _settle(tree: Repo, keep: _Edits) -> None:
+    """Undo all edits but these. In a run, later commands see what `setup` or a build did to tracked files."""
+    workspace.settle(tree)
+    for path, file in keep.items():
+        if file:
+            write_whole(path, file[0])
+            path.chmod(file[1])
+        else:
+            path.unlink(missing_ok=True)
+
+
+def _remove(tree: Repo, paths: Collection[str]) -> None:
+    if paths:
+        tree.run("--literal-pathspecs", "rm", "--quiet", "--force", "--ignore-unmatch", "--", *paths)
+
+
+def _commit(tree: Repo, paths: Collection[str]) -> None:
+    """The index, with these files added whether or not git ignores them."""
+    listed = b"".join(os.fsencode(path) + b"\0" for path in sorted(paths))
+    tree.run("update-index", "--add", "--replace", "-z", "--stdin", input=listed)
     if (content := tree.text("write-tree")) != tree.tree_of("HEAD"):
         tree.run("update-ref", "--no-deref", "HEAD", tree.commit(content, "HEAD", "chore: add a loop"))
 
 
 def _lacks_secret(command: Command) -> str:
     absent = [name for name in command.secrets if not os.environ.get(name)]
-    return f"it needs the secret {', '.join(absent)}, which is not set here" if absent else ""
+    return f"the secret {', '.join(absent)} is not set here" if absent else ""

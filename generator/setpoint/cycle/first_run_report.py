@@ -1,11 +1,13 @@
 """What trying a loop's first run showed, and the words for it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from setpoint.cycle.causes import Cause
 from setpoint.model.loop import Command, Loop
 from setpoint.model.measurement import Measurement, Selection
+from setpoint.model.patterns import covered
 from setpoint.model.value import Value
 from setpoint.render import Problem
 from setpoint.scan.reach import blind_spots
@@ -39,7 +41,7 @@ _FAILURES: dict[Outcome, tuple[str, str]] = {
         f"install that version here, {_ON_THE_RUNNER}",
     ),
     "download": (
-        "could not download what it needs: {detail}",
+        "could not download what it needs",
         "try again where the network and the package index can be reached",
     ),
     "slow": ("was stopped after {minutes} min, so it has not passed", "make it quicker{limit}"),
@@ -104,8 +106,10 @@ def report(
         for step in steps
         if step.stage == "controller" and step.detail
     ]
-    skipped = [f"{step.subject}: {step.detail}" for step in steps if step.outcome == "skipped"]
-    return Report(steps, problems, warnings, [*skipped, *_only_on_github(loop)], measured, batch)
+    if problems and (left_out := _uncommitted(loop)):
+        message = f"uncommitted work was left out of the checkout: {some(left_out)}"
+        warnings.append(Problem(loop.config_path, message, "commit it if the loop needs it"))
+    return Report(steps, problems, warnings, [*_skipped(steps), *_only_on_github(loop)], measured, batch)
 
 
 def problem(loop: Loop, step: Step) -> Problem:
@@ -134,6 +138,21 @@ def title(command: Command) -> str:
 
 def _blind_spots(loop: Loop, repo: Repo) -> list[Problem]:
     return [Problem(loop.config_path, *each) for each in blind_spots(loop, repo)]
+
+
+def _uncommitted(loop: Loop) -> list[str]:
+    repo = Repo(loop.root)
+    new = repo.names("ls-files", "-z", "--others", "--exclude-standard")
+    paths = [*repo.names("diff", "-z", "--name-only", "HEAD"), *new]
+    return sorted(set(paths) - covered(loop.own_files, paths))
+
+
+def _skipped(steps: list[Step]) -> Iterator[str]:
+    subjects = defaultdict(list)
+    for step in steps:
+        if step.outcome == "skipped":
+            subjects[step.detail].append(step.subject)
+    return (f"{', '.join(each)}: {reason}" for reason, each in subjects.items())
 
 
 def _only_on_github(loop: Loop) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Scratch copies of HEAD in which designs are tried, so that nothing touches the user's checkout."""
 
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 
 import msgspec
 
@@ -13,7 +13,6 @@ from setpoint.model.load import place
 from setpoint.model.loop import Command, Design, Loop
 from setpoint.model.measurement import Measurement
 from setpoint.presets.launchers import TEXT_SENSORS, needs_setup
-from setpoint.system import workspace
 from setpoint.system.git import Repo
 
 
@@ -42,7 +41,7 @@ class Bench(ExitStack):
 
     def tree(self, design: Design) -> Repo:
         """Where its sensor runs."""
-        return self._run(design.setup if self.consent and needs_setup(design) else ()).tree
+        return self._sensors_run(design).tree
 
     def measure(self, design: Design) -> Measurement | None:
         """None if that would take consent, or an agent's time."""
@@ -68,14 +67,15 @@ class Bench(ExitStack):
         return None if step.outcome == "passed" else step
 
     def _measure(self, design: Design) -> Measurement:
-        loop, tree = self.loop(design), self.tree(design)
+        loop, run = self.loop(design), self._sensors_run(design)
         if step := self.lacks_setup(design):
             return Measurement.broken(problem(loop, step).message if step.failed else step.detail)
-        with screen.busy(f"Measuring {sensors.traits(loop).describe}"):
-            measured = sensors.measure(loop, tree.path)
-        if design.sensor.kind not in TEXT_SENSORS:
-            workspace.settle(tree)
-        return measured
+        tidily = nullcontext() if design.sensor.kind in TEXT_SENSORS else run.measuring()
+        with screen.busy(f"Measuring {sensors.traits(loop).describe}"), tidily:
+            return sensors.measure(loop, run.tree.path)
+
+    def _sensors_run(self, design: Design) -> FirstRun:
+        return self._run(design.setup if self.consent and needs_setup(design) else ())
 
     def _run(self, setup: tuple[Command, ...]) -> FirstRun:
         """A copy for each `setup`, so that no design works only thanks to what another one installed."""

@@ -123,6 +123,7 @@ def _refuse_name_in_use(loop: Loop, request: Request) -> None:
 def _mended(draft: Draft, site: Site, bench: Bench) -> Design:
     design = draft.design
     run = bench.first_run(design, Unwritten(draft.about.skill))
+    run.sense(bench.loop(design))  # before the checks, as in a run: it must not rely on what they build
     commands, notes = mended_checks(run, bench.loop(design), site, draft.about)
     bench.notes += notes
     return changed(design, {"verify.commands": commands})

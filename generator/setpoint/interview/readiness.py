@@ -29,7 +29,9 @@ def verdict(loop: Loop, report: Report) -> str:
     if report.problems:
         first, *others = report.problems
         more = f", and there {'is' if len(others) == 1 else 'are'} {count(len(others), 'more problem')}"
-        text = f"The loop cannot work yet: {_cause(first)}{more * bool(others)}. Mend that, then run {again}."
+        text = (
+            f"The loop cannot work yet: {_cause(first)}{more * bool(others)}.\nMend that, then run {again}."
+        )
     elif not passed:
         text = f"The loop has not been tried. Once all its files are written, {again} tries it."
     else:

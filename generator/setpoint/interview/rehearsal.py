@@ -17,7 +17,7 @@ from setpoint.presets.launchers import is_fetched
 from setpoint.render import Problem
 from setpoint.system.git import Repo
 from setpoint.text.markdown import one_line
-from setpoint.text.words import count, figure
+from setpoint.text.words import count, figure, some
 
 _SHOWN = 5
 _LABELS = {"passed": ("Passes", "green"), "skipped": ("Not run", "yellow"), "slow": ("Too slow", "red")}
@@ -46,8 +46,10 @@ def rehearse(bench: Bench, design: Design, unwritten: Unwritten) -> Report:
         if step.stage == "sensor" and report.measured:
             screen.row("Sensor", _reading(report.measured))
             unstable = _once_more(run, loop, report.measured, bench.earlier(design))
-            if report.measured.uncounted:
-                screen.row("Not counted", str(report.measured.uncounted))
+            if report.measured.unmeasured:
+                screen.row("Unmeasured", some(report.measured.unmeasured))
+            if hidden := report.measured.ignored:
+                screen.row("Not counted", f"{count(hidden, 'finding')} that the tool's config hides")
         elif step.stage == "controller" and report.batch:
             screen.row("First batch", report.batch.reason)
             _show(report.batch.targets, run.tree, design)
@@ -66,7 +68,7 @@ def show_step(step: Step) -> None:
 
 
 def _once_more(run: FirstRun, loop: Loop, first: Measurement, earlier: Measurement | None) -> list[Problem]:
-    second = earlier if earlier and _agree(first, earlier) else run.sense(loop)[1]
+    second = earlier if earlier and _agree(first, earlier) else run.sense(loop, afresh=True)[1]
     if second and _agree(first, second):
         screen.row("Once more", "the same, so the sensor is stable")
         return []
