@@ -5,6 +5,7 @@ import pytest
 from setpoint.model.load import load_memory
 from setpoint.model.measurement import Finding
 from setpoint.model.memory import Entry, Memory, dismisses
+from setpoint.text.templates import fill
 from tests.project import NAME
 
 MEMORY = f".github/agent-memory/{NAME}.md"
@@ -157,6 +158,11 @@ def test_what_needs_no_warning_gets_none(read, typed):
 def test_a_heading_that_is_nearly_ours_gets_a_warning(read, heading):
     [warning] = read("- `src/legacy/`", heading).warnings
     assert "did you mean `## Excluded paths`?" in warning
+
+
+@pytest.mark.parametrize("name", ["no-bare-type-ignore", "no-skipped-tests", "exclude-nothing"])
+def test_a_new_memory_file_gets_no_warning_for_the_name_of_its_loop(name):
+    assert Memory(fill("loop/memory.md.j2", loop={"name": name})).warnings == []
 
 
 def test_guidance_may_speak_of_paths_and_exclusions(read):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from setpoint.model.typed_paths import leading
+from setpoint.model.typed_paths import leading, names
 
 Section = Literal["guidance", "excluded-paths", "false-positives"]
 HEADINGS: dict[Section, str] = {
@@ -17,8 +17,8 @@ BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(.*?)\s*$")
 
 _TITLES = {title.casefold(): section for section, title in HEADINGS.items()}
 _OTHER_TITLES: dict[Section, str] = {
-    "excluded-paths": r"\b(exclu|ignor|skip|off.limits|(not|n.t|never) (touch|edit|change)|leave alone)",
-    "false-positives": r"\bfalse.(pos|alarm)",
+    "excluded-paths": r"exclu|ignor|skip|off.limits|(not|n.t|never) (touch|edit|change)|leave alone",
+    "false-positives": r"false.(pos|alarm)",
 }
 _HEADING = re.compile(r" {0,3}(#{1,6})(\s|$)")
 _HIDDEN = re.compile(r"(?ms)<!--.*?-->|^[ \t]*(```|~~~).*?^[ \t]*\1")
@@ -98,13 +98,18 @@ def near_titles(text: str) -> Iterator[tuple[int, str, Section]]:
     """The headings that start no section, but seem meant to: the line, the title and that section."""
     every = list(lines(text))
     for line, below in zip(every, [*(line.text for line in every[1:]), ""], strict=False):
-        label, colon, _ = line.text.partition(":")
+        label, colon, rest = line.text.partition(":")
         is_heading = re.match(r" {0,3}(#|\*\*|__)", line.text) or _UNDERLINE.fullmatch(below)
         if line.is_title or BULLET.match(line.text) or not (is_heading or (colon and len(label.split()) < 4)):
             continue
         title = _title(label)
         meant = [_TITLES[close] for close in difflib.get_close_matches(title, _TITLES, 1, 0.7)]
-        meant += [section for section, words in _OTHER_TITLES.items() if re.search(words, title)]
+        # Other words count only above a path: a loop's name or a lesson may hold them too.
+        under = (each.text for each in every[line.number :] if re.search(r"\w", each.text))
+        if any(name.is_path for name in names(f"{rest} {next(under, '')}")):
+            meant += [
+                section for section, words in _OTHER_TITLES.items() if re.search(rf"(?<!-)\b({words})", title)
+            ]
         if meant and meant[0] != line.section:
             yield line.number, _title(line.text), meant[0]
 
