@@ -1,5 +1,6 @@
 """The verdict is that of a fresh clone of the branch, and only the actuator's edits are the change."""
 
+import os
 import subprocess
 import sys
 
@@ -85,6 +86,26 @@ def test_patch_may_need_a_dependency_that_it_adds(start, actuator):
     assert run(project).outcome == "proposed" and verify(project, edit).accepted
 
 
+@pytest.mark.parametrize("how", ["PYTHONPATH", "editable install"])
+def test_checks_do_not_import_the_users_own_checkout(start, actuator, tmp_path, monkeypatch, how):
+    build = '[build-system]\nrequires = ["uv_build"]\nbuild-backend = "uv_build"\n'
+    check = "python3 -Bc 'import app; assert app.total([1, 2]) == 3'"
+    project = start(
+        FILES | {"pyproject.toml": UV_PROJECT + build, "src/shop/__init__.py": ""},
+        verify={"commands": [check]},
+    )
+    if how == "PYTHONPATH":
+        monkeypatch.setenv("PYTHONPATH", str(project.path / "src"))
+    else:
+        for words in (["venv", "--python", sys.executable], ["pip", "install", "-e", project.path]):
+            subprocess.check_call([tools.need("uv"), *words], cwd=tmp_path, env=os.environ | tools.OFFLINE_UV)
+        monkeypatch.setenv("PATH", f"{tmp_path}/.venv/bin:{os.environ['PATH']}")
+
+    for edit, outcome in ((BREAK, "rejected"), (FIX, "proposed")):
+        actuator.does(edit)
+        assert run(project).outcome == outcome
+
+
 def test_repair_is_told_of_the_broken_build(start, actuator):
     actuator.does(f"if [ $CALL = 0 ]; then {BREAK}; else git checkout -q HEAD src; {FIX}; fi")
     project = start(setup=[COPY], verify={"commands": [CHECK]}, actuator=actuator.settings | {"repairs": 1})
@@ -167,7 +188,7 @@ def test_stale_lock_file_is_no_part_of_the_change(start, actuator, monkeypatch, 
         monkeypatch.setenv(name, value)
     uv = f"{tools.need('uv')} run --quiet --python {sys.executable}"
     sections = {
-        "sensor": {"sensor": {"kind": "command", "run": f"{uv} grep -rn print src"}},
+        "sensor": {"sensor": {"kind": "command", "run": f"{uv} grep -Hn print src/*.py"}},
         "setup": {"setup": [f"{uv} true"]},
         "validation": {"verify": {"commands": [f"{uv} true"]}},
     }.get(who, {})
@@ -176,6 +197,7 @@ def test_stale_lock_file_is_no_part_of_the_change(start, actuator, monkeypatch, 
     actuator.does(f"{FIX}; {uv} true")
 
     result = project.setpoint("run", NAME, "--json")
+    assert result.code == 0, result.err
     assert project.repo.changed("HEAD", result.json["branch"]) == ["src/app.py"]
     assert result.err.count("uv.lock") == 1
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from setpoint.errors import SetpointError
+from setpoint.model.lock_files import manifest_of
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.sensor_options import Sample, options_of
@@ -73,7 +74,8 @@ def _read(adapter: Adapter, probe: Probe, partial: bool) -> Reading:
         if partial:
             return Reading([], [])
         raise
-    if changed := probe.changed_files():
+    # A launcher such as `uv run` rewrites a stale lock file, which is no fault of the sensor's.
+    if changed := [path for path in probe.changed_files() if not manifest_of(path)]:
         raise Broken(
             f"the sensor changed the work tree: {some(changed)}",
             "undo that; then make the sensor only read, or have git ignore what it writes",

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from setpoint.model.loop import DEFAULT_SECRETS, Command, Loop
+from setpoint.system import python_path
 from setpoint.system.git import LOCATION_VARIABLES
 
 # Tokens, and the files through which a program could steer later steps of a workflow.
@@ -150,7 +151,9 @@ def project_environment(loop: Loop, tree: Path, command: Command | None = None) 
     env["PATH"] = os.pathsep.join([*own, *path])
     # Only a runner can work out an expression, and it has put the result in our own environment.
     plain = {name: value for name, value in loop.github.env.items() if "${{" not in value}
-    return env | _AS_ON_A_RUNNER | plain | (command.env if command else {})
+    return (
+        env | python_path.redirected(env, tree) | _AS_ON_A_RUNNER | plain | (command.env if command else {})
+    )
 
 
 def secret_values(loop: Loop) -> list[str]:

@@ -13,6 +13,7 @@ from setpoint.errors import UsageError
 from setpoint.model.load import load_loop, loop_names
 from setpoint.model.loop import LOOPS_DIR, MEMORY_DIR, RUNTIME_DIR, SKILL_DIRS, Loop
 from setpoint.system.git import Repo
+from setpoint.system.python_path import SOURCE_NOTE
 
 
 @contextmanager
@@ -76,6 +77,7 @@ def _borrow(source: Repo, commit: str, path: Path) -> Repo:
         "init", "--quiet", "--template=", "--object-format", source.text("rev-parse", "--show-object-format")
     )
     (path / ".git/objects/info/alternates").write_bytes(os.fsencode((lender / "objects").resolve()) + b"\n")
+    (path / SOURCE_NOTE).write_bytes(os.fsencode(source.path.resolve()))
     if (lender / "shallow").is_file():
         shutil.copy(lender / "shallow", path / ".git")
     # Builds that take their version from a tag need the tags.
