@@ -22,7 +22,7 @@ def test_branch_in_the_way_is_named_before_the_agent_is_paid(world, branch):
 
     for run in (world.run(), local.run(world.project.loop(), world.project.repo)):
         assert run.outcome == "failed" and f"the branch `{branch}` exists" in run.reason
-    assert not world.actuator.prompts and f"`{branch}`" in world.dashboard.body
+    assert not world.actuator.prompts and "The last run failed: No agent is paid" in world.dashboard.body
 
     world.github.storage.git("branch", "-D", branch)
     assert world.run().outcome == "proposed"

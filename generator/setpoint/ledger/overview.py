@@ -11,6 +11,7 @@ from setpoint.model.measurement import Uncounted
 from setpoint.model.records import Correction, Parked, Run, now
 from setpoint.model.schedule import runs_after
 from setpoint.model.value import Value
+from setpoint.text.markdown import one_line
 from setpoint.text.words import count, figure
 
 _STALE = timedelta(days=14)
@@ -125,6 +126,7 @@ def overview(state: State, waiting: list[Waiting] | None = None) -> Overview:
         name=loop.name,
         state="paused" if state.pause else "at-set-point" if reached else "active",
         reason=state.pause
+        or _why_failing(state)
         or _why_waiting(holding_up(waiting, loop.flow.max_open_prs))
         or (f"The value leaves something out: {uncounted}." if reached and uncounted else ""),
         consecutive_failures=len(state.failures),
@@ -154,6 +156,11 @@ def holding_up(waiting: list[Waiting], bound: int) -> Waiting | None:
     """The pull request on which the loop has waited for too long, if it has."""
     pulls = sorted((each for each in waiting if each.pull), key=lambda each: each.since)
     return pulls[0] if len(pulls) >= bound and pulls[0].is_stale else None
+
+
+def _why_failing(state: State) -> str:
+    last = state.failures[-1] if state.failures else None
+    return f"The last run failed: {one_line(last.reason, 300)}" if last and last.outcome == "failed" else ""
 
 
 def _why_waiting(held: Waiting | None) -> str:

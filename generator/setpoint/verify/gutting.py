@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding
+from setpoint.system.time_limit import pattern_time_limit
 from setpoint.text.words import count
 from setpoint.verify.change import Change, Effect, Objection
 from setpoint.verify.diff import FileDiff
@@ -162,7 +163,10 @@ def _is_about_a_marker(loop: Loop, file: FileDiff, finding: Finding) -> bool:
         return False
     if loop.sensor.kind == "regex":
         code = file.old.line(line)[: len(source.bone(line).rstrip())]
-        return not re.search(str(loop.sensor.options["pattern"]).rstrip("\n"), code)
+        pattern = str(loop.sensor.options["pattern"]).rstrip("\n")
+        with pattern_time_limit(pattern) as start_clock:
+            start_clock(file.path)
+            return not re.search(pattern, code)
     return finding.rule in ("PGH003", "PGH004", "RUF100", "unused-ignore", "ignore-without-code")
 
 

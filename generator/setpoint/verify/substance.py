@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from setpoint.verify.source import DEFINITION, Source
 
@@ -16,8 +17,7 @@ _FILLER = re.compile(
 
 def working_lines(source: Source, numbers: Iterable[int]) -> dict[int, str]:
     """Those of the lines that do something: no comment, import, bracket or stub."""
-    starts = (number for number in source.code if _IMPORT.match(source.bone(number)))
-    imports = {number for start in starts for number in source.block(start)}
+    imports = _imports(source)
     lines = {number: source.code.get(number, "") for number in numbers if number not in imports}
     return {number: code for number, code in lines.items() if not _FILLER.fullmatch(code)}
 
@@ -27,6 +27,12 @@ def body_lines(source: Source, numbers: Iterable[int]) -> set[int]:
     lines = working_lines(source, numbers)
     heads = (number for number in lines if DEFINITION.match(source.bone(number)))
     return lines.keys() - {number for head in heads for number in _head(source, head)}
+
+
+@lru_cache(maxsize=16)
+def _imports(source: Source) -> set[int]:
+    starts = (number for number in source.code if _IMPORT.match(source.bone(number)))
+    return {number for start in starts for number in source.block(start)}
 
 
 def _head(source: Source, number: int) -> range:
