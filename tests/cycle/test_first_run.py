@@ -204,6 +204,8 @@ def test_it_says_what_the_checks_leave_unchecked(check, project, commands, warni
         ("pytest", "FAILED test_a.py::test_get - OSError: Network is unreachable\n1 failed in 2s", "fails"),
         ("uv sync", "error: No interpreter found for Python 3.99 in managed installations", "toolchain"),
         ("bundle install", "Your Ruby version is 3.1.2, but your Gemfile specified 3.4.1", "toolchain"),
+        ("pnpm run lint", "Missing script: \x1b[31mlint\x1b[39m", "no-such-check"),
+        ("vitest", "2 failed\n" + "warning\n" * 9 + "Error: getaddrinfo ENOTFOUND", "fails"),
         ("npm ci", "npm error code ENOTFOUND", "download"),
     ],
 )

@@ -4,6 +4,8 @@ import re
 import shlex
 from typing import Literal
 
+from setpoint.system.log import inert
+
 Cause = Literal["no-such-check", "missing-tool", "toolchain", "download", "fails"]
 
 _LAST_LINES = 8
@@ -40,16 +42,18 @@ _TOOLCHAIN = re.compile(
 _DOWNLOAD = re.compile(
     r"(?im)^.*(Could not resolve host|failure in name resolution|dns error|ENOTFOUND|EAI_AGAIN|no such host"
     r"|Network is unreachable|Failed to (fetch|download)|Could not (reach host|fetch specs)"
+    r"|All attempts to connect to|Failed to establish a new connection"
     r"|unable to access 'https?:|network (connectivity is|was) disabled).*$"
 )
 
 
 def cause_of(command: str, output: str) -> tuple[Cause, str]:
     """With the name that is unknown, or the line that tells."""
-    # Earlier lines may be a test's own output, which can say anything.
-    end = "\n".join(output.splitlines()[-_LAST_LINES:])
-    if _TESTS_FAILED.search(end):
+    plain = inert(output)  # in CI, many tools colour what they say
+    # Tests that fail can say anything, and so can earlier lines.
+    if _TESTS_FAILED.search(plain):
         return "fails", ""
+    end = "\n".join(plain.splitlines()[-_LAST_LINES:])
     for name in _names(_UNKNOWN_TASK, end):
         if name in _words(command):
             return "no-such-check", name
