@@ -32,6 +32,12 @@ def said(result, level="problems"):
     return "\n".join(each["message"] for each in result.json[level])
 
 
+@pytest.mark.parametrize("flags", [["--json"], ["--run", "--json"]])
+def test_a_branch_in_the_way_of_the_loops_is_a_problem(check, project, flags):
+    project.git("branch", "loop")
+    assert "the branch `loop` exists" in said(check("make test", flags=flags))
+
+
 def test_a_plain_check_runs_nothing_and_says_so(check, project, tmp_path):
     result = check(f"touch {tmp_path}/trace", setup="false", flags=["--json"])
     assert (result.code, result.json["not_run"]) == (0, [f"{NAME}: the set-up, the sensor and 1 check"])

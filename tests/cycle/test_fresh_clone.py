@@ -106,6 +106,13 @@ def test_checks_do_not_import_the_users_own_checkout(start, actuator, tmp_path, 
         assert run(project).outcome == outcome
 
 
+def test_setup_is_not_led_into_the_users_active_environment(start, monkeypatch, tmp_path):
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path))
+    own = 'mkdir .venv; touch .venv/pyvenv.cfg; test -z "$VIRTUAL_ENV"'
+    setup = [{"run": line, "cwd": "src"} for line in (own, 'test "$VIRTUAL_ENV" = "$PWD/.venv"')]
+    assert changed(start(setup=setup)) == ["src/app.py"]
+
+
 def test_repair_is_told_of_the_broken_build(start, actuator):
     actuator.does(f"if [ $CALL = 0 ]; then {BREAK}; else git checkout -q HEAD src; {FIX}; fi")
     project = start(setup=[COPY], verify={"commands": [CHECK]}, actuator=actuator.settings | {"repairs": 1})

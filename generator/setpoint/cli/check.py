@@ -7,6 +7,7 @@ import click
 
 from setpoint import render
 from setpoint.cli.console import here, json_option, loops_here, print_json, show
+from setpoint.cycle.first_run_report import branch_problems
 from setpoint.model.loop import Loop
 from setpoint.render import Problem
 from setpoint.render.checks import orphans
@@ -29,6 +30,7 @@ def command(ctx: click.Context, name: str | None, github: bool, run: bool, as_js
     steps, not_run = list[dict[str, str]](), list[str]()
     for loop in loops:
         if not run:
+            problems += branch_problems(loop)
             not_run.append(f"{loop.name}: {_commands(loop)}")
             continue
         from setpoint.cycle.first_run import prove

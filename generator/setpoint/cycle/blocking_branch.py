@@ -6,6 +6,7 @@ from typing import NamedTuple
 from setpoint.cycle.stops import failed
 from setpoint.model.loop import Loop
 from setpoint.model.work import Plan, Stop
+from setpoint.system.git import Repo
 
 
 class Blocked(NamedTuple):
@@ -25,6 +26,12 @@ def for_the_ledger(loop: Loop, branches: Collection[str]) -> Blocked | None:
     ledger = loop.github.ledger_branch
     other = next((b for b in branches if ledger.startswith(f"{b}/") or b.startswith(f"{ledger}/")), None)
     return _blocked(other, ledger, "github.ledger_branch") if other else None
+
+
+def known_to(repo: Repo, loop: Loop) -> Blocked | None:
+    """As far as a clone can tell, without asking the remote."""
+    theirs = repo.branches("refs/remotes/origin/")
+    return for_proposals(loop, [*repo.branches(), *theirs]) or for_the_ledger(loop, theirs)
 
 
 def _blocked(other: str, wanted: str, key: str) -> Blocked:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from setpoint.cycle import blocking_branch
 from setpoint.cycle.causes import Cause
 from setpoint.model.loop import Command, Loop
 from setpoint.model.measurement import Measurement, Selection
@@ -93,13 +94,13 @@ class Report(Value, frozen=True):
 
 def untried(loop: Loop) -> Report:
     """What can be said of a loop without running anything."""
-    return Report((), (), _blind_spots(loop, Repo(loop.root)), ["the set-up, the sensor and the checks"])
+    return Report((), branch_problems(loop), _blind_spots(loop, Repo(loop.root)), ["the set-up, the sensor and the checks"])
 
 
 def report(
     loop: Loop, tree: Repo, steps: list[Step], measured: Measurement | None, batch: Selection | None
 ) -> Report:
-    problems = [problem(loop, step) for step in steps if step.failed]
+    problems = [problem(loop, step) for step in steps if step.failed] + branch_problems(loop)
     warnings = _blind_spots(loop, tree)
     warnings += [
         Problem(loop.config_path, f"the controller picks nothing: {step.detail}", "")
@@ -110,6 +111,11 @@ def report(
         message = f"uncommitted work was left out of the checkout: {some(left_out)}"
         warnings.append(Problem(loop.config_path, message, "commit it if the loop needs it"))
     return Report(steps, problems, warnings, [*_skipped(steps), *_only_on_github(loop)], measured, batch)
+
+
+def branch_problems(loop: Loop) -> list[Problem]:
+    blocked = blocking_branch.known_to(Repo(loop.root), loop)
+    return [Problem(loop.config_path, *blocked)] if blocked else []
 
 
 def problem(loop: Loop, step: Step) -> Problem:

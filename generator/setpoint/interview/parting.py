@@ -37,7 +37,7 @@ def _steps(loop: Loop, design_only: bool) -> Iterator[tuple[str, str]]:
         yield f"Read {loop.folder}/DESIGN.md, and edit loop.yml beside it.", ""
         yield "Write the rest of the loop:", f"setpoint init --from {loop.config_path} --yes"
         return
-    yield "Try one cycle here. It ends in a local branch:", f"setpoint run {loop.name}"
+    yield "Try one cycle here. A verified fix becomes a local branch:", f"setpoint run {loop.name}"
     for secret in loop.secret_names:
         what = "the agent's key" if secret == loop.actuator.key_name else "a secret that loop.yml names"
         yield f"Store {what}:", f"gh secret set {secret}"

@@ -146,8 +146,10 @@ def project_environment(loop: Loop, tree: Path, command: Command | None = None) 
         env.pop("VIRTUAL_ENV", None)
     homes = dict.fromkeys([tree / (command.cwd if command else "."), tree])
     own = [str(home / folder) for home in homes for folder in _PROJECT_BINS if (home / folder).is_dir()]
-    if (tree / ".venv/pyvenv.cfg").is_file():
-        env["VIRTUAL_ENV"] = str(tree / ".venv")
+    if venv := next((home / ".venv" for home in homes if (home / ".venv/pyvenv.cfg").is_file()), None):
+        env["VIRTUAL_ENV"] = str(venv)
+    elif (tree / python_path.SOURCE_NOTE).is_file():
+        env.pop("VIRTUAL_ENV", None)  # an installer would put the scratch tree into the user's environment
     env["PATH"] = os.pathsep.join([*own, *path])
     # Only a runner can work out an expression, and it has put the result in our own environment.
     plain = {name: value for name, value in loop.github.env.items() if "${{" not in value}
