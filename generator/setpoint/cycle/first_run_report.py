@@ -94,7 +94,12 @@ class Report(Value, frozen=True):
 
 def untried(loop: Loop) -> Report:
     """What can be said of a loop without running anything."""
-    return Report((), branch_problems(loop), _blind_spots(loop, Repo(loop.root)), ["the set-up, the sensor and the checks"])
+    return Report(
+        (),
+        branch_problems(loop),
+        _blind_spots(loop, Repo(loop.root)),
+        ["the set-up, the sensor and the checks"],
+    )
 
 
 def report(
