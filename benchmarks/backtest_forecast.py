@@ -10,9 +10,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from setpoint.control.inflow import inflow
-from setpoint.control.replay import STEPS, replay
-from setpoint.model.load import place
+from setpoint.config.load import place
+from setpoint.forecast.inflow import inflow
+from setpoint.forecast.past import STEPS, replay
 from setpoint.model.loop import Actuator, Design, Scope, Sensor, SetPoint
 from setpoint.system.git import Repo
 from setpoint.system.scratch import scratch_tree

@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 
 from setpoint import render
-from setpoint.model.load import parse_design, place
+from setpoint.config.load import parse_design, place
 from setpoint.model.measurement import Finding
 from setpoint.model.records import Run, now
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
-from setpoint.model.load import load_loop
+from setpoint.config.load import load_loop
 from setpoint.system.git import Repo
 
 NAME = "no-print"

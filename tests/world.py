@@ -5,17 +5,18 @@ import json
 import sys
 
 from setpoint import render
-from setpoint.cycle.gate import gate
-from setpoint.cycle.local import idle_run
+from setpoint.config.load import load_loop, parse_design, place
 from setpoint.cycle.pipeline import perform
-from setpoint.cycle.publish import publish_in_workflow
 from setpoint.cycle.result import Result
-from setpoint.cycle.trigger import Trigger
-from setpoint.hub.client import Hub
+from setpoint.forge.client import Hub
 from setpoint.ledger.state import State
 from setpoint.ledger.store import decode
-from setpoint.model.load import load_loop, parse_design, place
-from setpoint.model.work import Proof, Work
+from setpoint.model.job_values import Proof, Work
+from setpoint.pulls.publish import publish_in_workflow
+from setpoint.runs.actuator_step import actuate
+from setpoint.runs.gate import gate
+from setpoint.runs.local import idle_run
+from setpoint.runs.trigger import Trigger
 from setpoint.system.git import Repo
 from tests.project import DESIGN, NAME
 from tests.rig.act import run_workflow
@@ -100,7 +101,7 @@ class World:
         loop, hub = self._runner(name)
         if plan.mode == "tend":
             return Result(loop, plan, Work(), Proof())
-        return perform(loop, hub.remote.repo, plan)
+        return perform(loop, hub.remote.repo, plan, actuate)
 
     def publish(self, result):
         return publish_in_workflow(result, Repo(self._clone()))

@@ -18,9 +18,11 @@ __all__ = [
 
 def run_sensor(loop: Loop, tree: Path) -> Measurement:
     """Measure the tree with the sensor that `loop.yml` names."""
-    from setpoint import sensors
+    from setpoint import sensors, user_scripts
 
-    return sensors.measure(loop, tree)
+    measured = sensors.measure(loop, tree)
+    user_scripts.TAKEN.get([]).append(measured)
+    return measured
 
 
 def rank(findings: Iterable[Finding], loop: Loop, history: History) -> list[Finding]:

@@ -9,13 +9,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from setpoint import render
-from setpoint.cycle import local
+from setpoint.config.load import parse_design, place
+from setpoint.config.typed_yaml import Document
 from setpoint.errors import UsageError
-from setpoint.model.craft import Craft
-from setpoint.model.load import parse_design, place
 from setpoint.model.loop import Actuator, ActuatorKind, Design, Loop
 from setpoint.model.records import Run
-from setpoint.model.typed_yaml import Document
+from setpoint.model.skill_text import Craft
+from setpoint.runs import local
 from setpoint.system.files import templates_dir, write_whole
 from setpoint.system.git import Repo
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from setpoint.agents.aside import set_aside
+from setpoint.agents.hidden_config import set_aside
 from tests.rig.model import Model, Say, Write
 
 

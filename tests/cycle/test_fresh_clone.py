@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from setpoint.cycle import local
-from setpoint.verify.work_tree import judge_work_tree
+from setpoint.runs import local
+from setpoint.runs.work_tree import judge_work_tree
 from tests.project import NAME
 from tests.rig import tools
 

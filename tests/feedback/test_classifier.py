@@ -4,7 +4,7 @@ import pytest
 
 from setpoint.feedback import corrections
 from setpoint.feedback.classifier import classify
-from setpoint.model.work import Judgement, Remark
+from setpoint.model.job_values import Judgement, Remark
 from tests.feedback import scoring
 
 

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 from setpoint.errors import UsageError
 from setpoint.feedback import corrections, report_to_server, reporting_scope
 from setpoint.feedback.outbox import MOST_PER_CALL
+from setpoint.model.job_values import Judgement, Remark
 from setpoint.model.measurement import Finding
 from setpoint.model.records import Failure, Run
-from setpoint.model.work import Judgement, Remark
 from tests.project import NAME
 
 USES, CORRECTIONS = "/api/skill-invocations", "/api/feedback"

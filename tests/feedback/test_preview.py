@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from setpoint.feedback.report import assessing, finding
-from setpoint.feedback.report.case import Case
+from setpoint.feedback.report import auto_triage, find_transcripts
+from setpoint.feedback.report.folder import Case
 from setpoint.feedback.report.preview import preview
 from setpoint.feedback.report.runs import from_run, runs_of
 from setpoint.feedback.report.transcript import from_transcript
@@ -31,7 +31,7 @@ WORDED = ("expected_behavior", "actual_behavior", "impact", "proposed_fix", "sta
 
 
 def previewed(evidence, answers):
-    triage = assessing.triaged(evidence, Triage())
+    triage = auto_triage.triaged(evidence, Triage())
     triage = triage.accepting(triage.sheet.digest)
     for field, text in answers.items():
         triage = triage.with_sheet(triage.sheet.answered(field, text))
@@ -40,7 +40,7 @@ def previewed(evidence, answers):
 
 
 def of_transcript(lines, folder="/anywhere"):
-    return from_transcript(finding.named(str(save(lines, folder)))[0])
+    return from_transcript(find_transcripts.named(str(save(lines, folder)))[0])
 
 
 @pytest.mark.parametrize("seed", range(8))

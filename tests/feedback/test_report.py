@@ -5,7 +5,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from setpoint.model.regression import load_candidate
+from setpoint.feedback.regression import load_candidate
 from tests.feedback.talk import FAULT, agent, save, user
 from tests.project import NAME
 

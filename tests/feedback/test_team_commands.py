@@ -4,8 +4,8 @@ from pathlib import Path
 import pexpect
 import pytest
 
+from setpoint.config.skill import flaws, parse_skill
 from setpoint.feedback.server import CorrectionNotice, Invocation
-from setpoint.model.skill import flaws, parse_skill
 
 RULES = ".claude/skills/feedback-rules-platform/SKILL.md"
 HEAD = "a1b2c3d" * 4

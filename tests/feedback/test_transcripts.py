@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from setpoint.feedback.report import finding
+from setpoint.feedback.report import find_transcripts
 from setpoint.feedback.report.transcript import from_transcript
 from tests.feedback.talk import FAULT, agent, call, result, save, user
 from tests.rig.model import Call, Say, Shell
@@ -15,7 +15,7 @@ SKILL = "---\nname: tidy\ndescription: Tidy.\n---\nTidy up.\n"
 
 
 def incidents(*lines):
-    return from_transcript(finding.named(str(save(lines, "/anywhere")))[0]).incidents
+    return from_transcript(find_transcripts.named(str(save(lines, "/anywhere")))[0]).incidents
 
 
 @pytest.mark.slow

@@ -1,6 +1,6 @@
 import pytest
 
-from setpoint.heal.skill_files import SkillFiles
+from setpoint.config.skill_files import SkillFiles
 from setpoint.heal.stale_paths import followed, stale_paths
 from tests.heal.skills import FOLDER, MAIN
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from setpoint.cycle.local import Local
-from setpoint.heal.patterns import library_in
+from setpoint.heal.failure_patterns import library_in
 from setpoint.model.records import Correction
+from setpoint.runs.local import Local
 from tests.heal.skills import FRONT, MAIN
 from tests.rig.model import Say, Shell, Write
 from tests.world import FILES

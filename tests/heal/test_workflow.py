@@ -4,7 +4,7 @@ import pytest
 
 from tests import world as worlds
 from tests.heal.skills import FILES, MAIN
-from tests.heal.test_unattended import RENAME
+from tests.heal.test_scheduled import RENAME
 
 
 @pytest.mark.slow

@@ -2,10 +2,10 @@
 
 import pytest
 
-from setpoint.model.load import load_memory
+from setpoint.config.load import load_memory
 from setpoint.model.measurement import Finding
 from setpoint.model.memory import Entry, Memory, dismisses
-from setpoint.text.templates import fill
+from setpoint.system.templates import fill
 from tests.project import NAME
 
 MEMORY = f".github/agent-memory/{NAME}.md"

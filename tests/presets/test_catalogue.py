@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from setpoint import scan, sensors, verify
-from setpoint.model.load import place
+from setpoint.config.load import place
 from setpoint.presets.catalogue import SUFFIXES, about_sensor, built_in, listings
 from setpoint.presets.fitting import Site
 from tests.rig.tools import need

@@ -2,8 +2,8 @@ import pytest
 from msgspec.structs import replace
 
 from setpoint import scan
+from setpoint.config.load import place
 from setpoint.errors import UsageError
-from setpoint.model.load import place
 from setpoint.model.loop import Command
 from setpoint.model.survey import Conventions, Defaults, Tool
 from setpoint.presets.fitting import Site

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from setpoint import render
-from setpoint.model.load import parse_design, place
+from setpoint.config.load import parse_design, place
 from tests.project import DESIGN
 from tests.rig import tools
 

@@ -5,7 +5,7 @@ import pytest
 from setpoint import render
 from setpoint.errors import UsageError
 from setpoint.render import runtime
-from setpoint.render.stamp import stamped
+from setpoint.render.header import stamped
 
 CONFIG = ".github/loops/no-print/loop.yml"
 SKILL = ".claude/skills/no-print"

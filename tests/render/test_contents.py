@@ -11,13 +11,13 @@ from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
 
 from setpoint import render
-from setpoint.interview.parting import written_lines
-from setpoint.model.load import parse_design, place
+from setpoint.config.load import parse_design, place
+from setpoint.design.next_steps import written_lines
 from setpoint.render import Craft, contents, schema
 from tests.project import DESIGN
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
-EVERY_KEY = (Path(__file__).parents[1] / "model/every_key.yml").read_bytes()
+EVERY_KEY = (Path(__file__).parents[1] / "config/every_key.yml").read_bytes()
 CRAFT = Craft(
     "It matters.", "Log it.", "python", "print(x)", "log(x)", "sys.stdout.write(x)", "It still prints."
 )

@@ -4,7 +4,7 @@ import pytest
 
 from setpoint import render
 from setpoint.errors import UsageError
-from setpoint.render import runtime, stamp, writer
+from setpoint.render import header, runtime, writer
 from tests.project import DESIGN
 
 CONFIG = ".github/loops/no-print/loop.yml"
@@ -147,11 +147,11 @@ def test_a_failure_half_way_leaves_everything_as_it_was(project, everything, mon
 
 def as_rendered_by(version, project, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(stamp, "__version__", version)
+        patch.setattr(header, "__version__", version)
         for path in project.path.glob(".github/**/*"):
-            if path.suffix == ".yml" and stamp.version_of(path):
-                path.write_bytes(stamp.stamped(path.name, "old\n"))
-        project.write({runtime.REQUIREMENTS_PATH: stamp.stamped("requirements.txt", "old\n")})
+            if path.suffix == ".yml" and header.version_of(path):
+                path.write_bytes(header.stamped(path.name, "old\n"))
+        project.write({runtime.REQUIREMENTS_PATH: header.stamped("requirements.txt", "old\n")})
 
 
 def test_a_newer_setpoint_renders_every_live_loop(project, designed, installed, monkeypatch):

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from setpoint.scan.checkout import Checkout
-from setpoint.scan.effect import effect_of
+from setpoint.scan.command_effects import effect_of
+from setpoint.scan.repo_files import Checkout
 
 UV = {"pyproject.toml": '[dependency-groups]\ndev = ["pytest", "ruff", "mypy", "tox"]\n', "uv.lock": ""}
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from setpoint import scripts, sensors
+from setpoint import sensors, user_scripts
 from tests.rig.model import Fail, Say
 from tests.rig.tools import need
 
@@ -63,6 +63,6 @@ def test_what_an_agent_costs_is_kept_whatever_becomes_of_its_answer(
     loop = bench.loop("agent", actuator=CLAUDE)
     script = f"def measure(loop, tree):\n    measured = api.run_sensor(loop, tree)\n    return {result}\n"
     project.write({loop.script_path("sensor"): f"from setpoint import api\n{script}"})
-    measured = scripts.measure(loop, project.path)
+    measured = user_scripts.measure(loop, project.path)
     assert measured.status == status
     assert measured.cost.usd > 0 < measured.cost.output_tokens

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from setpoint import scripts
-from setpoint.verify.dampener import dampen
+from setpoint import user_scripts
+from setpoint.dampener.check import dampen
 from tests.rig.tools import need
 
 T201 = {"select": ["T201"]}
@@ -168,7 +168,7 @@ def test_a_script_that_filters_findings_keeps_what_was_left_out(project, result)
     )
     project.write(PRINTS | {"ruff.toml": 'lint.per-file-ignores = {"b.py" = ["T201"]}', "src/c.py": "def ("})
     project.write({loop.script_path("sensor"): script})
-    measured = scripts.measure(loop, project.path)
+    measured = user_scripts.measure(loop, project.path)
     assert (measured.value, measured.gap) == (0, 0)
     assert str(measured.uncounted) == "2 ignored by the tool's config; not measured: src/c.py"
 

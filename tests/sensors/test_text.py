@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from setpoint.sensors.literals import required
+from setpoint.sensors.regex_prefilter import required
 
 
 @pytest.mark.parametrize(

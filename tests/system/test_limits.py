@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from setpoint import agents, scripts
+from setpoint import agents, user_scripts
 from setpoint.model.measurement import Selection
 from setpoint.system import process
 from setpoint.verify import Change, inspect, judge
@@ -102,9 +102,9 @@ def test_judging_many_matches_on_one_line_takes_linear_work(project, was, now):
 
     def work(number):
         base = project.commit({"src/a.js": f"print(0);{was * number}\n"})
-        before = scripts.measure(loop, project.path)
+        before = user_scripts.measure(loop, project.path)
         change = Change(loop, project.repo, base, project.commit({"src/a.js": f"log(0);{now * number}\n"}))
-        after = scripts.measure(loop, project.path)
+        after = user_scripts.measure(loop, project.path)
         return calls_made(lambda: judge(change, before, after))
 
     work(1)  # imports and compiles
@@ -114,7 +114,7 @@ def test_judging_many_matches_on_one_line_takes_linear_work(project, was, now):
 def test_each_of_many_matches_on_one_line_has_its_own_id(project):
     loop = project.add_loop()
     project.commit({"src/a.py": "print(1);" * MANY})
-    assert len({finding.id for finding in scripts.measure(loop, project.path).findings}) == MANY
+    assert len({finding.id for finding in user_scripts.measure(loop, project.path).findings}) == MANY
 
 
 @pytest.mark.slow
@@ -122,4 +122,4 @@ def test_ast_grep_stays_below_the_cap_with_many_matches_on_one_line(project):
     need("ast-grep")
     loop = project.add_loop(sensor={"kind": "ast-grep", "with": {"pattern": "print($A)", "language": "js"}})
     project.commit({"src/a.js": "print(1);" * MANY})
-    assert scripts.measure(loop, project.path).value == MANY
+    assert user_scripts.measure(loop, project.path).value == MANY

@@ -1,4 +1,5 @@
-from setpoint.system.scratch import loop_at, scratch_tree
+from setpoint.config.at_commit import loop_at
+from setpoint.system.scratch import scratch_tree
 from tests.project import NAME
 
 

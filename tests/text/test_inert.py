@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from setpoint.hub.marker import marker, read_marker
+from setpoint.forge.marker import marker, read_marker
 from setpoint.system import log
 from setpoint.text.markdown import code, defuse, inline, prose
 from setpoint.text.redact import redact

@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 from setpoint import sensors
-from setpoint.model.load import load_loop
+from setpoint.config.load import load_loop
 from setpoint.system.git import Repo
 from setpoint.verify import compare
 from setpoint.verify.diff import read_diff

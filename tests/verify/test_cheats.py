@@ -2,7 +2,7 @@
 
 import pytest
 
-from setpoint import scripts
+from setpoint import user_scripts
 from setpoint.verify import Change, judge
 from tests.project import Project
 from tests.verify.samples import ORDERS, SAMPLES, edit, move, write
@@ -229,14 +229,19 @@ def verdict_on(prepared, tmp_path_factory):
         if sample not in prepared:
             project = Project(tmp_path_factory.mktemp("sample") / "project")
             base = SAMPLES[sample].create(project)
-            prepared[sample] = project, base, project.loop(), scripts.measure(project.loop(), project.path)
+            prepared[sample] = (
+                project,
+                base,
+                project.loop(),
+                user_scripts.measure(project.loop(), project.path),
+            )
         project, base, loop, before = prepared[sample]
         assert before.findings, before.reason
         try:
             for step in steps:
                 step(project)
             change = Change(loop, project.repo, base, project.repo.snapshot())
-            return judge(change, before, scripts.measure(loop, project.path))
+            return judge(change, before, user_scripts.measure(loop, project.path))
         finally:
             project.git("clean", "-ffdxq")
             project.git("reset", "--hard", "--quiet")

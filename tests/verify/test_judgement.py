@@ -2,7 +2,7 @@ import base64
 
 import pytest
 
-from setpoint import scripts
+from setpoint import user_scripts
 from setpoint.model.measurement import Measurement
 from setpoint.verify import Change, inspect, judge, validate
 
@@ -15,10 +15,10 @@ def judged(project):
     def run(edits, targets=slice(0), files=FILES, design=None, **fields):
         loop = project.add_loop(**design or {})
         base = project.commit(files)
-        before = scripts.measure(loop, project.path)
+        before = user_scripts.measure(loop, project.path)
         head = project.commit(edits)
         change = Change(loop, project.repo, base, head, before.findings[targets], **fields)
-        return judge(change, before, scripts.measure(loop, project.path))
+        return judge(change, before, user_scripts.measure(loop, project.path))
 
     return run
 
@@ -156,7 +156,7 @@ def test_an_iteration_may_undo_its_pull_request_but_add_nothing(project, edits, 
         edits,
     ]
     (origin, at_origin), (base, before), (head, after) = (
-        (project.commit(files), scripts.measure(loop, project.path)) for files in steps
+        (project.commit(files), user_scripts.measure(loop, project.path)) for files in steps
     )
     change = Change(loop, project.repo, base, head, kind="iterate", excluded=("legacy/",), origin=origin)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from setpoint import scripts
+from setpoint import user_scripts
 from setpoint.verify import Change, inspect, judge
 from tests.rig.tools import need
 from tests.verify.samples import regex, ruff
@@ -141,13 +141,13 @@ def judging(project, sensor, files):
     """Commit and measure the files. The function returned judges edits to them."""
     loop = project.add_loop(sensor=sensor)
     base = project.commit(files)
-    before = scripts.measure(loop, project.path)
+    before = user_scripts.measure(loop, project.path)
     assert before.value, before.reason
 
     def verdict(edits):
         project.write(files | edits)
         change = Change(loop, project.repo, base, project.repo.snapshot())
-        return judge(change, before, scripts.measure(loop, project.path))
+        return judge(change, before, user_scripts.measure(loop, project.path))
 
     return verdict
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from setpoint.model.load import load_memory
+from setpoint.config.load import load_memory
+from setpoint.config.typed_yaml import decode_text
+from setpoint.model.job_values import Plan
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Selection
-from setpoint.model.typed_yaml import decode_text
 from setpoint.model.verdict import Violation
-from setpoint.model.work import Plan
-from setpoint.text.templates import fill
+from setpoint.system.templates import fill
 
 _FRONT_MATTER = re.compile(r"\A---\s*\n.*?\n---\s*\n", re.DOTALL)
 _INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")

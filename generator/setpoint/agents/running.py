@@ -6,12 +6,12 @@ from pathlib import Path
 import msgspec
 
 from setpoint.agents.agent import Agent, CannotStart, Problem, Reading, Task
-from setpoint.agents.aside import set_aside
+from setpoint.agents.command_actuator import run_program
 from setpoint.agents.environment import agent_environment, missing_key, secrets_in
 from setpoint.agents.events import Events
 from setpoint.agents.faults import PRINT_LESS, explain, last_words, redacted
+from setpoint.agents.hidden_config import set_aside
 from setpoint.agents.installing import find, version_of
-from setpoint.agents.program import run_program
 from setpoint.agents.registry import AGENTS
 from setpoint.model.loop import Actuator, Loop
 from setpoint.model.measurement import Selection

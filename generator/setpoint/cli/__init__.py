@@ -51,7 +51,7 @@ class LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
-            from setpoint.model.typed_yaml import suggestion
+            from setpoint.config.typed_yaml import suggestion
 
             ctx.fail(f"there is no command `{cmd_name}`; {suggestion(cmd_name, self.list_commands(ctx))}")
         command: click.Command = import_module(f"setpoint.cli.{cmd_name}").command

@@ -6,19 +6,19 @@ from typing import BinaryIO
 import click
 from msgspec.structs import replace
 
-from setpoint import scripts
-from setpoint.agents.report import split_report
+from setpoint import user_scripts
+from setpoint.agents.message_data import split_report
 from setpoint.cli.console import here, json_option, print_json, show
 from setpoint.cli.control import usable
-from setpoint.cli.piped import read_stage
+from setpoint.cli.stage_input import read_stage
+from setpoint.config.load import load_loop
 from setpoint.control.pick import pick
 from setpoint.cycle.actuate import call_actuator, run_codemod
 from setpoint.cycle.job import Job
-from setpoint.cycle.local import Local
 from setpoint.errors import OutsideError
-from setpoint.model.load import load_loop
 from setpoint.model.measurement import Selection
 from setpoint.model.reply import Reply
+from setpoint.runs.local import Local
 from setpoint.system.process import secret_values
 from setpoint.text.redact import redact_within
 
@@ -36,7 +36,11 @@ def command(name: str, targets: BinaryIO | None, as_json: bool) -> None:
     reply, lead = Reply("" if selection.targets else f"Nothing to do. {selection.reason}"), ""
     if selection.targets and loop.actuator.codemod:
         reply, selection = run_codemod(
-            job, loop.actuator.codemod, usable(loop), selection, partial(scripts.measure, loop, repo.path)
+            job,
+            loop.actuator.codemod,
+            usable(loop),
+            selection,
+            partial(user_scripts.measure, loop, repo.path),
         )
     if selection.targets and not reply.fault:
         lead, reply = reply.message, call_actuator(job, selection)

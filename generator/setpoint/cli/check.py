@@ -7,7 +7,7 @@ import click
 
 from setpoint import render
 from setpoint.cli.console import here, json_option, loops_here, print_json, show
-from setpoint.cycle.first_run_report import branch_problems
+from setpoint.first_run.report import branch_problems
 from setpoint.model.loop import Loop
 from setpoint.render import Problem
 from setpoint.render.checks import orphans
@@ -33,7 +33,7 @@ def command(ctx: click.Context, name: str | None, github: bool, run: bool, as_js
             problems += branch_problems(loop)
             not_run.append(f"{loop.name}: {_commands(loop)}")
             continue
-        from setpoint.cycle.first_run import prove
+        from setpoint.first_run.trial import prove
 
         log.say(f"Trying {loop.name} on a fresh checkout")
         report = prove(loop)
@@ -46,7 +46,7 @@ def command(ctx: click.Context, name: str | None, github: bool, run: bool, as_js
                 show(f"ok: {loop.name}: {step.subject}")
     result: dict[str, object] = {"loops": [loop.name for loop in loops], "steps": steps, "not_run": not_run}
     if github:
-        from setpoint.hub.settings import review
+        from setpoint.forge.settings import review
 
         settings = list(dict.fromkeys(setting for loop in loops for setting in review(loop)))
         result["github"] = settings

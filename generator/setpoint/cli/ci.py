@@ -9,14 +9,16 @@ import click
 
 from setpoint import agents
 from setpoint.cli.console import here, json_option, print_json, report_error, show
-from setpoint.cycle import handover, pipeline
+from setpoint.config.at_commit import loop_at
+from setpoint.config.load import load_loop
+from setpoint.cycle import pipeline
 from setpoint.cycle.job import Job
 from setpoint.cycle.pipeline import Progress, Step
 from setpoint.errors import OutsideError, UsageError
-from setpoint.model.load import load_loop
-from setpoint.model.work import Plan, Stop
+from setpoint.model.job_values import Plan, Stop
+from setpoint.runs import artifacts
+from setpoint.runs.actuator_step import actuate
 from setpoint.system import log
-from setpoint.system.scratch import loop_at
 from setpoint.text.markdown import inline
 
 name_argument = click.argument("name")
@@ -33,9 +35,9 @@ def command() -> None:
 def gate(name: str, as_json: bool) -> None:
     """Decide whether this run has work, and which. Reads the GITHUB_* variables."""
     from setpoint import render
-    from setpoint.cycle.gate import gate
-    from setpoint.cycle.trigger import from_workflow
-    from setpoint.hub.client import Hub
+    from setpoint.forge.client import Hub
+    from setpoint.runs.gate import gate
+    from setpoint.runs.trigger import from_workflow
 
     repo = here()
     loop = load_loop(repo.path, name)
@@ -44,7 +46,7 @@ def gate(name: str, as_json: bool) -> None:
     plan = gate(loop, Hub(repo), from_workflow(), repo.commit_of("HEAD"))
     go = plan.mode != "none"
     if "RUNNER_TEMP" in os.environ:
-        handover.put("out", plan)
+        artifacts.put("out", plan)
     log.set_outputs(go=go, mode=plan.mode, commit=plan.commit)
     log.summarise(f"### {name}: {plan.mode if go else plan.idle}\n\n{inline(plan.reason, 2000)}")
     if as_json:
@@ -56,9 +58,9 @@ def gate(name: str, as_json: bool) -> None:
 @command.command(hidden=True)
 @name_argument
 def acknowledge(name: str) -> None:
-    from setpoint.hub.client import Hub
+    from setpoint.forge.client import Hub
 
-    review = handover.need("plan", Plan).review
+    review = artifacts.need("plan", Plan).review
     if not review or not review.pull:
         return
     try:
@@ -81,7 +83,7 @@ STEPS: dict[str, Step] = {
     "sense": pipeline.sense,
     "control": pipeline.control,
     "baseline": pipeline.check_base,
-    "actuate": pipeline.actuate,
+    "actuate": actuate,
     "prove": pipeline.judge,
     "validate": pipeline.validate,
 }
@@ -89,13 +91,13 @@ STEPS: dict[str, Step] = {
 
 def _take(step: Step, name: str) -> None:
     """After a stop it does nothing."""
-    so_far = handover.progress()
+    so_far = artifacts.progress()
     if so_far.stop:
         return
     with _job(name) as job:
         now = pipeline.run_step(step, job, so_far)
-    handover.put_progress(now, is_verifying=bool(so_far.work.increments))
-    if step is pipeline.actuate:
+    artifacts.put_progress(now, is_verifying=bool(so_far.work.increments))
+    if step is actuate:
         log.set_outputs(changed=not now.stop)
     if now.complaint:
         log.set_outputs(complaint=now.complaint[-3000:])
@@ -112,23 +114,23 @@ for _name, _step in STEPS.items():
 @name_argument
 def publish(name: str) -> None:
     from setpoint.cli.run import finish
-    from setpoint.cycle.gate import wrong_branch
-    from setpoint.cycle.publish import publish_in_workflow
-    from setpoint.cycle.trigger import from_workflow
+    from setpoint.pulls.publish import publish_in_workflow
+    from setpoint.runs.gate import wrong_branch
+    from setpoint.runs.trigger import from_workflow
 
     with _job(name) as job:
         if problem := wrong_branch(from_workflow(), job.plan.default_branch):
             raise UsageError(problem, "start the workflow from the default branch")
         verified = os.environ.get("VERIFY_RESULT") == "success"
         complaint = os.environ.get("VERIFY_COMPLAINT", "")
-        result = handover.collect(job.loop, job.plan, verified=verified, complaint=complaint)
+        result = artifacts.collect(job.loop, job.plan, verified=verified, complaint=complaint)
         finish(publish_in_workflow(result, job.tree), as_json=False)
 
 
 @contextmanager
 def _job(name: str) -> Iterator[Job]:
     """A step works in the checkout, by the rules of the gate's commit."""
-    repo, plan = here(), handover.need("plan", Plan)
+    repo, plan = here(), artifacts.need("plan", Plan)
     with loop_at(repo, plan.commit, name) as loop:
         if not loop:
             raise UsageError(f"the default branch has no loop {name}", "delete its workflow")

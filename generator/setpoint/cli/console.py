@@ -8,7 +8,7 @@ from typing import Any
 import click
 import msgspec
 
-from setpoint.model.load import load_loop, loop_names
+from setpoint.config.load import load_loop, loop_names
 from setpoint.model.loop import Loop
 from setpoint.system import log
 from setpoint.system.git import Repo

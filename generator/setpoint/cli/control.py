@@ -4,15 +4,15 @@ from typing import BinaryIO
 
 import click
 
-from setpoint import scripts
+from setpoint import user_scripts
 from setpoint.cli.console import here, json_option, print_json, show
-from setpoint.cli.piped import read_stage
+from setpoint.cli.stage_input import read_stage
+from setpoint.config.load import load_loop
 from setpoint.control.pick import pick
-from setpoint.cycle.local import Local
 from setpoint.errors import OutsideError
-from setpoint.model.load import load_loop
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement
+from setpoint.runs.local import Local
 
 
 @click.command("control")
@@ -37,7 +37,7 @@ def command(name: str, measurement: BinaryIO | None, as_json: bool) -> None:
 
 def usable(loop: Loop, given: Measurement | None = None) -> Measurement:
     """The given measurement or a fresh one, provided that it is not broken."""
-    measured = given or scripts.measure(loop, loop.root)
+    measured = given or user_scripts.measure(loop, loop.root)
     if measured.status == "broken":
         raise OutsideError(
             f"the sensor is broken: {measured.reason}", f"mend it, then try `setpoint sense {loop.name}`"

@@ -3,11 +3,11 @@
 import click
 
 from setpoint.cli.console import here, json_option, print_json, show
+from setpoint.dampener.check import Disturbance, dampen
 from setpoint.errors import OutsideError
 from setpoint.system import log
 from setpoint.text.markdown import one_line
 from setpoint.text.words import count, figure
-from setpoint.verify.dampener import Disturbance, dampen
 
 _ANNOTATED = 10  # GitHub shows no more of one level for a step
 _LISTED = 100
@@ -81,6 +81,6 @@ def _annotate(name: str, headline: str, result: Disturbance) -> None:
 
 def _summarise(template: str, **values: object) -> None:
     if log.in_actions():
-        from setpoint.text.templates import fill
+        from setpoint.system.templates import fill
 
         log.summarise(fill(f"dampener/{template}.md.j2", **values))

@@ -3,11 +3,11 @@
 import click
 
 from setpoint.cli.console import here, json_option, loop_here, print_json, show
-from setpoint.control.forecast import predict
-from setpoint.control.forecast_text import describe
-from setpoint.control.replay import STEPS, WEEKS, replay
-from setpoint.cycle.local import Local
+from setpoint.forecast.past import STEPS, WEEKS, replay
+from setpoint.forecast.predict import predict
+from setpoint.forecast.text import describe
 from setpoint.model.loop import Loop
+from setpoint.runs.local import Local
 from setpoint.system.files import write_whole
 
 
@@ -40,7 +40,7 @@ def command(name: str, weeks: int, samples: int, save: bool, as_json: bool) -> N
 
 def _save(loop: Loop, note: str) -> list[str]:
     from setpoint import render
-    from setpoint.model.typed_yaml import decode_text
+    from setpoint.config.typed_yaml import decode_text
 
     path = (loop.root / loop.config_path).resolve()
     old = path.read_bytes()

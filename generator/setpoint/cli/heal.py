@@ -6,12 +6,12 @@ from pathlib import Path
 import click
 
 from setpoint.cli.console import here, json_option, print_json, report_error, show
-from setpoint.cycle import healing_by_hand as by_hand
+from setpoint.config.load import loop_names
 from setpoint.errors import UsageError
+from setpoint.feedback.regression import load_candidate
+from setpoint.heal import local as by_hand
 from setpoint.heal.diagnosis import Diagnosis
 from setpoint.model.cost import Cost
-from setpoint.model.load import loop_names
-from setpoint.model.regression import load_candidate
 from setpoint.system.git import Repo
 from setpoint.text.markdown import one_line
 from setpoint.text.words import count

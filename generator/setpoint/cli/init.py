@@ -7,9 +7,9 @@ import click
 
 from setpoint import agents
 from setpoint.cli.console import here, json_option, print_json, show
+from setpoint.design import next_steps, readiness
+from setpoint.design.create import Request, found
 from setpoint.errors import UsageError
-from setpoint.interview import parting, readiness
-from setpoint.interview.founding import Request, found
 from setpoint.model.loop import ActuatorKind, Loop
 from setpoint.system import log
 from setpoint.system.git import Repo
@@ -61,10 +61,11 @@ def command(
         show("\n".join(lines), err=as_json)
 
     what = f"the design of {loop.name}" if design_only else f"the {loop.name} loop"
-    section(f"Wrote {what}", parting.written_lines(loop, founded.written))
+    section(f"Wrote {what}", next_steps.written_lines(loop, founded.written))
     report = founded.report
     section(
-        "Next, once the loop can work" if report.problems else "Next", parting.next_steps(loop, design_only)
+        "Next, once the loop can work" if report.problems else "Next",
+        next_steps.next_steps(loop, design_only),
     )
     readiness.show_findings(report, founded.notes)
     show("\n" + readiness.verdict(loop, report), bold=True, err=as_json)
@@ -82,7 +83,7 @@ def command(
 
 def _first_cycle(loop: Loop, repo: Repo) -> str:
     from setpoint.cli.run import describe
-    from setpoint.cycle import local
+    from setpoint.runs import local
 
     log.say(f"\nRunning `setpoint run {loop.name}`. Ctrl-C stops it, and the loop's files stay.")
     return describe(local.run(loop, repo))

@@ -4,8 +4,8 @@ import click
 
 from setpoint.cli.console import here, json_option
 from setpoint.cli.run import finish
-from setpoint.cycle.local import Local
-from setpoint.model.load import load_loop
+from setpoint.config.load import load_loop
+from setpoint.runs.local import Local
 
 
 @click.command("iterate")

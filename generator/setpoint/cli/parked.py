@@ -6,10 +6,9 @@ import click
 import msgspec
 
 from setpoint.cli.console import here, json_option, loop_here, print_json, show
-from setpoint.cycle.local import Local
-from setpoint.cycle.trigger import new_id
 from setpoint.errors import UsageError
-from setpoint.model.records import Released
+from setpoint.model.records import Released, new_id
+from setpoint.runs.local import Local
 
 
 @click.command("parked")

@@ -3,9 +3,8 @@
 import click
 
 from setpoint.cli.console import json_option, loop_here, print_json, show
-from setpoint.cycle.trigger import new_id
 from setpoint.ledger.store import Ledger
-from setpoint.model.records import Decision
+from setpoint.model.records import Decision, new_id
 from setpoint.system.git import Repo
 
 

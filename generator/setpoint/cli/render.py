@@ -4,7 +4,7 @@ import click
 
 from setpoint import render
 from setpoint.cli.console import here, json_option, print_json, show
-from setpoint.model.load import loop_names
+from setpoint.config.load import loop_names
 
 
 @click.command("render")

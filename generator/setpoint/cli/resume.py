@@ -3,13 +3,13 @@
 import click
 
 from setpoint.cli.console import json_option, loop_here, print_json, show
-from setpoint.cycle.escalation import resume
-from setpoint.cycle.trigger import new_id
 from setpoint.errors import UsageError
 from setpoint.ledger.overview import overview
 from setpoint.ledger.state import State
 from setpoint.ledger.store import Ledger
-from setpoint.model.patterns import is_valid, matches
+from setpoint.model.path_patterns import is_valid, matches
+from setpoint.model.records import new_id
+from setpoint.pulls.escalation import resume
 from setpoint.system.git import Repo
 
 

@@ -5,11 +5,11 @@ from typing import NoReturn
 import click
 
 from setpoint.cli.console import here, json_option, print_json, report_error, show
-from setpoint.cycle import local
-from setpoint.cycle.escalation import question_in_terminal
+from setpoint.config.load import load_loop
 from setpoint.ledger.state import State
-from setpoint.model.load import load_loop
 from setpoint.model.records import Run
+from setpoint.pulls.escalation import question_in_terminal
+from setpoint.runs import local
 
 EXIT_CODES = {"rejected": 1, "failed": 3}
 
@@ -25,7 +25,7 @@ def command(name: str, dry_run: bool, force: bool, publish: bool, as_json: bool)
     repo = here()
     loop = load_loop(repo.path, name)
     if publish and not dry_run:
-        from setpoint.cycle.hosted import run_and_publish
+        from setpoint.runs.other_ci import run_and_publish
 
         finish(run_and_publish(loop, repo, force=force), as_json=as_json)
     checkout = local.Local(loop, repo)

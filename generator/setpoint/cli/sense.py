@@ -6,7 +6,7 @@ from collections import Counter
 import click
 import msgspec
 
-from setpoint import scripts
+from setpoint import user_scripts
 from setpoint.cli.console import json_option, loop_here, print_json, report_error, show
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement
@@ -23,7 +23,7 @@ _WIDTH = 80
 def command(ctx: click.Context, name: str, as_json: bool) -> None:
     """Measure the work tree with the sensor of loop NAME. Exits 3 if the sensor is broken."""
     loop = loop_here(name)
-    measured = scripts.measure(loop, loop.root)
+    measured = user_scripts.measure(loop, loop.root)
     if measured.status == "broken":
         cause, _, help = (measured.reason or "").partition("\nhelp: ")
         message, help = f"the sensor is broken: {cause}", help or f"mend `sensor` in {loop.config_path}"

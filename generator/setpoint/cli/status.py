@@ -5,9 +5,9 @@ import textwrap
 import click
 
 from setpoint.cli.console import here, json_option, loops_here, print_json, show
-from setpoint.cycle.escalation import question_in_terminal
-from setpoint.cycle.local import Local
 from setpoint.ledger.overview import Overview, overview
+from setpoint.pulls.escalation import question_in_terminal
+from setpoint.runs.local import Local
 from setpoint.text.chart import bars
 from setpoint.text.markdown import one_line
 from setpoint.text.words import count

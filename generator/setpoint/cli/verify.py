@@ -6,8 +6,8 @@ import click
 
 from setpoint.cli.console import here, json_option, print_json, show
 from setpoint.model.verdict import Verdict
+from setpoint.runs.work_tree import judge_work_tree
 from setpoint.text.words import count, figure
-from setpoint.verify.work_tree import judge_work_tree
 
 
 @click.command("verify")

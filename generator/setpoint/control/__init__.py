@@ -1,1 +1,1 @@
-"""The controller: choosing the next increment, adapting its size, and forecasting."""
+"""The controller: order the findings, pick the next increment and adapt its size."""

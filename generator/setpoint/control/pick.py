@@ -1,22 +1,15 @@
-"""Gather what the controller knows, and ask it for the next increment."""
+"""Ask the controller for the next increment, and say why it chose so."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from setpoint import scripts
-from setpoint.control.batch import batch_size
-from setpoint.ledger.state import State
+from setpoint import user_scripts
 from setpoint.model.history import History
-from setpoint.model.load import load_memory
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement, Selection
-from setpoint.system.git import Repo
 from setpoint.text.words import count, figure, some
-from setpoint.verify.off_limits import off_limits
 
-_RECENT_COMMITS = 500
 _CANDIDATES_FOR_AN_AGENT = 200
 _ORDERS = {
     "easiest": "files with the least to fix first",
@@ -26,21 +19,6 @@ _ORDERS = {
 }
 
 
-def history(loop: Loop, repo: Repo, commit: str, state: State, busy: Iterable[str | None] = ()) -> History:
-    size, why = batch_size(loop.controller, state.records)
-    memory = load_memory(loop).with_entries(state.remembered.values())
-    return History(
-        batch_size=size,
-        batch_reason=why,
-        dismissed=tuple(entry for entry in memory.entries if entry.pattern),
-        parked=frozenset(state.parked),
-        busy=frozenset(busy) - {loop.memory_path},
-        within=state.within,
-        churn=_churn(repo, commit) if loop.controller.order == "hotspot" else {},
-        protected=off_limits(loop, repo, commit),
-    )
-
-
 def pick(loop: Loop, measurement: Measurement, known: History) -> Selection:
     """The targets and why. With `chosen_by: agent` they are the candidates from which the agent chooses."""
     if is_at_set_point(loop, measurement):
@@ -48,7 +26,7 @@ def pick(loop: Loop, measurement: Measurement, known: History) -> Selection:
     total = count(len(measurement.findings), "finding")
     by_agent = loop.controller.chosen_by == "agent"
     asked = replace(known, batch_size=_CANDIDATES_FOR_AN_AGENT) if by_agent else known
-    selection = scripts.choose(loop, measurement, asked)
+    selection = user_scripts.choose(loop, measurement, asked)
     selection = replace(selection, targets=[f for f in selection.targets if f.path not in known.protected])
     why = (
         f"The agent chooses up to {known.batch_size} of {total}."
@@ -58,11 +36,6 @@ def pick(loop: Loop, measurement: Measurement, known: History) -> Selection:
     if not selection.targets:
         return Selection([], selection.reason or _why_none(measurement, known))
     return Selection(list(selection.targets), f"{selection.reason or why} {known.batch_reason}".strip())
-
-
-def first_batch(loop: Loop, repo: Repo, measurement: Measurement) -> Selection:
-    """What a loop with no past would pick."""
-    return pick(loop, measurement, history(loop, repo, "HEAD", State(loop, [])))
 
 
 def is_at_set_point(loop: Loop, measurement: Measurement) -> bool:
@@ -83,9 +56,3 @@ def _why_none(measurement: Measurement, known: History) -> str:
         for finding in measurement.findings
     )  # fmt: skip
     return "No finding is open: " + ", ".join(f"{n:,} {cause}" for cause, n in sorted(causes.items())) + "."
-
-
-def _churn(repo: Repo, commit: str) -> dict[str, int]:
-    # By number and not by date, so that a commit always gives the same answer.
-    args = ("-z", "--name-only", "--no-renames", "--format=", f"--max-count={_RECENT_COMMITS}")
-    return dict(Counter(name for name in repo.names("log", *args, commit, "--") if name.isprintable()))

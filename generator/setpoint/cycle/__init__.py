@@ -1,1 +1,1 @@
-"""One run of a loop: gate, act, verify and publish, in a workflow or on a developer's machine."""
+"""The act and verify jobs: a plan in, a result out. It knows nothing of GitHub."""

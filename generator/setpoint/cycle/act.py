@@ -17,21 +17,17 @@ from setpoint.cycle.side_effects import warn_of, without_side_effects
 from setpoint.cycle.stops import HaltError, failed
 from setpoint.cycle.tries import Tries
 from setpoint.model.baseline import Baseline
+from setpoint.model.job_values import Increment, Report, Skip, Stop, Work
 from setpoint.model.loop import Command
 from setpoint.model.measurement import Finding, Measurement, Selection
 from setpoint.model.verdict import Verdict, Violation
-from setpoint.model.work import Increment, Report, Skip, Stop, Work
 from setpoint.sensors.needs import reads_only_source
-from setpoint.system import log, workspace
+from setpoint.system import log, project_setup
 from setpoint.text.words import count
 
 
 def act(job: Job, measured: Measurement, selection: Selection) -> Work:
     """Never raises HaltError: what was spent must reach the ledger whatever else happens."""
-    if job.plan.mode == "heal":
-        from setpoint.cycle.healing import heal  # which replays whole cycles, and so imports this module
-
-        return heal(job)
     acting, stop = _Acting(job, measured), None
     try:
         with job.stage("actuator"):
@@ -57,7 +53,7 @@ class _Acting:
         self.skipped: list[Skip] = []
         self.targets: Sequence[Finding] = ()
         """Those of the first increment, which take the blame if the run fails."""
-        self.rewritten = set(workspace.leftovers(self.tree).rewritten)
+        self.rewritten = set(project_setup.leftovers(self.tree).rewritten)
         self.baseline: Baseline | None = None
         """Set once this step has validated the base."""
         self.can_set_up = all(map(_can_run, self.loop.setup))
@@ -119,9 +115,9 @@ class _Acting:
 
     def _hand_over(self, files: str | None = None) -> None:
         """Give the actuator a project that is installed, without what the checks left behind."""
-        if not workspace.is_installed(self.tree):
-            workspace.install(self.loop, self.tree, self.base)
-        workspace.hand_to_actuator(self.tree, self.base, files)
+        if not project_setup.is_installed(self.tree):
+            project_setup.install(self.loop, self.tree, self.base)
+        project_setup.hand_to_actuator(self.tree, self.base, files)
 
     def _codemod(self, selection: Selection) -> tuple[str, Selection]:
         """What it did, in words, and the targets that it left."""
@@ -132,7 +128,7 @@ class _Acting:
             head = self._edits(selection)
             try:
                 return self.job.measure(head) if self.can_measure else Measurement.broken("needs a secret")
-            except workspace.SetupError as error:
+            except project_setup.SetupError as error:
                 return Measurement.broken(error.message)
             finally:
                 self._hand_over(head)
@@ -173,7 +169,7 @@ class _Acting:
         checks = replace(self.loop.verify, commands=tuple(filter(_can_run, self.loop.verify.commands)))
         job = dataclasses.replace(self.job, loop=replace(self.loop, verify=checks))
         if not self.can_set_up:  # the base's installation may give a repair a hint, but no verdict
-            workspace.show(self.tree, head)
+            project_setup.show(self.tree, head)
             return verify.validate(job.loop, self.tree.path) if self.tries.left else None
         violation = job.validate(head)
         if violation and not self.baseline and baseline.is_known(self.job):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from setpoint import agents, scripts, verify
+from setpoint import agents, user_scripts, verify
 from setpoint.agents.prompt import build_prompt
 from setpoint.cycle.job import Job
 from setpoint.model.loop import Command
@@ -19,7 +19,7 @@ def call_actuator(
 ) -> Reply:
     prompt = build_prompt(job.loop, job.tree.path, job.plan, selection, rejected=rejected, restart=restart)
     log.say(f"Running the actuator ({job.loop.actuator.kind}) on {count(len(selection.targets), 'target')}")
-    return scripts.act(job.loop, job.tree.path, prompt, selection)
+    return user_scripts.act(job.loop, job.tree.path, prompt, selection)
 
 
 def run_codemod(

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from setpoint.cycle.job import Job
 from setpoint.model.baseline import Baseline
 from setpoint.model.records import Run
-from setpoint.system import workspace
+from setpoint.system import project_setup
 
 _MOST_LEFTOVERS = 200
 
@@ -32,7 +32,7 @@ def is_known(job: Job) -> bool:
 
 def passed(job: Job) -> Baseline:
     """For the ledger. A later run can skip validation only if it is told all that this leaves behind."""
-    left = workspace.leftovers(job.tree)
+    left = project_setup.leftovers(job.tree)
     paths = [*left.created, *left.rewritten]
     if len(paths) > _MOST_LEFTOVERS or not all(path.isprintable() for path in paths):
         return Baseline()

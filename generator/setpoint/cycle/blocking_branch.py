@@ -4,8 +4,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from setpoint.cycle.stops import failed
+from setpoint.model.job_values import Plan, Stop
 from setpoint.model.loop import Loop
-from setpoint.model.work import Plan, Stop
 from setpoint.system.git import Repo
 
 

@@ -6,24 +6,25 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from setpoint import heal, scripts, verify
+from setpoint import user_scripts, verify
+from setpoint.config.skill_validity import skill_violations
 from setpoint.control.pick import is_at_set_point, pick
 from setpoint.cycle.stops import HaltError, failed
 from setpoint.errors import OutsideError
 from setpoint.model.cost import Cost
 from setpoint.model.history import History
+from setpoint.model.job_values import Plan, Stop
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement, Selection
-from setpoint.model.patterns import literal
+from setpoint.model.path_patterns import literal
 from setpoint.model.records import Stage
 from setpoint.model.verdict import Verdict, Violation
-from setpoint.model.work import Plan, Stop
 from setpoint.sensors.needs import reads_only_source
-from setpoint.system import log, workspace
+from setpoint.system import log, project_setup
 from setpoint.system.git import Repo
 from setpoint.system.process import secret_values
 from setpoint.text.words import figure
-from setpoint.verify.calibration import Calibration
+from setpoint.verify.sensor_config import Calibration
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,10 @@ class Job:
 
     def set_up(self, *, install: bool = True) -> None:
         """Raises SetupError."""
-        workspace.begin(self.loop, self.tree, self.plan.base, self.plan.baseline.leftovers)
+        project_setup.begin(self.loop, self.tree, self.plan.base, self.plan.baseline.leftovers)
         if install and self.plan.mode != "heal":
-            workspace.install(self.loop, self.tree, self.plan.base)
-            workspace.note_leftovers(self.tree)
+            project_setup.install(self.loop, self.tree, self.plan.base)
+            project_setup.note_leftovers(self.tree)
 
     def sense(self) -> Measurement:
         if self.plan.mode == "heal":
@@ -96,21 +97,21 @@ class Job:
             raise HaltError(
                 failed(self.plan, "baseline", "base-invalid", summary, next_action, command=command)
             )
-        workspace.note_leftovers(self.tree)
+        project_setup.note_leftovers(self.tree)
 
     def measure(self, commit: str, *, configured_as: str | None = None) -> Measurement:
         """As in a fresh clone, perhaps with the sensor's config from another commit. Raises SetupError."""
         if reads_only_source(self.loop):
-            workspace.show(self.tree, commit)
+            project_setup.show(self.tree, commit)
         else:
-            workspace.install(self.loop, self.tree, commit)
+            project_setup.install(self.loop, self.tree, commit)
         if configured_as and "instrument" not in self.loop.verify.relax:
             config = Calibration.at(self.loop, self.tree, configured_as)
             config.impose(config.differences(commit), self.tree.path)
-        measured = scripts.measure(self.loop, self.tree.path)
+        measured = user_scripts.measure(self.loop, self.tree.path)
         self.costs.append(measured.cost)
         if commit == self.plan.base:
-            workspace.note_leftovers(self.tree)
+            project_setup.note_leftovers(self.tree)
         return measured
 
     def measure_origin(self) -> Measurement | None:
@@ -137,7 +138,7 @@ class Job:
     def inspect(self, change: verify.Change) -> Verdict:
         """The static guards; a repaired skill must also be valid."""
         verdict = verify.inspect(change)
-        flaws = heal.skill_violations(self.loop, self.tree, change.head) if change.kind == "heal" else []
+        flaws = skill_violations(self.loop, self.tree, change.head) if change.kind == "heal" else []
         return with_violations(verdict, *flaws)
 
     def judge(
@@ -148,7 +149,7 @@ class Job:
             return self.inspect(change), before
         try:
             after = self.measure(change.head, configured_as=change.base)
-        except workspace.SetupError as error:
+        except project_setup.SetupError as error:
             return with_violations(
                 replace(self.inspect(change), before=before.value), _broke_setup(error)
             ), before
@@ -161,8 +162,8 @@ class Job:
         if self.plan.mode == "heal":
             return None
         try:
-            workspace.install(self.loop, self.tree, commit)
-        except workspace.SetupError as error:
+            project_setup.install(self.loop, self.tree, commit)
+        except project_setup.SetupError as error:
             return _broke_setup(error)
         return verify.validate(self.loop, self.tree.path)
 
@@ -172,7 +173,7 @@ class Job:
         try:
             yield
         except OutsideError as error:
-            command = error.command if isinstance(error, workspace.SetupError) else ""
+            command = error.command if isinstance(error, project_setup.SetupError) else ""
             raise HaltError(
                 failed(self.plan, stage, "broken", error.message, error.help, command=command)
             ) from None
@@ -195,5 +196,5 @@ def with_violations(verdict: Verdict, *more: Violation) -> Verdict:
     return replace(verdict, accepted=False, violations=(*verdict.violations, *more)) if more else verdict
 
 
-def _broke_setup(error: workspace.SetupError) -> Violation:
+def _broke_setup(error: project_setup.SetupError) -> Violation:
     return Violation("validation", None, error.message)

@@ -12,11 +12,11 @@ from setpoint.cycle.result import MOST_TARGETS, Result
 from setpoint.cycle.stops import HaltError, failed, rejected
 from setpoint.model.baseline import Baseline
 from setpoint.model.cost import Cost
+from setpoint.model.job_values import Plan, Proof, Stop, Work
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement, Selection
 from setpoint.model.value import Value
 from setpoint.model.verdict import Violation
-from setpoint.model.work import Plan, Proof, Stop, Work
 from setpoint.sensors.needs import needs_no_setup
 from setpoint.system import log
 from setpoint.system.git import Repo
@@ -42,6 +42,9 @@ class Progress(Value, frozen=True):
     proof: Proof = Proof()
     complaint: str | None = None
     """Why validation failed."""
+
+    def with_work(self, work: Work) -> "Progress":
+        return replace(self, work=work, stop=work.stop)
 
     def handed_work(self) -> Work:
         work = self.work
@@ -86,8 +89,7 @@ def check_base(job: Job, so_far: Progress) -> Progress:
 
 
 def actuate(job: Job, so_far: Progress) -> Progress:
-    work = act(job, so_far.measured, so_far.selection or job.control(so_far.measured))
-    return replace(so_far, work=work, stop=work.stop)
+    return so_far.with_work(act(job, so_far.measured, so_far.selection or job.control(so_far.measured)))
 
 
 def judge(job: Job, so_far: Progress) -> Progress:
@@ -134,11 +136,11 @@ def run_job(
     return so_far
 
 
-def perform(loop: Loop, repo: Repo, plan: Plan) -> Result:
-    """The act and verify jobs."""
+def perform(loop: Loop, repo: Repo, plan: Plan, last_step: Step = actuate) -> Result:
+    """The act and verify jobs. `last_step` makes the patches."""
     if plan.mode == "tend":
         return collect(loop, plan, None, None, None)
-    work = run_job(ACT, loop, repo, plan).handed_work()
+    work = run_job((*ACT[:-1], last_step), loop, repo, plan).handed_work()
     if work.stop:
         return collect(loop, plan, work, None, None)
     log.say("Verifying on a fresh checkout")

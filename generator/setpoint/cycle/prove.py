@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from setpoint import sensors
 from setpoint.cycle.job import Job
 from setpoint.cycle.stops import HaltError, failed, rejected
+from setpoint.model.job_values import Increment, Proof, Skip, Stop, Work
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.verdict import Verdict, Violation
-from setpoint.model.work import Increment, Proof, Skip, Stop, Work
 from setpoint.system.git import GitError
 
 

@@ -7,17 +7,16 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from setpoint import feedback
-from setpoint.agents.report import vouched
-from setpoint.cycle.pull_text import agents_part
+from setpoint.agents.message_data import vouched
+from setpoint.config.typed_yaml import decode_text
 from setpoint.model.cost import Cost
+from setpoint.model.job_values import Plan, Proof, Stop, Work
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding
 from setpoint.model.memory import Entry, Memory
 from setpoint.model.records import AnyRecord, Correction, Parked, Proposal, Remembered, Run
-from setpoint.model.typed_yaml import decode_text
-from setpoint.model.work import Plan, Proof, Stop, Work
 from setpoint.system.git import Repo
-from setpoint.text.markdown import defuse, one_line, prose
+from setpoint.text.markdown import defuse, one_line, prose, without_proof
 from setpoint.text.words import count, figure
 
 MOST_TARGETS = 200
@@ -154,7 +153,7 @@ class Result:
         if not (review := self.plan.review):
             return []
         judged = [each for increment in self.work.increments for each in increment.report.judgements]
-        output = f"{agents_part(review.body)}\n\n{review.diff}".strip()
+        output = f"{without_proof(review.body)}\n\n{review.diff}".strip()
         return feedback.corrections(self.loop, [*review.commands, *review.remarks], output, judged)
 
     def _title(self, targets: tuple[Finding, ...]) -> str:

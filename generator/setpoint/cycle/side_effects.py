@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from setpoint.cycle.job import Job
 from setpoint.model.lock_files import manifest_of
 from setpoint.model.measurement import Finding
-from setpoint.system import log, workspace
+from setpoint.system import log, project_setup
 from setpoint.text.words import some
 
 
@@ -15,7 +15,7 @@ def without_side_effects(job: Job, base: str, files: str, targets: Sequence[Find
     tree, wanted = job.tree, {finding.path for finding in targets}
     unedited = tree.unedited(base, files)
     changed = {path: blob for path, blob in tree.blobs(base, files).items() if path not in unedited}
-    as_on_the_base = workspace.leftovers(tree).rewritten
+    as_on_the_base = project_setup.leftovers(tree).rewritten
     rewritten = {
         path
         for path, blob in changed.items()

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from setpoint import __version__
+from setpoint.model.job_values import Plan, Stop
 from setpoint.model.records import Failure, Stage, Statement
 from setpoint.model.verdict import Verdict
-from setpoint.model.work import Plan, Stop
 
 _STATEMENT_CHARACTERS = 8000
 # What a failure of each kind suggests without showing it.

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from setpoint.agents.report import split_report
+from setpoint.agents.message_data import split_report
 from setpoint.cycle.actuate import call_actuator
 from setpoint.cycle.job import Job
 from setpoint.cycle.stops import HaltError, failed, last_error, rejected
 from setpoint.model.cost import Cost
+from setpoint.model.job_values import Report
 from setpoint.model.measurement import Selection
 from setpoint.model.records import Checkpoint, now
 from setpoint.model.reply import Reply
 from setpoint.model.verdict import Verdict, Violation
-from setpoint.model.work import Report
 from setpoint.system import log
 from setpoint.system.scratch import check_out
 from setpoint.text.words import count

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, get_args
 
-from setpoint.feedback.claims import reporting_scope
 from setpoint.feedback.privacy import without_secrets
 from setpoint.feedback.signals import CLEAR, ELSEWHERE, HARMLESS, HEDGE, LIKELY, SIGNALS, Signal, any_of
+from setpoint.feedback.skill_scopes import reporting_scope
+from setpoint.model.job_values import Judgement, Remark
 from setpoint.model.loop import Loop
 from setpoint.model.records import Correction
 from setpoint.model.value import Value
-from setpoint.model.work import Judgement, Remark
 from setpoint.system.process import secret_values
 from setpoint.text.markdown import one_line
 

@@ -9,8 +9,8 @@ from typing import Literal
 
 from setpoint.errors import SetpointError
 from setpoint.feedback import server
-from setpoint.feedback.claims import refusal
 from setpoint.feedback.privacy import without_secrets
+from setpoint.feedback.skill_scopes import refusal
 from setpoint.model.loop import Loop
 from setpoint.model.records import AnyRecord, Correction, Done, Run
 from setpoint.system import log

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 import msgspec
 
+from setpoint.config.constraints import server_problem
 from setpoint.errors import OutsideError, UsageError
-from setpoint.model.rules import server_problem
 from setpoint.model.value import Value
 
 if TYPE_CHECKING:

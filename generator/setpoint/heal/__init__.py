@@ -1,5 +1,5 @@
 """Diagnose failures against a library of patterns, and repair the skill where it is at fault."""
 
-from setpoint.heal.unattended import briefed, due, skill_violations
+from setpoint.heal.scheduled import briefed, due
 
-__all__ = ["briefed", "due", "skill_violations"]
+__all__ = ["briefed", "due"]

@@ -5,10 +5,10 @@ from typing import Literal, get_args
 
 from msgspec.structs import replace
 
-from setpoint.heal import front_matter
+from setpoint.config import front_matter
+from setpoint.config.skill_files import MAIN, SkillFiles
 from setpoint.heal.evidence import CORRECTIONS, Evidence, Symptom
-from setpoint.heal.patterns import Category, Library, Party, Pattern, RootCause, Severity
-from setpoint.heal.skill_files import MAIN, SkillFiles
+from setpoint.heal.failure_patterns import Category, Library, Party, Pattern, RootCause, Severity
 from setpoint.heal.stale_paths import stale_paths
 from setpoint.model.value import Value
 from setpoint.text.markdown import one_line

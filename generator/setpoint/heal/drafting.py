@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from setpoint import scripts
+from setpoint import user_scripts
+from setpoint.config.load import load_memory
+from setpoint.config.skill_files import SkillFiles, markdown_in
+from setpoint.config.typed_yaml import decode_text
 from setpoint.heal.diagnosis import Diagnosis
-from setpoint.heal.remedy import Remedy, validated
-from setpoint.heal.skill_files import SkillFiles, markdown_in
+from setpoint.heal.repair import Remedy, validated
 from setpoint.model.cost import Cost
-from setpoint.model.load import load_memory
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Selection
 from setpoint.model.records import Correction, Run
-from setpoint.model.typed_yaml import decode_text
 from setpoint.system import log
 from setpoint.system.files import write_whole
 from setpoint.system.process import secret_values
 from setpoint.system.scratch import scratch_tree
+from setpoint.system.templates import fill
 from setpoint.text.redact import redact
-from setpoint.text.templates import fill
 
 # Agents refuse to edit their own folders, such as `.claude`, so they are given a copy.
 _COPY = "setpoint-skill-draft"
@@ -47,7 +47,7 @@ def draft(
     with scratch_tree(skill.repo, skill.repo.commit_of(skill.revision)) as tree:
         for file, content in skill.files.items():
             write_whole(tree.path / _COPY / file, content)
-        reply = scripts.act(loop, tree.path, prompt, Selection([]))
+        reply = user_scripts.act(loop, tree.path, prompt, Selection([]))
         texts = {file: decode_text(content) for file, content in markdown_in(tree.path / _COPY).items()}
     # A link or a folder of that name is not the draft's to replace.
     free = {f: text for f, text in texts.items() if f in skill.files or not skill.exists(skill.path(f))}

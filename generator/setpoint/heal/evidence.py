@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from setpoint.heal.patterns import Library, Party, Pattern, built_in
+from setpoint.heal.failure_patterns import Library, Party, Pattern, built_in
 from setpoint.model.records import AnyRecord, Closed, Correction, Proposal, Repair, Run
 
 _RECENT_RUNS = 30

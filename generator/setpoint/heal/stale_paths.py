@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from setpoint.heal.skill_files import MAIN, SkillFiles
-from setpoint.model.skill import named_files
+from setpoint.config.skill import named_files
+from setpoint.config.skill_files import MAIN, SkillFiles
 
 # Only ASCII joins a path to its neighbours, since Chinese puts no space around one.
 _START = r"(?a:(?<![\w/.@+%~$-])|(?<=(?<!\S)[@_])(?=\S*\.[a-z]))"  # also after a lone @ or an emphasis

@@ -4,12 +4,12 @@ from collections import Counter
 from datetime import datetime, timedelta
 from typing import Literal
 
+from setpoint.config.load import load_memory
+from setpoint.config.schedule import runs_after
 from setpoint.ledger.state import State, spent
-from setpoint.model.load import load_memory
 from setpoint.model.loop import Number
 from setpoint.model.measurement import Uncounted
 from setpoint.model.records import Correction, Parked, Run, now
-from setpoint.model.schedule import runs_after
 from setpoint.model.value import Value
 from setpoint.text.markdown import one_line
 from setpoint.text.words import count, figure

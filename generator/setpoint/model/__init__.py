@@ -1,1 +1,1 @@
-"""`loop.yml`, and the values passed between stages. Depends on nothing else in Setpoint."""
+"""Frozen values that pass between stages, and the tables of modes and sensor kinds."""

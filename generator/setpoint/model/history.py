@@ -2,7 +2,7 @@
 
 from setpoint.model.measurement import Finding
 from setpoint.model.memory import Entry, dismisses
-from setpoint.model.patterns import matches
+from setpoint.model.path_patterns import matches
 from setpoint.model.value import Value
 
 

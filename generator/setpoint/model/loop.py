@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, field
 
-from setpoint.model.patterns import covered, literal
+from setpoint.model.path_patterns import covered, literal
 from setpoint.model.value import Value
 
 FORMAT_VERSION = 1

@@ -10,7 +10,7 @@ from setpoint.model.memory_lines import BULLET, Item, items, lines, near_titles
 from setpoint.model.memory_lines import HEADINGS as HEADINGS
 from setpoint.model.memory_lines import Section as Section
 from setpoint.model.memory_paths import files_under, obeyed, unobeyed
-from setpoint.model.patterns import is_valid, matches
+from setpoint.model.path_patterns import is_valid, matches
 from setpoint.model.value import Value
 
 OVERGROWN_CHARACTERS = 16_000

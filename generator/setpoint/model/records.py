@@ -1,5 +1,6 @@
 """The ledger's records, format version 1. Fields and kinds may be added; none may change its meaning."""
 
+import uuid
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -22,6 +23,10 @@ Stage = Literal["setup", "sensor", "controller", "baseline", "actuator", "verify
 
 def now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
+
+
+def new_id() -> str:
+    return f"local-{uuid.uuid4().hex[:12]}"
 
 
 class Statement(Value, frozen=True):

@@ -18,6 +18,11 @@ SUFFIXES: dict[str, Texts] = {
     "kotlin": (".kt",),
     "ruby": (".rb",),
 }
+_BY_SUFFIX = {suffix[1:]: name for name, suffixes in SUFFIXES.items() for suffix in suffixes}
+
+
+def language_of(path: str) -> str | None:
+    return _BY_SUFFIX.get(path.rpartition(".")[2])
 
 
 class Offer(Value, frozen=True):

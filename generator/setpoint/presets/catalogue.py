@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from ruamel.yaml import YAML
 
-from setpoint.model.craft import Craft
 from setpoint.model.loop import Controller, Sensor, SetPoint, Texts
+from setpoint.model.skill_text import Craft
 from setpoint.model.survey import SUFFIXES, Language, Survey
 from setpoint.model.value import Value
 from setpoint.system.files import templates_dir

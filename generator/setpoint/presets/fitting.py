@@ -10,8 +10,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from setpoint.config.constraints import regex_problem
+from setpoint.config.load import read_design
+from setpoint.config.typed_yaml import Document, Where, suggestion
 from setpoint.errors import UsageError
-from setpoint.model.load import read_design
 from setpoint.model.loop import (
     Actuator,
     ActuatorKind,
@@ -22,15 +24,11 @@ from setpoint.model.loop import (
     SetPoint,
     Texts,
 )
-from setpoint.model.patterns import covered, literal, matches
-from setpoint.model.rules import regex_problem
-from setpoint.model.survey import SUFFIXES, Defaults, Language, Survey
-from setpoint.model.typed_yaml import Document, Where, suggestion
+from setpoint.model.path_patterns import covered, holds, literal, matches
+from setpoint.model.survey import SUFFIXES, Defaults, Language, Survey, language_of
 from setpoint.model.value import Value
 from setpoint.presets.catalogue import About, LanguageName, built_in
-from setpoint.presets.launchers import TEXT_SENSORS, launcher, pinned
-from setpoint.scan.ecosystems import holds
-from setpoint.scan.languages import language_of
+from setpoint.presets.tool_commands import TEXT_SENSORS, launcher, pinned
 from setpoint.system.git import Repo
 
 _SCRIPTED: tuple[LanguageName, ...] = ("javascript", "typescript")

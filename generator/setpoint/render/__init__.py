@@ -1,10 +1,10 @@
 """A design in, the loop's files out. Rendering returns contents, and one writer applies them."""
 
-from setpoint.model.craft import Craft
+from setpoint.model.skill_text import Craft
 from setpoint.render.checks import Problem, drift, problems, warnings
-from setpoint.render.config import loop_yml, with_note
-from setpoint.render.design import design_doc
+from setpoint.render.design_md import design_doc
 from setpoint.render.installing import install, update
+from setpoint.render.loop_file import loop_yml, with_note
 from setpoint.render.removing import Removal, remove
 
 __all__ = [

@@ -7,13 +7,13 @@ from itertools import chain, islice
 from pathlib import Path
 
 from setpoint import __version__
-from setpoint.model import rules, skill
-from setpoint.model.load import load_memory, loop_names, readable_loops
+from setpoint.config import constraints, skill
+from setpoint.config.load import load_memory, loop_names, readable_loops
 from setpoint.model.loop import Loop
-from setpoint.model.patterns import matches
+from setpoint.model.path_patterns import matches
 from setpoint.model.value import Value
-from setpoint.render import contents, runtime, tracking
-from setpoint.render.stamp import State, state, version_of
+from setpoint.render import contents, git_status, runtime
+from setpoint.render.header import State, state, version_of
 from setpoint.system.git import Repo
 from setpoint.text.markdown import one_line
 
@@ -89,7 +89,9 @@ def about(root: Path, path: str, state: State, name: str = "", diff: str = "") -
 
 def ignored(root: Path, paths: Iterable[str]) -> list[Problem]:
     message = "is ignored by git, so CI would not have it"
-    return [Problem(path, message, f"run `git add --force {path}`") for path in tracking.ignored(root, paths)]
+    return [
+        Problem(path, message, f"run `git add --force {path}`") for path in git_status.ignored(root, paths)
+    ]
 
 
 def collisions(loop: Loop) -> Iterator[Problem]:
@@ -146,7 +148,7 @@ def named_paths(loop: Loop) -> Iterator[Problem]:
         return any((loop.root / path).exists() for path in chain([pattern.lstrip("/")], covered))
 
     named = [("actuator.golden", path) for path in loop.actuator.golden]
-    named += [("cwd", command.cwd) for _, command in rules.commands(loop)]
+    named += [("cwd", command.cwd) for _, command in constraints.commands(loop)]
     absent = [(key, path) for key, path in named if not (loop.root / path).exists()]
     for key in ("change", "measure", "read"):
         patterns = [pattern for pattern in getattr(loop.scope, key) if not pattern.startswith("!")]

@@ -5,16 +5,16 @@ import posixpath
 import re
 from pathlib import Path
 
-from setpoint.model.craft import Craft
+from setpoint.config.skill import named_files
+from setpoint.config.typed_yaml import decode_text
 from setpoint.model.loop import Loop
-from setpoint.model.skill import named_files
-from setpoint.model.typed_yaml import decode_text
+from setpoint.model.skill_text import Craft
 from setpoint.render import action_pins, exemptions, runtime, wheel
-from setpoint.render.design import design_doc
-from setpoint.render.stamp import stamped, text_with_pins, version_of
+from setpoint.render.design_md import design_doc
+from setpoint.render.header import stamped, text_with_pins, version_of
 from setpoint.render.workflow import workflows
+from setpoint.system.templates import fill
 from setpoint.text.markdown import one_line
-from setpoint.text.templates import fill
 
 SCRIPTS = ("sensor", "controller", "actuator")
 Changes = dict[str, bytes | None]

@@ -5,9 +5,9 @@ Their settings differ too much for one text to conform to all. The scripts' are 
 
 import re
 
+from setpoint.config.skill import KEY, split
 from setpoint.model.loop import Loop
-from setpoint.model.skill import KEY, split
-from setpoint.text.templates import fill
+from setpoint.system.templates import fill
 
 _BIOME = "biome-ignore-all format: laid out by Setpoint"
 # It reads no Markdown, and refuses a nested config.

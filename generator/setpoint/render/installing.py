@@ -7,14 +7,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from setpoint import __version__
+from setpoint.config.load import load_loop, loop_names, readable_loops
 from setpoint.errors import UsageError
-from setpoint.model.craft import Craft
-from setpoint.model.load import load_loop, loop_names, readable_loops
 from setpoint.model.loop import SKILL_DIRS, Loop
-from setpoint.render import checks, contents, exemptions, runtime, tracking, writer
-from setpoint.render.config import loop_yml
+from setpoint.model.skill_text import Craft
+from setpoint.render import checks, contents, exemptions, git_status, runtime, writer
 from setpoint.render.contents import Changes
-from setpoint.render.stamp import state, version_of
+from setpoint.render.header import state, version_of
+from setpoint.render.loop_file import loop_yml
 from setpoint.system import log
 
 
@@ -79,7 +79,7 @@ def _write(root: Path, first: dict[str, bytes], generated: Changes, force: bool)
     changes = missing | {path: content for path, content in generated.items() if states[path] != "current"}
     earlier = {version_of(root / path) for path in generated} - {None, __version__}
     writer.apply(root, changes)
-    tracking.note_written(root, missing.values())
+    git_status.note_written(root, missing.values())
     if earlier:
         log.say(f"upgraded from Setpoint {', '.join(sorted(map(str, earlier)))} to {__version__}")
     return list(changes)
@@ -94,6 +94,6 @@ def _with_trackable_skill(loop: Loop) -> Loop:
     if loop.paths.skill or (loop.root / loop.skill_dir).exists():
         return loop
     folders = [loop.skill_dir, *(f"{home}/{loop.name}" for home in SKILL_DIRS)]
-    ignored = tracking.ignored(loop.root, [f"{folder}/SKILL.md" for folder in folders])
+    ignored = git_status.ignored(loop.root, [f"{folder}/SKILL.md" for folder in folders])
     folder = next((folder for folder in folders if f"{folder}/SKILL.md" not in ignored), loop.skill_dir)
     return loop if folder == loop.skill_dir else replace(loop, paths=replace(loop.paths, skill=folder))

@@ -3,13 +3,13 @@
 import tempfile
 from pathlib import Path
 
+from setpoint.config.load import load_loop, loop_names, readable_loops
 from setpoint.errors import UsageError
-from setpoint.model.load import load_loop, loop_names, readable_loops
 from setpoint.model.loop import Actuator, Loop, Scope, Sensor, SetPoint
-from setpoint.model.patterns import matches
+from setpoint.model.path_patterns import matches
 from setpoint.model.value import Value
-from setpoint.render import contents, runtime, tracking, writer
-from setpoint.render.stamp import state
+from setpoint.render import contents, git_status, runtime, writer
+from setpoint.render.header import state
 from setpoint.system.files import write_whole
 from setpoint.system.git import Repo
 
@@ -65,10 +65,10 @@ def _user_files(loop: Loop) -> list[str]:
 def _can_be_restored(loop: Loop, path: str) -> bool:
     if (loop.root / path).is_symlink() or not writer.real_name(loop.root, path):
         return False
-    if tracking.is_as_written(loop.root, path):
+    if git_status.is_as_written(loop.root, path):
         return True
     # A memory file that was chosen by hand may be a page of the team's, such as AGENTS.md.
-    return path != loop.paths.memory and tracking.is_committed(loop.root, path)
+    return path != loop.paths.memory and git_status.is_committed(loop.root, path)
 
 
 def _is_shared(loop: Loop, path: str) -> bool:
@@ -82,7 +82,7 @@ def _is_shared(loop: Loop, path: str) -> bool:
 
 def _was_adopted(loop: Loop, path: str) -> bool:
     """A skill or script that the team had before the loop may have other uses."""
-    return tracking.predates(loop.root, path, loop.config_path)
+    return git_status.predates(loop.root, path, loop.config_path)
 
 
 def _save(root: Path, name: str, paths: list[str]) -> dict[str, str]:

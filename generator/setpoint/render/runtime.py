@@ -8,7 +8,7 @@ from pathlib import Path
 from setpoint import __version__
 from setpoint.model.loop import LOOPS_DIR, RUNTIME_DIR, Design
 from setpoint.render import schema, wheel
-from setpoint.render.stamp import stamped, state, version_of
+from setpoint.render.header import stamped, state, version_of
 from setpoint.system.files import templates_dir
 
 # JSON has no comment that would exempt it from formatters, but they go by the extension.

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import setpoint
 from setpoint.system.files import templates_dir
-from setpoint.text.templates import fill
+from setpoint.system.templates import fill
 
 # Scripts name the main wheel and are never rewritten, so its name cannot follow the real version.
 VERSION = "0+vendored"

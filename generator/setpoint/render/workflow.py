@@ -12,13 +12,13 @@ from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import walk_tree
 
 from setpoint import agents
+from setpoint.config.schedule import cron_line
 from setpoint.model.actions import PINS, pinned
 from setpoint.model.loop import Command, Loop, Token
-from setpoint.model.schedule import cron_line
 from setpoint.render.runtime import install_arguments
 from setpoint.sensors.needs import reads_only_source
-from setpoint.system.workspace import SETUP_MINUTES
-from setpoint.text.templates import fill
+from setpoint.system.project_setup import SETUP_MINUTES
+from setpoint.system.templates import fill
 
 _DEFAULT_TOKEN = {"GITHUB_TOKEN": "${{ github.token }}"}
 _LONGEST_JOB_MINUTES = 360

@@ -3,20 +3,20 @@
 import re
 from collections import Counter
 
-from setpoint.model.load import loop_names
+from setpoint.config.load import loop_names
 from setpoint.model.loop import GitHub, skills_home
 from setpoint.model.survey import Defaults, Offer, Survey, Toolchain
 from setpoint.scan import ci
-from setpoint.scan.checkout import Checkout
+from setpoint.scan.ai_rules import ai_policy
 from setpoint.scan.ci.job import Job
+from setpoint.scan.command_effects import effect_of
+from setpoint.scan.command_ranking import Candidate, candidates
 from setpoint.scan.conventions import agent_files, conventions
 from setpoint.scan.defaults import Planner
 from setpoint.scan.ecosystems import find_projects, packages
 from setpoint.scan.ecosystems.project import Project
-from setpoint.scan.effect import effect_of
 from setpoint.scan.languages import foreign_code, languages
-from setpoint.scan.offers import Candidate, candidates
-from setpoint.scan.policy import ai_policy
+from setpoint.scan.repo_files import Checkout
 from setpoint.scan.tools import find_tools
 from setpoint.system.git import Repo
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from setpoint.model.patterns import is_valid, matches
-from setpoint.model.typed_yaml import decode_text
+from setpoint.config.typed_yaml import decode_text
+from setpoint.model.path_patterns import is_valid, matches
 
 # GitHub reads only the first that exists.
 PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")

@@ -4,9 +4,9 @@ import re
 
 from setpoint.model.survey import Conventions
 from setpoint.scan import codeowners
-from setpoint.scan.checkout import Checkout, join
 from setpoint.scan.ci.github import workflows
-from setpoint.scan.documents import table, text
+from setpoint.scan.lenient_yaml import table, text
+from setpoint.scan.repo_files import Checkout, join
 from setpoint.scan.runners import pre_commit
 
 _AGENT_FILES = re.compile(

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from setpoint.model.path_patterns import holds
 from setpoint.model.survey import Defaults, Purpose, Tool, Toolchain, unique
-from setpoint.scan import programs
-from setpoint.scan.checkout import Checkout
+from setpoint.scan import known_programs
 from setpoint.scan.ci.job import Job
-from setpoint.scan.ecosystems import ECOSYSTEMS, holds
+from setpoint.scan.command_effects import effect_of
+from setpoint.scan.command_ranking import Candidate
+from setpoint.scan.ecosystems import ECOSYSTEMS
 from setpoint.scan.ecosystems.project import Needs, Project
-from setpoint.scan.effect import effect_of
-from setpoint.scan.offers import Candidate
+from setpoint.scan.repo_files import Checkout
 from setpoint.scan.toolchains import setup_steps, toolchain
 
 # Quick ones first, so that a bad change fails early.
@@ -129,7 +130,7 @@ class Planner:
         if not project:
             return True
         is_near = holds(project.folder, offer.cwd) or offer.cwd == "."
-        needed = effect.programs - programs.BASIC - {"just"}
+        needed = effect.programs - known_programs.BASIC - {"just"}
         provided = all(
             ECOSYSTEMS[project.ecosystem].provides(self.checkout, project, name) for name in needed
         )

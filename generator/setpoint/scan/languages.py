@@ -4,13 +4,12 @@ import os
 import re
 from collections import Counter, defaultdict
 
-from setpoint.model.patterns import is_valid, literal, matches
-from setpoint.model.survey import SUFFIXES, Language
-from setpoint.scan.checkout import Checkout
+from setpoint.model.path_patterns import is_valid, literal, matches
+from setpoint.model.survey import Language
 from setpoint.scan.ecosystems.project import SAMPLES
+from setpoint.scan.repo_files import Checkout
 
 _ECOSYSTEMS = {"typescript": "node", "javascript": "node", "java": "jvm", "kotlin": "jvm"}
-_BY_SUFFIX = {suffix[1:]: name for name, suffixes in SUFFIXES.items() for suffix in suffixes}
 _VENDORED = re.compile(r"(?i)(?:^|/)(_?vendor(ed)?|third[-_]?party|node_modules|\.yarn|site-packages)/")
 _GENERATED_FOLDER = re.compile(r"(?:^|/)(_*generated_*|\.next)/|^(dist)/")
 _GENERATED_NAME = re.compile(r"(_pb2(_grpc)?\.pyi?|\.(min|gen|generated|pb)\.\w+|_generated\.\w+)$")
@@ -33,10 +32,6 @@ _HIDDEN = re.compile(r"^/\.")
 _MAX_PATTERNS = 12
 
 
-def language_of(path: str) -> str | None:
-    return _BY_SUFFIX.get(path.rpartition(".")[2])
-
-
 def ecosystem_of(language: str) -> str:
     return _ECOSYSTEMS.get(language, language)
 
@@ -46,7 +41,7 @@ def foreign_code(checkout: Checkout) -> tuple[tuple[str, ...], tuple[str, ...], 
     generated, vendored = _marked(checkout, "generated"), _marked(checkout, "vendored")
     marked, own, headed = (*generated, *vendored), list[str](), list[str]()
     for path in checkout.files:
-        if path.rpartition(".")[2] not in _BY_SUFFIX or path.startswith(".github/loops/"):
+        if not language_of(path) or path.startswith(".github/loops/"):
             continue
         if found := _VENDORED.search(path):
             vendored.append(_folder(path[: found.end()]))
@@ -63,7 +58,7 @@ def foreign_code(checkout: Checkout) -> tuple[tuple[str, ...], tuple[str, ...], 
 def languages(checkout: Checkout, own: list[str]) -> tuple[Language, ...]:
     paths = defaultdict(list)
     for path in own:
-        paths[_BY_SUFFIX[path.rpartition(".")[2]]].append(path)
+        paths[language_of(path) or ""].append(path)
     found = [_language(checkout, name, files, SAMPLES) for name, files in paths.items()]
     if not any(language.sources for language in found):  # a folder called `demo` or `website` is all there is
         found = [_language(checkout, name, files, _HIDDEN) for name, files in paths.items()]

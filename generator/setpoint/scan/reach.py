@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from setpoint.model.loop import Loop
-from setpoint.scan.checkout import Checkout, join
-from setpoint.scan.ecosystems import holds
-from setpoint.scan.effect import Effect, effect_of
-from setpoint.scan.languages import ecosystem_of, language_of
+from setpoint.model.path_patterns import holds
+from setpoint.model.survey import language_of
+from setpoint.scan.command_effects import Effect, effect_of
+from setpoint.scan.languages import ecosystem_of
+from setpoint.scan.repo_files import Checkout, join
 from setpoint.system.git import Repo
 from setpoint.text.words import some
 

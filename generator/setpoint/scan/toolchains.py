@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from setpoint.model.actions import pinned
 from setpoint.model.survey import Toolchain
-from setpoint.scan.checkout import Checkout, join
 from setpoint.scan.ci.job import Action
 from setpoint.scan.ecosystems.project import Project, WorkflowStep
+from setpoint.scan.repo_files import Checkout, join
 
 
 class _Kind(NamedTuple):

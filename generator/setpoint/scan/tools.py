@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from setpoint.model.survey import Tool
-from setpoint.scan.checkout import Checkout, join, parent
 from setpoint.scan.ci.job import Action, Job, Step
+from setpoint.scan.command_effects import effect_of
 from setpoint.scan.ecosystems import ECOSYSTEMS
 from setpoint.scan.ecosystems.project import SAMPLES, Project
 from setpoint.scan.ecosystems.python import ruff_fixes
-from setpoint.scan.effect import effect_of
+from setpoint.scan.repo_files import Checkout, join, parent
 from setpoint.scan.runners import pre_commit
 
 

@@ -1,17 +1,15 @@
 """Measure a tree. An adapter knows one tool; the pipeline does what all of them share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from importlib import import_module
 from pathlib import Path
 
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement
 from setpoint.sensors import pipeline
-from setpoint.sensors.adapter import Adapter, Traits
+from setpoint.sensors.adapter import Traits
+from setpoint.sensors.pipeline import Adapter
 
-__all__ = ["ADAPTERS", "Traits", "measure", "recording", "traits"]
+__all__ = ["ADAPTERS", "Traits", "measure", "traits"]
 
 ADAPTERS = {
     "regex": "regex",
@@ -31,24 +29,10 @@ ADAPTERS = {
     "agent": "agent",
 }
 
-_RECORD: ContextVar[list[Measurement]] = ContextVar("record")
-
 
 def measure(loop: Loop, tree: Path) -> Measurement:
     """Measure a git work tree. A tool's failure gives a broken measurement, never an exception."""
-    measured = pipeline.measure(_adapter(loop), loop, tree)
-    _RECORD.get([]).append(measured)
-    return measured
-
-
-@contextmanager
-def recording() -> Iterator[list[Measurement]]:
-    """The measurements that are taken within the block, whatever becomes of them."""
-    token = _RECORD.set([])
-    try:
-        yield _RECORD.get()
-    finally:
-        _RECORD.reset(token)
+    return pipeline.measure(_adapter(loop), loop, tree)
 
 
 def traits(loop: Loop) -> Traits:

@@ -5,16 +5,13 @@ import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from setpoint.errors import OutsideError
 from setpoint.model.loop import Loop, Number, Texts
-from setpoint.model.patterns import literal
+from setpoint.model.path_patterns import literal
 from setpoint.model.sensor_options import Options, options_of
 from setpoint.model.value import Value
-
-if TYPE_CHECKING:
-    from setpoint.sensors.probe import Probe
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
@@ -88,13 +85,6 @@ class Broken(OutsideError):
 
 class NoFiles(Broken):
     """There is nothing for the tool to read: a fault in a whole scope, but normal among changed files."""
-
-
-class Adapter(Protocol):
-    def traits(self, loop: Loop) -> Traits: ...
-
-    def read(self, probe: "Probe") -> Reading:
-        """Raises Broken unless the reading can be believed."""
 
 
 def options(loop: Loop, kind: type[OptionsT]) -> OptionsT:

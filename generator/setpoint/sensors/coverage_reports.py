@@ -9,7 +9,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from setpoint.sensors.adapter import folders_of
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 
 _KNOWN = "coverage.py JSON, LCOV, Cobertura, JaCoCo and a Go profile"
 _GO_BLOCK = re.compile(r"(.+):(\d+)\.(\d+),(\d+)\.\d+ (\d+) (\d+)")

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from setpoint.model.loop import Number
 from setpoint.sensors import text_lines
 from setpoint.sensors.adapter import Hit, Reading
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _ALL_CLEAR = re.compile(

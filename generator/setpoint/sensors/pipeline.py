@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Protocol
 
 from msgspec.structs import replace
 
@@ -12,13 +13,20 @@ from setpoint.model.lock_files import manifest_of
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.sensor_options import Sample, options_of
-from setpoint.sensors.adapter import Adapter, Broken, Hit, NoFiles, Reading, by_place, place_of
-from setpoint.sensors.identity import GAP, identify
-from setpoint.sensors.probe import Probe
-from setpoint.sensors.replica import replica
+from setpoint.sensors.adapter import Broken, Hit, NoFiles, Reading, Traits, by_place, place_of
+from setpoint.sensors.finding_ids import GAP, identify
+from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tree_copy import replica
 from setpoint.system.git import Repo
 from setpoint.system.scratch import scratch_folder
 from setpoint.text.words import figure, some
+
+
+class Adapter(Protocol):
+    def traits(self, loop: Loop) -> Traits: ...
+
+    def read(self, probe: Probe) -> Reading:
+        """Raises Broken unless the reading can be believed."""
 
 
 def measure(adapter: Adapter, loop: Loop, tree: Path) -> Measurement:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from setpoint.sensors.adapter import Hit
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 
 _PLACE = re.compile(r"(?::(\d+)(?::(\d+))?(?=:|\s|$)|\((\d+)(?:,\s*(\d+))?\))?[:\s]*(.*)")
 _LEADING_RULE = re.compile(r"(?:(?:error|warning) )?([A-Z]{1,5}\d{3,5})\b")

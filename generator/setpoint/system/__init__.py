@@ -1,1 +1,1 @@
-"""Git, other programs and the file system."""
+"""Git, other programs, scratch trees, templates and the file system."""

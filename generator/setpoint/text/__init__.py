@@ -1,1 +1,1 @@
-"""Filling templates, and keeping other people's text inert."""
+"""Pure functions on text, most of which keep other people's text inert."""

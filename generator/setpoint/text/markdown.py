@@ -9,6 +9,7 @@ _REFERENCE = re.compile(
     r"(?i)[\s:*_\[(<]*(?:(?:[\w.-]+/[\w.-]+)?\\?#\d|gh-\d|https?://\S+/(?:issues|pull)/\d)"
 )
 _CUT = "\n\n*(cut to fit)*"
+PROOF = re.compile(r"<!-- setpoint:proof -->.*<!-- setpoint:loop=[^>]*-->", re.DOTALL)
 
 
 def defuse(text: str) -> str:
@@ -73,3 +74,8 @@ def _closing_fence(text: str) -> str:
     # A fence is open exactly when a paragraph after the text would land inside it.
     last = MarkdownIt().parse(text + "\n\nend")[-1]
     return "\n" + last.markup if last.type == "fence" else ""
+
+
+def without_proof(body: str) -> str:
+    """A pull request's text, less the part that Setpoint measured."""
+    return PROOF.sub("", body).strip()

@@ -11,7 +11,7 @@ from setpoint.model.measurement import Finding
 from setpoint.model.value import Value
 from setpoint.system.git import Repo
 from setpoint.verify.diff import FileDiff, Hunk, Version, read_diff
-from setpoint.verify.source import DEFINITION
+from setpoint.verify.syntax.source import DEFINITION
 
 _FIRST_WORD = re.compile(r"\W*\w*")
 

@@ -3,8 +3,8 @@
 from setpoint import sensors
 from setpoint.model.loop import Loop
 from setpoint.system.git import Repo
-from setpoint.verify.calibration import Calibration
 from setpoint.verify.guards import instrument, protected_paths
+from setpoint.verify.sensor_config import Calibration
 
 
 def off_limits(loop: Loop, repo: Repo, commit: str) -> frozenset[str]:

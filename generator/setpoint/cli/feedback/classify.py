@@ -3,8 +3,8 @@ import sys
 import click
 
 from setpoint.cli.console import json_option, print_json, show
+from setpoint.config.typed_yaml import decode_text
 from setpoint.feedback.classifier import classify
-from setpoint.model.typed_yaml import decode_text
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # a reply may start with a dash

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from setpoint.cli.console import json_option
-from setpoint.cli.feedback.setting import may_ask
+from setpoint.cli.feedback.context import may_ask
 
 
 def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -51,9 +51,9 @@ def command(
     Evidence goes into a private folder that git ignores. With no source named, it looks for the
     transcripts of the current folder.
     """
-    from setpoint.cli.feedback.collecting import collect
-    from setpoint.cli.feedback.sitting import Sitting
-    from setpoint.feedback.report.case import Case
+    from setpoint.cli.feedback.choose_source import collect
+    from setpoint.cli.feedback.report_dialog import Sitting
+    from setpoint.feedback.report.folder import Case
     from setpoint.feedback.report.preview import REPOSITORY
 
     if sum(source is not None for source in (loop, transcript, days, resume)) > 1:

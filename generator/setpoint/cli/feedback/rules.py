@@ -1,9 +1,9 @@
 import click
 
 from setpoint.cli.console import here, json_option, print_json, show
-from setpoint.cli.feedback.setting import chosen, configured
+from setpoint.cli.feedback.context import chosen, configured
 from setpoint.errors import UsageError
-from setpoint.feedback.claims import refusal
+from setpoint.feedback.skill_scopes import refusal
 from setpoint.system import log
 
 

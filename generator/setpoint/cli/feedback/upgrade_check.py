@@ -1,10 +1,10 @@
 import click
 
 from setpoint.cli.console import json_option, print_json, show
-from setpoint.cli.feedback.setting import chosen, configured, may_ask, root_here
+from setpoint.cli.feedback.context import chosen, configured, may_ask, root_here
 from setpoint.errors import UsageError
 from setpoint.feedback import upgrades
-from setpoint.feedback.claims import installed
+from setpoint.feedback.skill_scopes import installed
 
 
 @click.command()
@@ -42,7 +42,7 @@ def _tell(upgrade: upgrades.Upgrade, *, ask: bool) -> None:
     since = f"you last synced to {upgrade.last_seen}" if upgrade.last_seen else "no sync is recorded"
     show(f"{scope}: an upgrade is available. The skills are at {head}, and {since}.")
     if ask:
-        from setpoint.interview.terminal import confirm
+        from setpoint.design.prompts import confirm
 
         if confirm("Have you finished syncing to it?", default=False):
             _tell(upgrades.record_sync(upgrade, head), ask=False)

@@ -5,11 +5,11 @@ import os
 import re
 
 from setpoint.errors import UsageError
-from setpoint.feedback.report.case import Case, require
+from setpoint.feedback.report.folder import Case, require
 from setpoint.feedback.report.scrubbing import Scrubber, refuse_private_file, removed, without_shapes
 from setpoint.model.value import Value
+from setpoint.system.templates import fill
 from setpoint.text.markdown import one_line, prose
-from setpoint.text.templates import fill
 
 PUBLIC_FIELDS = (
     "incident_kind", "target_skill", "stage_hint", "expected_behavior", "actual_behavior", "impact",
@@ -55,7 +55,7 @@ def publish(case: Case, repository: str, confirmed: str) -> str:
 
     The text is built and scanned afresh, so that nothing stored since the preview can stand in for it.
     """
-    from setpoint.hub.reports import file_issue
+    from setpoint.forge.incident_issue import file_issue
 
     text = preview(case, repository)
     if text.hash != confirmed:

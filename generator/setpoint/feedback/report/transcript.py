@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from setpoint.agents.events import Events
 from setpoint.errors import UsageError
 from setpoint.feedback.classifier import classify
-from setpoint.feedback.report import dialects
-from setpoint.feedback.report.dialects import Entry
+from setpoint.feedback.report import transcript_formats
 from setpoint.feedback.report.evidence import Evidence, Incident, Observation, Source
+from setpoint.feedback.report.transcript_formats import Entry
 from setpoint.text.words import count
 
 
@@ -22,7 +22,7 @@ def from_transcript(source: Source, keep: Container[str] = ()) -> Evidence:
     data = Path(source.path or "").read_bytes()  # once: the agent may still be writing
     lines = Events()
     lines.finish(data.removeprefix(codecs.BOM_UTF8), "")
-    read = dialects.codex if source.kind == "codex" else dialects.claude_code
+    read = transcript_formats.codex if source.kind == "codex" else transcript_formats.claude_code
     entries = [entry for line in lines.all for entry in read(line)]
     end = max((index + 1 for index, entry in enumerate(entries) if entry.role == "user"), default=0)
     if not end:

@@ -5,9 +5,9 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from setpoint.config.typed_yaml import suggestion
 from setpoint.errors import UsageError
 from setpoint.feedback.report.evidence import PRIVATE
-from setpoint.model.typed_yaml import suggestion
 from setpoint.model.value import Value
 
 TRIAGE_VERSION = 1

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from setpoint.scan.checkout import Checkout
 from setpoint.scan.ci import circleci, github, gitlab
 from setpoint.scan.ci.job import Job
+from setpoint.scan.repo_files import Checkout
 
 # A reader gives None where the repository does not use its system.
 READERS: dict[str, Callable[[Checkout], list[Job] | None]] = {

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from setpoint.scan.checkout import Checkout, join
 from setpoint.scan.ci.job import Job, Step
-from setpoint.scan.documents import MAX_ITEMS, items, located, table, text, text_table
+from setpoint.scan.lenient_yaml import MAX_ITEMS, items, located, table, text, text_table
+from setpoint.scan.repo_files import Checkout, join
 
 CONFIG = ".circleci/config.yml"
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from setpoint.scan.documents import items, table, text, text_table
+from setpoint.scan.lenient_yaml import items, table, text, text_table
 
 _EXPRESSION = re.compile(r"\$\{\{(.*?)\}\}", re.DOTALL)
 _OTHER_SYSTEM = re.compile(r"(?i)windows|macos|darwin|\bwin\b|\bmac\b")

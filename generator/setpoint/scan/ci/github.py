@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from setpoint.scan.checkout import Checkout, join, once
 from setpoint.scan.ci.expressions import Context, filled, is_false, is_other_system, matrix_row
 from setpoint.scan.ci.job import Action, Job, Step
-from setpoint.scan.documents import is_on, items, located, table, text, text_table, texts
-from setpoint.scan.programs import UNSAFE_NAME
+from setpoint.scan.known_programs import UNSAFE_NAME
+from setpoint.scan.lenient_yaml import is_on, items, located, table, text, text_table, texts
+from setpoint.scan.repo_files import Checkout, join, once
 
 FOLDER = ".github/workflows"
 _BASE = {"runner.os": "Linux", "github.workspace": ".", "github.event_name": "pull_request"}

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from setpoint.scan.checkout import Checkout, join
 from setpoint.scan.ci.job import Job, Step
-from setpoint.scan.documents import MAX_ITEMS, is_on, items, located, table, text, text_table, texts
+from setpoint.scan.lenient_yaml import MAX_ITEMS, is_on, items, located, table, text, text_table, texts
+from setpoint.scan.repo_files import Checkout, join
 from setpoint.scan.shell import simple_commands
 
 CONFIG = ".gitlab-ci.yml"

@@ -1,9 +1,10 @@
 """Ecosystems, and which projects of each a repository holds."""
 
+from setpoint.model.path_patterns import holds
 from setpoint.model.survey import Package
-from setpoint.scan.checkout import Checkout
 from setpoint.scan.ecosystems import go, jvm, node, python, ruby, rust
 from setpoint.scan.ecosystems.project import SAMPLES, Ecosystem, Project
+from setpoint.scan.repo_files import Checkout
 
 ECOSYSTEMS: dict[str, Ecosystem] = {
     "python": python.Python(),
@@ -31,10 +32,6 @@ def find_projects(checkout: Checkout) -> list[Project]:
             if not is_inside and (managers := ecosystem.managers(checkout, folder)):
                 found.append(Project(name, folder, managers))
     return found
-
-
-def holds(folder: str, path: str) -> bool:
-    return folder in (".", path) or path.startswith(folder + "/")
 
 
 def packages(checkout: Checkout, projects: list[Project]) -> tuple[Package, ...]:

@@ -3,8 +3,8 @@
 import re
 
 from setpoint.model.loop import Command
-from setpoint.scan.checkout import Checkout, join
-from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project, WorkflowStep, evidence, globbed
+from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project, WorkflowStep
+from setpoint.scan.repo_files import Checkout, evidence, globbed, join
 
 _LAST_V1 = "1.64.8"
 

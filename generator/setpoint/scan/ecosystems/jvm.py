@@ -2,8 +2,8 @@
 
 import re
 
-from setpoint.scan.checkout import Checkout, join
-from setpoint.scan.ecosystems.project import Ecosystem, Project, evidence
+from setpoint.scan.ecosystems.project import Ecosystem, Project
+from setpoint.scan.repo_files import Checkout, evidence, join
 
 _GRADLE = ("settings.gradle.kts", "settings.gradle", "build.gradle.kts", "build.gradle")
 

@@ -4,17 +4,11 @@ import re
 
 from setpoint.model.actions import pinned
 from setpoint.model.loop import Command
-from setpoint.scan.checkout import Checkout, join, once, parent
-from setpoint.scan.documents import text, text_table, texts
-from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project, WorkflowStep, evidence, globbed
+from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project, WorkflowStep
+from setpoint.scan.lenient_yaml import text, text_table
+from setpoint.scan.node_workspace import LOCKS, members, named_managers
+from setpoint.scan.repo_files import Checkout, evidence, join
 
-_LOCKS = {
-    "pnpm": ("pnpm-lock.yaml",),
-    "bun": ("bun.lock", "bun.lockb"),
-    "yarn": ("yarn.lock",),
-    "npm": ("package-lock.json", "npm-shrinkwrap.json"),
-}
-MANAGERS = tuple(_LOCKS)
 _PACKAGES = {
     "tsc": "typescript",
     "biome": "@biomejs/biome",
@@ -30,7 +24,7 @@ class Node(Ecosystem):
     def managers(self, checkout: Checkout, folder: str) -> dict[str, str]:
         if not checkout.has(folder, "package.json"):
             return {}
-        return _named_managers(checkout, folder) or evidence(checkout, folder, npm=("package.json",))
+        return named_managers(checkout, folder) or evidence(checkout, folder, npm=("package.json",))
 
     def members(self, checkout: Checkout, folder: str) -> list[str]:
         return members(checkout, folder)
@@ -69,7 +63,7 @@ class Node(Ecosystem):
 
     def setup(self, checkout: Checkout, project: Project, needs: Needs) -> list[Command]:
         name, is_classic = project.manager, _is_classic(checkout, project)
-        if not checkout.first(project.folder, *_LOCKS[name]):
+        if not checkout.first(project.folder, *LOCKS[name]):
             # A new lock file would end up in the pull request.
             no_lock = {"npm": " --no-package-lock", "bun": " --no-save", "pnpm": " --no-lockfile"}
             return [
@@ -96,31 +90,6 @@ class Node(Ecosystem):
         )
         is_old = re.match(r"lockfileVersion: '?6", checkout.text(join(project.folder, "pnpm-lock.yaml")))
         return [step | {"with": {"version": next(filter(None, in_ci), "8" if is_old else "10")}}]
-
-
-def manager(checkout: Checkout, folder: str) -> str:
-    """A workspace's member uses the manager of the folder above."""
-    named = next(iter(_named_managers(checkout, folder)), None)
-    return named or ("npm" if folder == "." else manager(checkout, parent(folder)))
-
-
-@once
-def members(checkout: Checkout, folder: str) -> list[str]:
-    manifest = checkout.data(join(folder, "package.json"))
-    patterns = texts(checkout.data(join(folder, "pnpm-workspace.yaml")), "packages")
-    patterns = patterns or texts(manifest, "workspaces") or texts(manifest, "workspaces", "packages")
-    return globbed(checkout, folder, patterns, "package.json")
-
-
-def _named_managers(checkout: Checkout, folder: str) -> dict[str, str]:
-    path = join(folder, "package.json")
-    name = text(checkout.data(path), "packageManager").partition("@")[0]
-    if name in MANAGERS:  # any other lock file is left over
-        return {name: checkout.source(path, '"packageManager"')}
-    locked = evidence(checkout, folder, **_LOCKS)
-    return locked or evidence(
-        checkout, folder, pnpm=("pnpm-workspace.yaml",), yarn=(".yarnrc.yml",), bun=("bunfig.toml",)
-    )
 
 
 def _is_classic(checkout: Checkout, project: Project) -> bool:

@@ -3,12 +3,11 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from setpoint.model.loop import Command
-from setpoint.scan.checkout import Checkout, join
 from setpoint.scan.ci.job import Action
+from setpoint.scan.repo_files import Checkout
 
 # Folders whose manifests and code are not the product's.
 SAMPLES = re.compile(
@@ -114,25 +113,3 @@ class Ecosystem(ABC):
     def steps(self, checkout: Checkout, project: Project, needs: Needs) -> list[WorkflowStep]:
         """What a workflow needs after the toolchain's setup action."""
         return []
-
-
-def evidence(checkout: Checkout, folder: str, **files: tuple[str, ...]) -> dict[str, str]:
-    """Each manager for which the folder has one of the given files."""
-    found = {manager: checkout.first(folder, *names) for manager, names in files.items()}
-    return {manager: f"{path}:1" for manager, path in found.items() if path}
-
-
-def globbed(checkout: Checkout, folder: str, patterns: list[str], manifest: str) -> list[str]:
-    """The folders with a manifest that a workspace's patterns cover; `!` excludes."""
-
-    def covers(pattern: str, path: str) -> bool:
-        whole = join(folder, pattern)
-        return fnmatchcase(path, whole) and ("**" in whole or whole.count("/") == path.count("/"))
-
-    return sorted(
-        path
-        for path in (checkout.holding(manifest) if patterns else ())
-        if path != folder
-        and any(covers(pattern, path) for pattern in patterns)
-        and not any(covers(pattern[1:], path) for pattern in patterns if pattern.startswith("!"))
-    )

@@ -4,10 +4,10 @@ import re
 import shlex
 
 from setpoint.model.loop import Command
-from setpoint.scan.checkout import Checkout, join, parent
-from setpoint.scan.documents import is_on, table, text, texts
-from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project, WorkflowStep, evidence, globbed
+from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project, WorkflowStep
 from setpoint.scan.ecosystems.requirements import locked_version, requirement_files, requirements
+from setpoint.scan.lenient_yaml import is_on, table, text, texts
+from setpoint.scan.repo_files import Checkout, evidence, globbed, join, parent
 from setpoint.scan.runners import pre_commit, tox
 
 # Programs that can be had by name, if the project does not declare them.

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from setpoint.scan.checkout import Checkout, join, once
-from setpoint.scan.documents import is_on, items, table, text, texts
+from setpoint.scan.lenient_yaml import is_on, items, table, text, texts
+from setpoint.scan.repo_files import Checkout, join, once
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*)(?:\[.*?\])?\s*(?:==\s*(\d[\w.]*\w)(?![\w.*]))?")
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock")

@@ -3,8 +3,8 @@
 import re
 
 from setpoint.model.loop import Command
-from setpoint.scan.checkout import Checkout, join
-from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project, evidence
+from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project
+from setpoint.scan.repo_files import Checkout, evidence, join
 
 
 class Ruby(Ecosystem):

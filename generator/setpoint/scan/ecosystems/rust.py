@@ -1,8 +1,8 @@
 """Cargo."""
 
-from setpoint.scan.checkout import Checkout, join
-from setpoint.scan.documents import text, texts
-from setpoint.scan.ecosystems.project import Ecosystem, Project, evidence, globbed
+from setpoint.scan.ecosystems.project import Ecosystem, Project
+from setpoint.scan.lenient_yaml import text, texts
+from setpoint.scan.repo_files import Checkout, evidence, globbed, join
 
 
 class Rust(Ecosystem):

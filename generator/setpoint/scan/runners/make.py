@@ -2,8 +2,8 @@
 
 import re
 
-from setpoint.scan.checkout import Checkout, join, once
 from setpoint.scan.ci_branches import make_conditions_as_shell
+from setpoint.scan.repo_files import Checkout, join, once
 from setpoint.scan.runners.task import Task
 from setpoint.scan.shell import operands, option
 

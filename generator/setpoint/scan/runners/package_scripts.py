@@ -4,15 +4,15 @@ import re
 import shlex
 from fnmatch import fnmatchcase
 
-from setpoint.scan.checkout import Checkout, join, once
-from setpoint.scan.documents import text, text_table
-from setpoint.scan.ecosystems import node
+from setpoint.scan import node_workspace
+from setpoint.scan.lenient_yaml import text, text_table
+from setpoint.scan.repo_files import Checkout, join, once
 from setpoint.scan.runners.task import Task
 from setpoint.scan.shell import after_options, operands, option
 
 _SEVERAL = ("run-s", "run-p", "npm-run-all", "npm-run-all2", "concurrently")
 _EVERYWHERE = ("turbo", "lerna", "nx")
-PROGRAMS: tuple[str, ...] = (*node.MANAGERS, *_SEVERAL, *_EVERYWHERE)
+PROGRAMS: tuple[str, ...] = (*node_workspace.MANAGERS, *_SEVERAL, *_EVERYWHERE)
 ECOSYSTEM = "node"
 _VALUED = "--filter -F --workspace --prefix --cwd -C --dir --include --exclude --from --scope"
 _IN_MEMBERS = {"-r", "--recursive", "--filter", "-F", "--workspace", "--workspaces", "-ws", "workspaces"}
@@ -22,7 +22,7 @@ _PLACEHOLDER = "no test specified"
 @once
 def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
     path = join(folder, "package.json")
-    scripts, manager = text_table(checkout.data(path), "scripts"), node.manager(checkout, folder)
+    scripts, manager = text_table(checkout.data(path), "scripts"), node_workspace.manager(checkout, folder)
     found = {}
     for name, script in scripts.items():
         # `bun test` is Bun's own test runner, and not the script of that name.
@@ -67,7 +67,7 @@ def called(checkout: Checkout, folder: str, words: list[str]) -> list[Task]:
 def _in_members(checkout: Checkout, folder: str, names: list[str], package: str = "") -> list[Task]:
     return [
         task
-        for member in node.members(checkout, folder)
+        for member in node_workspace.members(checkout, folder)
         if package in ("", text(checkout.data(join(member, "package.json")), "name"))
         for name, task in tasks(checkout, member).items()
         if name in names

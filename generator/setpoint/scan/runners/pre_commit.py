@@ -3,8 +3,8 @@
 import re
 import shlex
 
-from setpoint.scan.checkout import Checkout, join, once
-from setpoint.scan.documents import items, located, text, texts
+from setpoint.scan.lenient_yaml import items, located, text, texts
+from setpoint.scan.repo_files import Checkout, join, once
 from setpoint.scan.runners.task import Task
 from setpoint.scan.shell import operands
 

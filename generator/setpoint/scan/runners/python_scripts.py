@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from setpoint.scan.checkout import Checkout, join, once
-from setpoint.scan.documents import items, table, text, texts
+from setpoint.scan.lenient_yaml import items, table, text, texts
+from setpoint.scan.repo_files import Checkout, join, once
 from setpoint.scan.runners.task import Task
 from setpoint.scan.shell import after_options
 

@@ -2,7 +2,7 @@
 
 import re
 
-from setpoint.scan.checkout import Checkout, join, once
+from setpoint.scan.repo_files import Checkout, join, once
 from setpoint.scan.runners.task import Task
 from setpoint.scan.shell import operands
 

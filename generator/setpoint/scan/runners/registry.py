@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from setpoint.scan.checkout import Checkout
+from setpoint.scan.repo_files import Checkout
 from setpoint.scan.runners import just, make, package_scripts, pre_commit, python_scripts, rake, tox
 from setpoint.scan.runners.task import Task
 

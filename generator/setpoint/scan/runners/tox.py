@@ -6,8 +6,8 @@ import shlex
 from itertools import islice, product
 from typing import Any
 
-from setpoint.scan.checkout import Checkout, join, once
-from setpoint.scan.documents import items, table, texts
+from setpoint.scan.lenient_yaml import items, table, texts
+from setpoint.scan.repo_files import Checkout, join, once
 from setpoint.scan.runners.task import Task
 from setpoint.scan.shell import option
 

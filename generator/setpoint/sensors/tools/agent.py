@@ -10,9 +10,9 @@ from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Agent
 from setpoint.sensors import formats
 from setpoint.sensors.adapter import Broken, Reading, Traits, options
-from setpoint.sensors.probe import Probe
-from setpoint.sensors.replica import replica
-from setpoint.text.templates import fill
+from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tree_copy import replica
+from setpoint.system.templates import fill
 
 _LISTED = 300
 

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from setpoint.model.loop import Loop, Texts
-from setpoint.model.patterns import literal
+from setpoint.model.path_patterns import literal
 from setpoint.model.sensor_options import AstGrep
 from setpoint.sensors.adapter import (
     Broken,
@@ -27,7 +27,7 @@ from setpoint.sensors.adapter import (
     options,
     quoted,
 )
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 from setpoint.system.process import Finished
 
 _TRACE = re.compile(

@@ -17,7 +17,7 @@ from setpoint.sensors.adapter import (
     instrument,
     options,
 )
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 
 _CONFIGS = ("biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc", "*.grit")
 _SUFFIXES = (*JAVASCRIPT, *TYPESCRIPT, ".vue", ".svelte", ".astro", ".css", ".graphql")

@@ -10,7 +10,7 @@ import msgspec
 from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Linter
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, by_place, described, instrument, options
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 from setpoint.system.git import Repo
 
 _CONFIGS = (

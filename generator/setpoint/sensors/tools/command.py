@@ -4,11 +4,11 @@ import os
 import re
 
 from setpoint.model.loop import Loop
-from setpoint.model.patterns import literal
+from setpoint.model.path_patterns import literal
 from setpoint.model.sensor_options import CommandOutput
 from setpoint.sensors import formats
 from setpoint.sensors.adapter import Reading, Traits, named_files, options
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 from setpoint.system.process import Finished
 
 _READERS = {

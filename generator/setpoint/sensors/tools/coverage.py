@@ -9,7 +9,7 @@ from setpoint.model.sensor_options import Coverage
 from setpoint.sensors import coverage_reports
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, instrument, options
 from setpoint.sensors.coverage_reports import Piece
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 from setpoint.system.process import Finished
 from setpoint.text.words import count, some
 

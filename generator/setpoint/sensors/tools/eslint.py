@@ -18,7 +18,7 @@ from setpoint.sensors.adapter import (
     instrument,
     options,
 )
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 from setpoint.system.process import Finished
 
 _CONFIGS = ("eslint.config.*", ".eslintrc", ".eslintrc.*", ".eslintignore", "tsconfig*.json", "package.json")

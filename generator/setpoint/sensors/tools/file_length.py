@@ -1,10 +1,10 @@
 """Text files of more lines than a limit."""
 
+from setpoint.config.typed_yaml import decode_text
 from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import FileLength
-from setpoint.model.typed_yaml import decode_text
 from setpoint.sensors.adapter import Hit, NoFiles, Reading, Traits, is_binary, options
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 
 
 def traits(loop: Loop) -> Traits:

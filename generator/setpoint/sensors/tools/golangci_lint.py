@@ -7,7 +7,7 @@ import msgspec
 from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Linter
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, by_place, described, instrument, options
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 
 _UNCAPPED = ("--max-same-issues=0", "--max-issues-per-linter=0", "--uniq-by-line=false")
 _OLD_AND_NEW = ("--new=false", "--new-from-rev=", "--new-from-merge-base=", "--new-from-patch=")

@@ -5,10 +5,10 @@ import re
 import msgspec
 
 from setpoint.model.loop import Loop
-from setpoint.model.patterns import covered
+from setpoint.model.path_patterns import covered
 from setpoint.model.sensor_options import Linter
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, described, instrument, options, revealed
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 from setpoint.sensors.tools import mypy_config
 from setpoint.system.process import Finished
 from setpoint.system.time_limit import pattern_time_limit

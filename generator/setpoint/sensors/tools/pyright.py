@@ -9,10 +9,10 @@ from typing import Any
 import msgspec
 
 from setpoint.model.loop import Loop
-from setpoint.model.patterns import covered
+from setpoint.model.path_patterns import covered
 from setpoint.model.sensor_options import Linter
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, described, instrument, options
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 
 # What pyright allows beyond JSON: comments and trailing commas. Strings are matched in order to be kept.
 _BEYOND_JSON = re.compile(r'("(?:\\.|[^"\\])*")|//.*|/\*(?s:.*?)\*/|,(?=(?:\s|//.*\n)*+[]}])')

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from setpoint.config.typed_yaml import decode_text
 from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Regex
-from setpoint.model.typed_yaml import decode_text
-from setpoint.sensors import literals
+from setpoint.sensors import regex_prefilter
 from setpoint.sensors.adapter import UTF16_MARKS, Hit, Reading, Traits, is_binary, options, quoted
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 from setpoint.system.time_limit import pattern_time_limit
 
 _NAMES_A_NEWLINE = re.compile(r"(?<!\\)(\\\\)*\\n")
@@ -26,7 +26,7 @@ def traits(loop: Loop) -> Traits:
 
 def read(probe: Probe) -> Reading:
     pattern = _pattern(probe.loop)
-    needles = [text.encode() for text in literals.required(pattern)]
+    needles = [text.encode() for text in regex_prefilter.required(pattern)]
     folded = bool(pattern.flags & re.IGNORECASE)
     spans_lines = pattern.flags & re.DOTALL or _NAMES_A_NEWLINE.search(
         _CHARACTER_CLASS.sub("", pattern.pattern)

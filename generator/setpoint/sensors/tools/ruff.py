@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from setpoint.model.loop import Loop, Texts
 from setpoint.model.sensor_options import Ruff
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, described, instrument, options, revealed
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 from setpoint.sensors.tools import ruff_config
 from setpoint.system.process import Finished
 

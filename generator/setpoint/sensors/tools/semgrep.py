@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 import msgspec
 
 from setpoint.model.loop import Loop
-from setpoint.model.patterns import literal
+from setpoint.model.path_patterns import literal
 from setpoint.model.sensor_options import Structural
 from setpoint.sensors.adapter import (
     Hit,
@@ -18,7 +18,7 @@ from setpoint.sensors.adapter import (
     instrument,
     options,
 )
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 from setpoint.system.process import Finished
 
 _CONFIGS = (".semgrep.yml", ".semgrep.yaml", ".semgrep/", ".semgrepignore")

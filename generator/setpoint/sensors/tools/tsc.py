@@ -15,7 +15,7 @@ from setpoint.sensors.adapter import (
     instrument,
     options,
 )
-from setpoint.sensors.probe import Probe
+from setpoint.sensors.tool_run import Probe
 
 _ERROR = re.compile(r"(?m)^(?:(\S.*?)\((\d+),\d+\): )?error (TS\d+): (.*)")
 _MISSING_PACKAGE = re.compile(r"Cannot find module '[^.]")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from setpoint.system.time_limit import SlowPatternError, pattern_time_limit
-from setpoint.verify.additions import added_matches
 from setpoint.verify.change import Change, Objection
 from setpoint.verify.diff import FileDiff, Version
+from setpoint.verify.syntax.additions import added_matches
 
 
 def check(change: Change) -> Iterator[Objection]:

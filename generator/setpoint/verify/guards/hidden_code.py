@@ -10,13 +10,13 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from setpoint.model.loop import Loop
-from setpoint.model.patterns import matches
-from setpoint.verify.additions import added_code
+from setpoint.model.path_patterns import matches
 from setpoint.verify.change import Change, Effect, Objection
+from setpoint.verify.deleted_code import losses
 from setpoint.verify.diff import FileDiff, Version, squeezed
 from setpoint.verify.guards.tests import is_test_file
-from setpoint.verify.gutting import losses
-from setpoint.verify.source import DEFINITION, language_of, source_of
+from setpoint.verify.syntax.additions import added_code
+from setpoint.verify.syntax.source import DEFINITION, language_of, source_of
 
 # Folders and names that tools pass over without a word.
 _SKIPPED = (

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from setpoint import sensors
 from setpoint.model.loop import Command, Loop
-from setpoint.model.patterns import covered, matches
-from setpoint.verify.calibration import Calibration
+from setpoint.model.path_patterns import covered, matches
 from setpoint.verify.change import Change, Effect, Objection
+from setpoint.verify.config_sections import SHARED, changed_sections, has_only_shrunk
 from setpoint.verify.diff import FileDiff
 from setpoint.verify.guards.tests import COLLECTED
-from setpoint.verify.settings import SHARED, changed_sections, has_only_shrunk
+from setpoint.verify.sensor_config import Calibration
 
 # Whichever sensor a loop has: a command such as `npm test` can reach any of these.
 _CONFIGS = (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from setpoint.model.loop import Loop, Texts
-from setpoint.model.patterns import covered, matches
+from setpoint.model.path_patterns import covered, matches
 from setpoint.verify.change import Change, Objection
 
 # In lower case: some file systems ignore case, and so we do too.

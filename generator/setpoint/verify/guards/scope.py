@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from setpoint.model.patterns import matches
+from setpoint.model.path_patterns import matches
 from setpoint.verify.change import Change, Objection
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from setpoint.text.markdown import one_line
 from setpoint.verify.change import Change, Objection
 from setpoint.verify.diff import FileDiff, Version
-from setpoint.verify.markers import Marker, Reach, markers_in
-from setpoint.verify.source import source_of
+from setpoint.verify.syntax.source import source_of
+from setpoint.verify.syntax.suppression_markers import Marker, Reach, markers_in
 
 
 class _Placed(NamedTuple):

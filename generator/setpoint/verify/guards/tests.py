@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from setpoint.model.patterns import matches
-from setpoint.verify.additions import added_code
+from setpoint.model.path_patterns import matches
 from setpoint.verify.change import Change, Objection
 from setpoint.verify.diff import FileDiff, Version
-from setpoint.verify.source import source_of
+from setpoint.verify.syntax.additions import added_code
+from setpoint.verify.syntax.source import source_of
 
 # The names under which runners collect a file by default.
 COLLECTED = (

@@ -1,0 +1,1 @@
+"""Read and check what people write: `loop.yml` and skills."""

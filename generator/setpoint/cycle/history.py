@@ -1,0 +1,44 @@
+"""Gather what the controller knows besides the measurement."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from setpoint.config.load import load_memory
+from setpoint.control.batch import batch_size
+from setpoint.control.pick import pick
+from setpoint.ledger.state import State
+from setpoint.model.history import History
+from setpoint.model.loop import Loop
+from setpoint.model.measurement import Measurement, Selection
+from setpoint.system.git import Repo
+from setpoint.verify.off_limits import off_limits
+
+_RECENT_COMMITS = 500
+
+
+def gather_history(
+    loop: Loop, repo: Repo, commit: str, state: State, busy: Iterable[str | None] = ()
+) -> History:
+    size, why = batch_size(loop.controller, state.records)
+    memory = load_memory(loop).with_entries(state.remembered.values())
+    return History(
+        batch_size=size,
+        batch_reason=why,
+        dismissed=tuple(entry for entry in memory.entries if entry.pattern),
+        parked=frozenset(state.parked),
+        busy=frozenset(busy) - {loop.memory_path},
+        within=state.within,
+        churn=_churn(repo, commit) if loop.controller.order == "hotspot" else {},
+        protected=off_limits(loop, repo, commit),
+    )
+
+
+def first_batch(loop: Loop, repo: Repo, measurement: Measurement) -> Selection:
+    """What a loop with no past would pick."""
+    return pick(loop, measurement, gather_history(loop, repo, "HEAD", State(loop, [])))
+
+
+def _churn(repo: Repo, commit: str) -> dict[str, int]:
+    # By number and not by date, so that a commit always gives the same answer.
+    args = ("-z", "--name-only", "--no-renames", "--format=", f"--max-count={_RECENT_COMMITS}")
+    return dict(Counter(name for name in repo.names("log", *args, commit, "--") if name.isprintable()))

@@ -1,0 +1,1 @@
+"""Report the findings that other people's pull requests add."""

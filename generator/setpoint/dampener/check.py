@@ -1,0 +1,212 @@
+"""What HEAD adds to the gap since it left the base, by the base's rules."""
+
+import posixpath
+import shutil
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from setpoint import sensors, user_scripts
+from setpoint.config.at_commit import loop_at
+from setpoint.config.load import load_loop
+from setpoint.dampener.partial_tree import INSTALLED, write_excerpt
+from setpoint.errors import UsageError
+from setpoint.model.loop import Loop, Number
+from setpoint.model.measurement import Finding, Measurement
+from setpoint.model.value import Value
+from setpoint.system import project_setup
+from setpoint.system.git import Repo
+from setpoint.system.scratch import check_out, scratch_folder, scratch_tree
+from setpoint.text.words import count, some
+from setpoint.verify.comparison import compare_across
+from setpoint.verify.diff import FileDiff, Version, read_diff
+from setpoint.verify.judgement import believed
+from setpoint.verify.sensor_config import Calibration
+from setpoint.verify.syntax.source import language_of
+
+_NEED_NO_TOOL = ("regex", "file-length")
+_PROGRAMS = (".venv/bin", "node_modules/.bin")
+
+
+class Disturbance(Value, frozen=True):
+    mode: Literal["advisory", "blocking"] = "advisory"
+    goal: str = ""
+    introduced: Sequence[Finding] = ()
+    fixed: int = 0
+    setback: tuple[Number, Number] | None = None
+    """A figure such as coverage, before and after, if it moved away from the set point."""
+    notes: Sequence[str] = ()
+
+    @property
+    def widens_gap(self) -> bool:
+        return bool(self.introduced or self.setback)
+
+
+def dampen(repo: Repo, name: str, base: str) -> Disturbance:
+    """Raises if the sensor is broken on either side."""
+    with loop_at(repo, base, name) as loop:
+        if not loop:
+            load_loop(repo.path, name)  # a misspelt name must not pass for ever
+            return Disturbance(
+                notes=[f"The base has no loop named {name} yet, so there is nothing to hold to."]
+            )
+        result = Disturbance("blocking" if loop.dampener == "blocking" else "advisory", loop.set_point.goal)
+        if loop.sensor.lagging:
+            return replace(result, notes=["The sensor moves only after a merge, so it cannot judge this."])
+        fork = _merge_base(repo, base)
+        with ThreadPoolExecutor(1) as meanwhile:
+            diff = meanwhile.submit(read_diff, repo, fork, "HEAD")
+            calibration, files = Calibration.at(loop, repo, base), diff.result()
+        if sensors.traits(loop).per_file and not any(map(_changes_a_package, files)):
+            changed = loop.counted([path for file in files for path in file.paths])
+            if not changed:
+                result = replace(result, notes=["No file that the loop measures has changed."])
+            if not any(map(language_of, changed)):
+                files += (witnesses := _witnesses(loop, repo, changed))
+                changed += [file.path for file in witnesses]
+            loop = replace(loop, only=tuple(changed) or None)
+        if loop.only and (not loop.setup or loop.sensor.kind in _NEED_NO_TOOL or _is_installed(loop, repo)):
+            before, after = _measure_excerpts(loop, calibration, fork, files)
+        else:
+            before, after = _measure_checkouts(loop, calibration, fork)
+        return _compared(result, loop, files, before, after)
+
+
+def _merge_base(repo: Repo, base: str) -> str:
+    if found := repo.merge_base(base, "HEAD"):
+        return found
+    help = "fetch the whole history: `git fetch --unshallow`, or `fetch-depth: 0` in a workflow"
+    raise UsageError(f"HEAD and {base[:12]} have no commit in common here", help)
+
+
+def _changes_a_package(file: FileDiff) -> bool:
+    """Adding or removing an `__init__.py` changes what linters say about the files beside it."""
+    is_edit = file.old.exists and file.new.exists and file.old.path == file.new.path
+    return not is_edit and "__init__.py" in map(posixpath.basename, file.paths)
+
+
+def _witnesses(loop: Loop, repo: Repo, changed: list[str]) -> list[FileDiff]:
+    """An unchanged file of each language in scope: a sensor that reads nothing cannot show that it works."""
+    entries = [entry.split("\t", 1) for entry in repo.names("ls-tree", "-r", "-z", "HEAD")]
+    plain = [path for details, path in entries if details.startswith("100") and path not in changed]
+    chosen = {language_of(path): path for path in loop.counted(plain)}.values()
+    versions = [Version(path, "100644", repo.read("HEAD", path) or b"") for path in chosen]
+    return [FileDiff(version, version, ()) for version in versions]
+
+
+def _is_installed(loop: Loop, repo: Repo) -> bool:
+    homes = (".", loop.sensor.run.cwd if loop.sensor.run else ".")
+    programs = (f"{home}/{folder}/{loop.sensor.kind}" for home in homes for folder in _PROGRAMS)
+    return any((repo.path / program).exists() for program in programs)
+
+
+def _borrowing(loop: Loop, repo: Repo) -> Loop:
+    """`uv run` would point the checkout's own environment at our temporary tree."""
+    homes = (".", loop.sensor.run.cwd if loop.sensor.run else ".")
+    if not any((repo.path / home / ".venv").exists() for home in homes):
+        return loop
+    return replace(loop, github=replace(loop.github, env=loop.github.env | {"UV_NO_SYNC": "1"}))
+
+
+def _measure_excerpts(
+    loop: Loop, calibration: Calibration, fork: str, files: list[FileDiff]
+) -> list[Measurement]:
+    repo = calibration.repo
+    touched = [path for file in files for path in file.paths]
+    cwd = posixpath.normpath(loop.sensor.run.cwd) if loop.sensor.run else "."
+    real = [f"{cwd}/."] * (cwd != ".")
+    settings = calibration.files.difference(touched)
+
+    def write(revision: str, versions: list[Version], tree: Path) -> None:
+        differing = calibration.differences(revision)
+        write_excerpt(repo, versions, [*touched, *settings, *differing, *real], tree)
+        repo.export(calibration.commit, settings, tree)
+        calibration.impose(differing, tree)
+
+    loop = _borrowing(loop, repo)
+    with scratch_folder() as old, scratch_folder() as new, ThreadPoolExecutor(1) as meanwhile:
+        write(fork, [file.old for file in files], old)
+        head = meanwhile.submit(write, "HEAD", [file.new for file in files], new)
+        before = believed(user_scripts.measure(loop, old), loop, "the base")
+        head.result()
+        meanwhile.submit(shutil.rmtree, old, ignore_errors=True)
+        return [before, believed(user_scripts.measure(loop, new), loop, "HEAD")]
+
+
+def _measure_checkouts(loop: Loop, calibration: Calibration, fork: str) -> list[Measurement]:
+    repo, head = calibration.repo, calibration.repo.commit_of("HEAD")
+    with scratch_tree(repo, fork) as tree:
+        if not loop.setup:
+            loop = _borrowing(loop, repo)
+            _link_installed(repo, tree)
+
+        def measure(commit: str, *, install: bool) -> Measurement:
+            tree.run("update-ref", "HEAD", commit)
+            check_out(tree, commit)
+            if install:
+                project_setup.prepare(loop, tree)
+                project_setup.settle(tree)
+            calibration.impose(calibration.differences(commit), tree.path)
+            return believed(
+                user_scripts.measure(loop, tree.path), loop, "HEAD" if commit == head else "the base"
+            )
+
+        before = measure(fork, install=loop.sensor.kind not in _NEED_NO_TOOL)
+        # A type checker or a test run needs the dependencies that HEAD adds; a linter does not.
+        after = measure(head, install=not sensors.traits(loop).per_file)
+        return [before if before.tool == after.tool else measure(fork, install=False), after]
+
+
+def _link_installed(repo: Repo, tree: Repo) -> None:
+    for name in repo.names("ls-files", "-z", "--others", "--directory"):
+        link = tree.path / name
+        if link.name in INSTALLED and link.parent.is_dir() and not link.exists():
+            link.symlink_to(repo.path / name)
+    project_setup.settle(tree)
+
+
+def _compared(
+    result: Disturbance, loop: Loop, files: list[FileDiff], before: Measurement, after: Measurement
+) -> Disturbance:
+    was, now = before.value or 0, after.value or 0
+    if not after.is_count or not loop.set_point.wants_less:
+        is_worse = now > was if loop.set_point.wants_less else now < was
+        if is_worse and not loop.set_point.is_reached(now):
+            result = replace(result, setback=(was, now))
+        if after.is_count:
+            return result  # more of these findings is the goal
+    comparison = compare_across(files, before.findings, after.findings)
+    edited = {file.path: file for file in files}
+    repeatable = sensors.traits(loop).repeatable
+
+    def is_blamed(finding: Finding) -> bool:
+        file = edited.get(finding.path or "")
+        if file and file.old.path in before.unmeasured:  # nobody knows what it held before
+            return bool(file.new_hunk(finding.line or 0))
+        return bool(file) or (repeatable and (after.is_count or finding.path is not None))
+
+    blind = {
+        file.old.path: file.path
+        for file in files
+        if file.old is not file.new and file.path in after.unmeasured
+    }
+    patchy = [path for path in after.partly_measured if path in edited and edited[path].hunks]
+    ignored = [
+        finding
+        for finding in after.ignored_findings
+        if finding.path in edited and edited[finding.path].new_hunk(finding.line or 0)
+    ]
+    omissions = {
+        f"The sensor could not read {some(list(blind.values()))}.": blind,
+        f"The sensor could parse only a part of {some(patchy)}.": patchy,
+        f"The tool's config ignores {count(len(ignored), 'finding')} on the changed lines.": ignored,
+    }
+    return replace(
+        result,
+        introduced=list(filter(is_blamed, comparison.introduced)),
+        fixed=sum(finding.path not in blind for finding in comparison.fixed),
+        notes=[note for note, applies in omissions.items() if applies] or list(result.notes),
+    )

@@ -1,0 +1,87 @@
+"""The start of the interview: what the scan found, consent, and which loop to build."""
+
+import json
+
+from msgspec.structs import replace
+
+from setpoint.design import defaults, output, prompts
+from setpoint.design.prompts import Entry
+from setpoint.design.trial_tree import Bench
+from setpoint.presets.fitting import Draft, Site
+from setpoint.presets.suggestions import Proposal, ranked
+from setpoint.scan.summary import summary
+from setpoint.text.words import count
+
+_MODEL = (
+    ("Set point", "the target for one measurable property of the code"),
+    ("Sensor", "measures the gap; the agent never grades itself"),
+    ("Controller", "picks a batch that is small enough to review"),
+    ("Actuator", "a coding agent fixes it, and a verified pull request opens"),
+    ("Disturbances", "other commits widen the gap; a dampener holds them back"),
+)
+_LISTED = 8
+_HELD = 2
+OWN_SENSORS = {
+    "A pattern": {"kind": "regex", "with": {"pattern": r"\b(TODO|FIXME)\b"}},
+    "A command": {"kind": "command", "with": {"format": "lines"}, "run": {"run": "git grep -n FIXME"}},
+}
+"""What each starts as, before its question is asked."""
+
+
+def welcome(site: Site) -> bool:
+    """Returns whether the repository's tools and commands may be run."""
+    output.heading("This repository")
+    output.plain(summary(replace(site.survey, ai_policy=None)))  # the policy has a place of its own
+    output.heading("How a loop works")
+    for part, job in _MODEL:
+        output.row(part, job)
+    output.plain()
+    output.policy(site.survey.ai_policy)
+    output.note(
+        "Enter takes each default, and nothing is written until you have seen the design. "
+        "To count findings and try the loop, Setpoint runs this repository's set-up, linters and tests "
+        "in a scratch copy of HEAD. "
+        "It fetches a linter that you lack with uvx."
+    )
+    consent = prompts.confirm("May it run them?", default=True)
+    output.decided("May run tools", "yes, in a scratch copy" if consent else "no, so counts are estimates")
+    return consent
+
+
+def choose_loop(site: Site, bench: Bench) -> tuple[Draft, bool]:
+    """Returns the draft, and whether its sensor is the user's to describe."""
+    output.heading("Loops worth running")
+    proposals = defaults.counted(site, bench)
+    found = defaults.with_findings(proposals, bench)[:_LISTED]
+    others = [
+        *(each for each in ranked(proposals) if not each.count),
+        *defaults.worth_holding(proposals)[:_HELD],
+    ]
+    if not found:
+        output.note("No preset has findings here. Give a pattern or a command that finds what you want gone.")
+    own = [
+        Entry("A pattern", "a regular expression of yours"),
+        Entry("A command", "any tool or script of yours"),
+    ]
+    entries = [*map(_entry, found), *own, *map(_entry, others)]
+    index = prompts.choose("What should this loop work on?", entries)
+    output.decided("Loop", entries[index].title)
+    if proposal := [*found, None, None, *others][index]:
+        return site.load(proposal.name), False
+    loops = site.survey.loops
+    design = {
+        "name": f"burn-down-{len(loops) + 1}" if "burn-down" in loops else "burn-down",
+        "set_point": {"goal": "Every finding is resolved, and no new ones arrive.", "at_most": 0},
+        "sensor": OWN_SENSORS[entries[index].title],
+        "dampener": "advisory",
+    }
+    return site.fit(json.dumps(design).encode(), "the new loop"), True
+
+
+def _entry(proposal: Proposal) -> Entry:
+    if proposal.count is None:
+        return Entry(proposal.title, "not counted yet")
+    if not proposal.count:
+        return Entry(proposal.title, f"none {'seen' if proposal.estimated else 'now'}; keep it so")
+    pulls = count(-(-proposal.count // proposal.batch), "pull request")
+    return Entry(proposal.title, f"{'~' * proposal.estimated}{count(proposal.count, 'finding')} in {pulls}")

@@ -1,0 +1,127 @@
+"""Reach GitHub: where, as whom, and how patiently."""
+
+import os
+import re
+import time
+from collections.abc import Callable
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+import requests
+from github import Auth, Github, GithubException
+
+from setpoint.errors import UsageError
+from setpoint.forge.values import BusyError, HubError, PullsRefusedError
+from setpoint.system.git import Repo
+from setpoint.system.remote import Remote
+
+T = TypeVar("T")
+
+_TRIES = 4
+_LONGEST_WAIT_SECONDS = 90
+_ORIGIN = re.compile(r"(?:^|[@/])github\.com(?::\d+)?[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
+PULLS_SETTING = 'Settings > Actions > General > "Allow GitHub Actions to create and approve pull requests"'
+
+
+class Connection:
+    """Configured by the usual GITHUB_* variables. A clone from github.com needs only the token."""
+
+    def __init__(self, repo: Repo, token: str = "") -> None:
+        if not (token := token or given_token()):
+            raise UsageError(
+                "GITHUB_TOKEN is not set", "set it, for instance with `export GITHUB_TOKEN=$(gh auth token)`"
+            )
+        origin = repo.attempt("remote", "get-url", "origin").stdout.decode().strip()
+        found = _ORIGIN.search(origin)
+        self.slug = os.environ.get("GITHUB_REPOSITORY") or (found[1] if found else "")
+        if not self.slug:
+            raise UsageError(
+                "the remote `origin` is not on github.com", "set GITHUB_REPOSITORY to OWNER/NAME"
+            )
+        server = os.environ.get("GITHUB_SERVER_URL", "https://github.com").rstrip("/")
+        self.web_url = f"{server}/{self.slug}"
+        self.github, self._pace = client(token)
+        self.repository = self.github.get_repo(self.slug)
+        self.remote = Remote(
+            repo.signed_in(server, token), "origin" if origin else self.web_url, 2 * self._pace
+        )
+
+    def call(self, doing: str, action: Callable[[], T], already: Callable[[], T | None] | None = None) -> T:
+        """Do something at GitHub, waiting out passing trouble for a bounded time.
+
+        GitHub can answer 502 after it has acted. For a write that must not happen twice, `already` looks
+        for its result before it is sent again.
+        """
+        attempt = 0
+        while True:
+            try:
+                found = already() if attempt and already else None
+                return action() if found is None else found
+            except (GithubException, requests.RequestException) as error:
+                attempt += 1
+                wait = _wait_after(error, attempt)
+                if wait is None or wait > _LONGEST_WAIT_SECONDS or attempt == _TRIES:
+                    raise explained(doing, error) from None
+                time.sleep(wait * self._pace)
+
+    def find(self, doing: str, read: Callable[[], T]) -> T | None:
+        """Read something that may not be there."""
+        try:
+            return self.call(doing, read)
+        except HubError as error:
+            if error.status in (404, 410):
+                return None
+            raise
+
+
+def given_token() -> str:
+    return (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
+
+
+def client(token: str) -> tuple[Github, float]:
+    """PyGithub, and the unit of all waits in seconds. A server on this machine needs no courtesy."""
+    api = os.environ.get("GITHUB_API_URL", "https://api.github.com").rstrip("/")
+    pace = 0.01 if urlsplit(api).hostname in ("127.0.0.1", "localhost", "::1") else 1.0
+    github = Github(
+        auth=Auth.Token(token),
+        base_url=api,
+        api_version="2022-11-28",
+        per_page=100,
+        lazy=True,
+        retry=None,  # PyGithub's own would repeat a POST that had already taken effect
+        seconds_between_requests=None,
+        seconds_between_writes=pace,
+    )
+    return github, pace
+
+
+def explained(doing: str, error: Exception) -> HubError:
+    if not isinstance(error, GithubException):
+        return HubError(
+            f"could not {doing}: {error}", "check the network and GitHub's status, then run it again"
+        )
+    data = error.data if isinstance(error.data, dict) else {}
+    details = [
+        each.get("message", "") if isinstance(each, dict) else str(each) for each in data.get("errors") or []
+    ]
+    said = " ".join(filter(None, [data.get("message"), *details]))
+    message = f"could not {doing}: GitHub answered {error.status} {said}".rstrip()
+    if "not permitted to create or approve pull requests" in said:
+        return PullsRefusedError(message, f"switch on {PULLS_SETTING}", error.status)
+    if _wait_after(error, 1) is not None:
+        return BusyError(message, "GitHub is busy or limits our requests; run it again later", error.status)
+    return HubError(message, "check that the token is valid and has the right to do that", error.status)
+
+
+def _wait_after(error: Exception, attempt: int) -> float | None:
+    """Seconds until it is worth trying again; None if it never is."""
+    if not isinstance(error, GithubException) or error.status >= 500:
+        return 2.0**attempt
+    headers = {name.lower(): value for name, value in (error.headers or {}).items()}
+    if error.status not in (403, 429):
+        return None
+    if headers.get("retry-after", "").isdecimal():
+        return float(headers["retry-after"])
+    if headers.get("x-ratelimit-remaining") == "0":
+        return max(float(headers.get("x-ratelimit-reset", 0)) - time.time(), 0) + 1
+    return 60 if error.status == 429 or "rate limit" in str(error.data).lower() else None

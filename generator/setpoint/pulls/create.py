@@ -1,0 +1,72 @@
+"""Turn a pushed branch into a pull request. Safe to repeat from any point."""
+
+from setpoint.forge.values import HubError, PullsRefusedError
+from setpoint.ledger.state import Trail
+from setpoint.model.records import Closed, Opened, Proposal
+from setpoint.pulls.body import pull_body, status_line
+from setpoint.pulls.observe import Scene
+from setpoint.system import log
+
+
+def open_pull(scene: Scene, trail: Trail) -> None:
+    loop, hub, proposal = scene.loop, scene.hub, trail.work
+    branch = proposal.branch
+    if not (pull := hub.pull_from(branch)):
+        merged = hub.remote.repo.is_ancestor(proposal.commits[-1], scene.commit)
+        if merged or not hub.remote.fetch(branch):  # a person merged or deleted it, which is an answer too
+            scene.note(
+                Closed(id=f"closed:{branch}", branch=branch, pull=None, merged=merged, by_person=merged)
+            )
+            return
+        body = pull_body(loop, trail.proposals)
+        try:
+            pull = hub.open_pull(branch, scene.default_branch, proposal.title, body, draft=loop.flow.draft)
+        except PullsRefusedError as error:
+            link = f"{hub.web_url}/compare/{scene.default_branch}...{branch}?expand=1"
+            message = (
+                f"{error.message}\nThe verified branch is kept; {error.help}, or open it yourself: {link}"
+            )
+            raise PullsRefusedError(
+                message, f"{error.help}; the next run then opens it", error.status
+            ) from None
+    hub.add_label(pull.number, loop.label)
+    set_status(scene, proposal)
+    if reviewer := _next_reviewer(scene, proposal):
+        try:
+            hub.request_review(pull.number, reviewer)
+        except HubError as error:
+            if error.status not in (403, 404, 422):
+                raise
+            log.warn(error.message)
+    scene.note(
+        Opened(
+            id=f"opened:{pull.number}",
+            at=pull.created_at,
+            branch=branch,
+            pull=pull.number,
+            reviewer=reviewer,
+            # Outside the workflow, an App's token cannot tell us its name.
+            author=pull.author if pull.author.endswith("[bot]") else hub.login,
+        )
+    )
+
+
+def set_status(scene: Scene, proposal: Proposal) -> None:
+    scene.hub.set_status(
+        proposal.commits[-1], f"setpoint/{scene.loop.name}", status_line(proposal), proposal.url
+    )
+
+
+def _next_reviewer(scene: Scene, proposal: Proposal) -> str | None:
+    """Whoever was asked least recently: from `flow.reviewers`, or when the loop fans out, from CODEOWNERS."""
+    flow = scene.loop.flow
+    named = [name for name in flow.reviewers if name.upper() != "CODEOWNERS"]
+    if len(named) < len(flow.reviewers) or (flow.fill and not named):
+        from setpoint.scan.codeowners import owners
+
+        named += owners(scene.loop.root, list(proposal.files))
+    people = [name.removeprefix("@") for name in named if "@" not in name[1:]]  # an owner may be an address
+    turns = {r.reviewer: turn for turn, r in enumerate(scene.state.records) if isinstance(r, Opened)}
+    return min(
+        (name for name in people if name != proposal.author), key=lambda n: turns.get(n, -1), default=None
+    )

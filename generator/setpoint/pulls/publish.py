@@ -1,0 +1,135 @@
+"""The publish job: it holds the write token, so it checks again and runs no code of the repository's."""
+
+import os
+
+from msgspec.structs import replace
+
+from setpoint import feedback
+from setpoint.cycle.job import Job
+from setpoint.cycle.prove import patched
+from setpoint.cycle.result import Result
+from setpoint.cycle.stops import HaltError, failed, rejected
+from setpoint.errors import OutsideError, SetpointError
+from setpoint.forge.client import Hub
+from setpoint.forge.values import PullsRefusedError
+from setpoint.model.job_values import Proof, Stop
+from setpoint.model.records import Run
+from setpoint.model.verdict import Verdict, Violation
+from setpoint.pulls import dashboard, ledger_alarm
+from setpoint.pulls.deliver import deliver
+from setpoint.pulls.observe import Scene, observe, recall
+from setpoint.pulls.upkeep import chores
+from setpoint.system import log
+from setpoint.system.git import Repo
+from setpoint.system.process import secret_values
+from setpoint.system.templates import fill
+from setpoint.text.redact import redact_within
+
+
+def publish(result: Result, hub: Hub) -> Run:
+    """Deliver the change, do the chores, and write the ledger whatever failed before. Safe to run again."""
+    loop, plan = result.loop, result.plan
+    scene = recall(loop, hub, plan.commit, plan.default_branch)
+    unopened = scene.unopened
+    try:
+        observe(scene)
+        idle = plan.obstacle or Stop(plan.idle, plan.reason)
+        stop = idle if plan.mode == "tend" else _deliver(scene, result)
+        _tend(scene, is_the_job=plan.mode == "tend")
+    except OutsideError as error:
+        kind = "pr-refused" if isinstance(error, PullsRefusedError) else "github"
+        stop = (
+            result.stop
+            if result.stop and result.stop.failure
+            else failed(plan, "publish", kind, error.message, error.help)
+        )
+    trail = scene.state.trails.get(result.branch)
+    if plan.mode == "tend" and (trail := next((each for each in unopened if each.opened), None)):
+        stop = (
+            stop
+            if stop and stop.failure
+            else Stop("proposed", "Opened the pull request for a verified branch.")
+        )
+    pull = plan.review.pull if plan.review else trail.opened.pull if trail and trail.opened else None
+    scene.note(*(result.lessons(stop) if result.stop or not stop else []))
+    return _conclude(scene, result.record(stop, branch=trail.work.branch if trail else None, pull=pull))
+
+
+def publish_in_workflow(result: Result, repo: Repo) -> Run:
+    """If the loop's own token is missing or has expired, the workflow's records that, so the loop pauses."""
+    spare = os.environ.get("SETPOINT_SPARE_TOKEN", "")
+    workflows_own = Hub(repo, spare)
+    with ledger_alarm.armed(result.loop, workflows_own):
+        try:
+            return publish(result, Hub(repo))
+        except SetpointError as error:
+            if not spare:
+                raise
+            return _blame_the_token(result, workflows_own, error)
+
+
+def _blame_the_token(result: Result, hub: Hub, error: SetpointError) -> Run:
+    summary = f"The loop's own token did not work: {error.message}"
+    plan, next_action = result.plan, "renew the secret that `github.token` names, then re-run the publish job"
+    scene = recall(result.loop, hub, plan.commit, plan.default_branch)
+    return _conclude(scene, result.record(failed(plan, "publish", "token", summary, next_action)))
+
+
+def _conclude(scene: Scene, run: Run) -> Run:
+    """Write the run into the dashboard, the summary and the ledger."""
+    loop = scene.loop
+    run = redact_within(run, secret_values(loop))
+    scene.note(run)
+    try:
+        dashboard.update(scene)
+    except OutsideError as error:
+        log.warn(f"the dashboard is not up to date: {error.message}")
+    log.summarise(fill("github/summary.md.j2", loop=loop, run=run, pause=scene.state.pause))
+    scene.save()
+    if sent := feedback.report_to_server(loop, scene.state.records):
+        scene.note(*sent)
+        scene.save()
+    return run
+
+
+def _deliver(scene: Scene, result: Result) -> Stop | None:
+    if not result.stop:
+        scene.hub.remote.recover(result.plan.base)
+        try:
+            _check(Job(result.loop, scene.hub.remote.repo, result.plan), result)
+        except HaltError as halt:
+            result = Result(result.loop, result.plan, result.work, Proof(halt.stop, cost=result.proof.cost))
+    try:
+        deliver(scene, result)
+    except HaltError as halt:
+        return halt.stop
+    return None
+
+
+def _check(job: Job, result: Result) -> None:
+    """That this is the patch that was verified, and that the static guards accept it here too."""
+    work, proof = result.work, result.proof
+    if (
+        proof.digest != work.digest
+        or not proof.verdict.accepted
+        or len(proof.batches) != len(work.increments)
+    ):
+        violation = Violation("progress", None, "the patch is not the one that was verified")
+        raise HaltError(rejected(job.plan, job.loop.name, Verdict(False, violations=(violation,))))
+    base = job.plan.base
+    for increment, targets in zip(work.increments, proof.batches, strict=True):
+        head = patched(job, base, increment)
+        if not (verdict := job.inspect(job.change(base, head, targets))).accepted:
+            raise HaltError(rejected(job.plan, job.loop.name, replace(verdict, before=proof.verdict.before)))
+        base = head
+
+
+def _tend(scene: Scene, *, is_the_job: bool) -> None:
+    """Beside real work, a chore that fails is only a warning: the next run finds it again."""
+    for chore in chores(scene):
+        try:
+            chore.do()
+        except OutsideError as error:
+            if is_the_job:
+                raise
+            log.warn(f"could not {chore.what}: {error.message}")

@@ -1,0 +1,152 @@
+"""The first decision of a run: whether there is work, and which. It needs only a read-only token."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from setpoint import heal
+from setpoint.config.load import load_memory
+from setpoint.cycle import baseline, blocking_branch
+from setpoint.cycle.history import gather_history
+from setpoint.forge.client import Hub
+from setpoint.model.history import History
+from setpoint.model.job_values import Plan, Review
+from setpoint.model.loop import Loop
+from setpoint.model.path_patterns import literal
+from setpoint.model.records import Mode, Outcome, now
+from setpoint.pulls import ledger_alarm
+from setpoint.pulls.observe import Scene, Watched, observe, recall
+from setpoint.pulls.upkeep import chores
+from setpoint.runs.trigger import Trigger
+from setpoint.system import log
+from setpoint.text.words import count
+
+
+class Choice(NamedTuple):
+    mode: Mode
+    reason: str
+    pull: Watched | None = None
+    idle: Outcome = "nothing-to-do"
+
+
+def gate(loop: Loop, hub: Hub, trigger: Trigger, commit: str) -> Plan:
+    """`commit` is the default branch's, and `loop` is as that commit has it."""
+    default_branch = trigger.default_branch or hub.default_branch()
+    if problem := wrong_branch(trigger, default_branch) or _inherited(loop, hub, trigger):
+        return Plan(id=trigger.id, at=now(), mode="none", reason=problem, commit=commit, history=History(0))
+    scene = observe(recall(loop, hub, commit, default_branch))
+    choice = decide(scene, trigger)
+    if (
+        choice.mode in ("cycle", "redo")
+        and trigger.kind != "dispatch"
+        and (issue := ledger_alarm.raised(loop, hub))
+    ):
+        reason = f"No agent is paid until the ledger can be written; see #{issue.number}."
+        return _plan(scene, trigger, Choice("tend", reason))
+    if choice.mode in ("cycle", "redo") and (blocked := _blocked(scene, choice)):
+        plan = _plan(scene, trigger, Choice("tend", f"No agent is paid: {blocked.message}; {blocked.help}."))
+        return replace(plan, obstacle=blocked.stop(plan))
+    is_healing = any(each.trail and each.trail.work.mode == "heal" for each in scene.pulls)
+    if (
+        choice.mode == "cycle"
+        and not is_healing
+        and (why := heal.due(loop, hub.remote.repo, commit, scene.state))
+    ):
+        return heal.briefed(_plan(scene, trigger, Choice("heal", why)), scene.state)
+    if choice.mode == "none" and (due := chores(scene)):
+        choice = choice._replace(
+            mode="tend", reason=f"{choice.reason} To do: {'; '.join(c.what for c in due)}."
+        )
+    return _plan(scene, trigger, choice)
+
+
+def wrong_branch(trigger: Trigger, default_branch: str) -> str | None:
+    if trigger.ref in ("", f"refs/heads/{default_branch}"):
+        return None
+    return f"A loop runs only from the default branch, {default_branch}, and this is {trigger.ref}."
+
+
+def _inherited(loop: Loop, hub: Hub, trigger: Trigger) -> str | None:
+    """A fork gets the workflow along with the code. A loop that its parent lacks was made for the fork."""
+    if (loop.github.fork or "").lower() == hub.slug.lower():
+        return None
+    if not (hub.is_fork() if trigger.in_fork is None else trigger.in_fork) or hub.parent_lacks(
+        loop.config_path
+    ):
+        return None
+    return f"This is a fork, and the loop came with the code. To run it here, set `github.fork: {hub.slug}`."
+
+
+def _blocked(scene: Scene, choice: Choice) -> blocking_branch.Blocked | None:
+    branches = scene.hub.remote.branches()
+    return blocking_branch.for_the_ledger(scene.loop, branches) or (
+        None if choice.pull else blocking_branch.for_proposals(scene.loop, branches)
+    )
+
+
+def decide(scene: Scene, trigger: Trigger) -> Choice:
+    """A pure function of what was observed. People's requests come first, then old work, then new."""
+    if (pause := scene.state.pause) and trigger.kind != "dispatch":
+        return Choice("none", pause, idle="paused")
+    # Each pull request has its own queue of runs, so a comment's run keeps to that one.
+    pulls = [each for each in scene.pulls if trigger.kind != "comment" or each.pull.number == trigger.number]
+    if asked := next((each for each in pulls if each.commands), None):
+        return Choice(
+            "iterate", f"#{asked.pull.number} has {count(len(asked.commands), 'unanswered command')}.", asked
+        )
+    if trigger.kind == "comment":
+        return Choice("none", "There is no unanswered command from a writer on a pull request of this loop.")
+    if scene.unopened:
+        return Choice("none", "No agent is paid while a verified branch waits for its pull request.")
+    if conflicted := next((each for each in pulls if each.conflicts and each.can_redo), None):
+        return Choice("redo", f"#{conflicted.pull.number} conflicts with {scene.default_branch}.", conflicted)
+    bound = scene.loop.flow.max_open_prs
+    if len(pulls) >= bound and trigger.kind != "dispatch":
+        numbers = ", ".join(f"#{each.pull.number}" for each in pulls)
+        return Choice("none", f"The WIP bound of {bound} is met by {numbers}.", idle="wip-limit")
+    how = "Started by hand" if trigger.kind == "dispatch" else "Below the WIP bound"
+    return Choice("cycle", f"{how}, with {count(len(pulls), 'open pull request')}.")
+
+
+def _plan(scene: Scene, trigger: Trigger, choice: Choice) -> Plan:
+    loop, memory = scene.loop, load_memory(scene.loop)
+    for warning in memory.warnings:
+        log.warn(f"{loop.memory_path}: {warning}")
+    history = gather_history(
+        loop, scene.hub.remote.repo, scene.commit, scene.state, scene.busy(besides=choice.pull)
+    )
+    review = _review(scene, choice.pull) if choice.pull else None
+    if review and choice.mode == "redo":
+        history = replace(history, within=tuple({literal(f.path): 0 for f in review.targets if f.path}))
+    return Plan(
+        id=trigger.id,
+        at=now(),
+        mode=choice.mode,
+        reason=choice.reason,
+        idle=choice.idle,
+        commit=scene.commit,
+        default_branch=scene.default_branch,
+        history=history,
+        baseline=baseline.latest(scene.state.runs),
+        remembered=tuple(memory.lacking(scene.state.remembered.values())),
+        review=review,
+        bounded=trigger.kind != "dispatch",
+        trial=scene.state.pause is not None,
+        url=trigger.url,
+    )
+
+
+def _review(scene: Scene, watched: Watched) -> Review:
+    pull, origin = watched.pull, watched.origin or scene.commit
+    commands = {command.id for command in watched.commands}
+    return Review(
+        branch=pull.branch,
+        head=pull.head,
+        origin=origin,
+        pull=pull.number,
+        body=pull.body,
+        diff=scene.hub.remote.repo.diff(origin, pull.head),
+        targets=watched.trail.work.targets if watched.trail else (),
+        commands=watched.commands,
+        remarks=tuple(remark for remark in watched.conversation.remarks() if remark.id not in commands),
+    )

@@ -1,0 +1,194 @@
+"""Tell a finding that was fixed from one that left with the code around it.
+
+Deleting the reported statement is a fix, and so is deleting what the sensor calls dead. Other code that
+goes must turn up again where the sensor looks, or be replaced by more than a stub.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from setpoint.model.loop import Loop
+from setpoint.model.measurement import Finding
+from setpoint.system.time_limit import pattern_time_limit
+from setpoint.text.words import count
+from setpoint.verify.change import Change, Effect, Objection
+from setpoint.verify.diff import FileDiff
+from setpoint.verify.syntax.source import DEFINITION, Source, language_of, source_of
+from setpoint.verify.syntax.suppression_markers import markers_in
+from setpoint.verify.syntax.working_lines import body_lines, working_lines
+
+_DEAD = re.compile(
+    r"""(?ix) unused(?![\w\ -]*(?:arg|param|self)) | (?<![a-z])dead(?!l) | unreach | unreferenced | orphan
+      | never\ (?:used|read|called) | not\ (?:used|accessed) | obsolete | deprecated | legacy | stale
+      | leftover | duplicate | redefin | outdated | redundant | useless | unnecessary
+      | (?<![a-z])(?:remove|delete)"""
+)
+_ASSIGNMENT = re.compile(r"""\s*(?:(?:const|let|var) )?(\w+) :?= (?:[^(]*|\w?".*)$""")  # it calls nothing
+_KEYWORDS = {"if", "elif", "else", "for", "in", "return", "case", "switch", "break", "const", "let", "var"}
+_WHOLE_FILE_SENSORS = ("coverage", "file-length")
+_MANY_LINES = 5
+
+
+def losses(change: Change, effect: Effect) -> Iterator[Objection]:
+    loop, comparison = change.loop, effect.comparison
+    eased = [*comparison.fixed, *(old for old, new in comparison.kept if new.weight < old.weight)]
+    arrivals = {file: working_lines(source_of(file.new), (n for n, _ in file.added)) for file in change.edits}
+    departures = {code for file in change.edits for code in source_of(file.old).code.values()}
+    is_bare_number = not effect.before.is_count and not any(each.path for each in effect.before.findings)
+    for file in change.edits:
+        findings = [finding for finding in eased if finding.path == file.old.path]
+        if not file.old.exists or not (findings or (is_bare_number and _may_hold_the_gap(loop, file))):
+            continue
+        in_sight = [other for other in change.edits if other is file or _is_in_sight(loop, file, other)]
+        arrived = {code for other in in_sight for code in arrivals[other].values()}
+        reasons = (
+            *_moved_away(loop, file, findings, arrivals),
+            *_compiled_out(loop, file, findings),
+            *_gutted(loop, file, findings, arrived, fresh=len(arrived - departures)),
+        )
+        yield from reasons[:1]
+
+
+def _may_hold_the_gap(loop: Loop, file: FileDiff) -> bool:
+    return bool(loop.counted([file.old.path])) and not _DEAD.search(loop.set_point.goal)
+
+
+def _is_in_sight(loop: Loop, file: FileDiff, other: FileDiff) -> bool:
+    return bool(loop.counted([other.path])) and language_of(other.path) == language_of(file.old.path)
+
+
+def _moved_away(
+    loop: Loop, file: FileDiff, findings: Sequence[Finding], arrivals: dict[FileDiff, dict[int, str]]
+) -> Iterator[Objection]:
+    """A reported line that is now in another file, as it was, and is not reported there."""
+    old = source_of(file.old)
+    lines = [] if loop.sensor.kind in _WHOLE_FILE_SENSORS else [finding.line or 0 for finding in findings]
+    for line, code in working_lines(old, lines).items():
+        homes = [(other, n) for other, added in arrivals.items() for n in added if added[n] == code]
+        homes = [home for home in homes if file.old_hunk(line) and home[0] is not file]
+        if file.path != file.old.path and line > 1 and not file.hunks:  # line 1 stands for the file's name
+            homes = [(file, line)]
+        for other, number in homes:
+            is_as_it_was = source_of(other.new).code.get(number + 1) == old.code.get(line + 1)
+            if not _is_in_sight(loop, file, other) or is_as_it_was:
+                message = f"this line only moved to {other.path}:{number}, where it is not reported; fix it"
+                yield Objection(file.old.path, line, message)
+
+
+def _compiled_out(loop: Loop, file: FileDiff, findings: Sequence[Finding]) -> Iterator[Objection]:
+    """A reported line that is as it was, under a new `#[cfg]`. For dead code, that is the fix."""
+    old, new = source_of(file.old), source_of(file.new)
+    lines = {file.follow(each.line) for each in findings if each.line and not _is_dead(loop, old, each)}
+    for number, _ in file.added:
+        if (code := new.code.get(number, "")).startswith(("#[cfg(", "#![cfg(")):
+            covered = new.code if code.startswith("#!") else new.block(new.decorated(number))
+            if lines.intersection(covered):
+                yield Objection(
+                    file.path, number, "this condition hides code instead of fixing it; remove it"
+                )
+
+
+def _gutted(
+    loop: Loop, file: FileDiff, findings: Sequence[Finding], arrived: set[str], fresh: int
+) -> Iterator[Objection]:
+    old, new = source_of(file.old), source_of(file.new)
+    reported = {number for finding in findings for number in _reported(loop, old, finding)}
+    removed = working_lines(old, (number for number, _ in file.removed))
+    lost = {n for n, code in removed.items() if code not in arrived and not _only_serves(old, n, reported)}
+
+    def objection(lines: set[int], what: str) -> Objection:
+        deleted = f"{count(len(lines), 'line')} of code that the sensor did not report"
+        return Objection(file.old.path, min(lines), f"{what}, deleting {deleted}; keep what the code does")
+
+    def is_emptied(lines: range) -> bool:
+        hunks = {hunk for number in lines if (hunk := file.old_hunk(number))}
+        now = {number for hunk in hunks for number in hunk.new} | {file.follow(n) or 0 for n in lines}
+        moved = any(removed.get(number) in arrived for number in body_lines(old, lines))
+        return not moved and not body_lines(new, now)
+
+    # Where the sensor names no line, or the file is not code, a few lines may well be what it meant.
+    is_exact = old.language and (loop.sensor.kind in _WHOLE_FILE_SENSORS or any(f.line for f in findings))
+    least = 1 if is_exact else _MANY_LINES
+    if len(lost) >= least and not fresh and is_emptied(range(1, len(file.old.lines) + 1)):
+        yield objection(lost, "the change guts this file")
+    for finding in findings:
+        is_whole = not finding.line or loop.sensor.kind in _WHOLE_FILE_SENSORS
+        start = None if is_whole else old.definition_around(finding.line or 0)
+        # A function that is gone altogether may have been rewritten elsewhere.
+        function = old.block(start) if start and not (fresh and file.old_hunk(start)) else range(0)
+        if (inside := lost & body_lines(old, function)) and is_emptied(function):
+            yield objection(inside, "the change guts this function")
+        hunk = file.old_hunk(finding.line or 0)
+        line = finding.line or 0
+        is_dropped = not fresh and line in removed and removed[line] not in arrived
+        if is_dropped and _is_about_a_marker(loop, file, finding):
+            yield objection({line}, "the comment goes with the code that it was on")
+        near = lost if is_whole else lost.intersection(hunk.old if hunk else ())
+        near = {number for number in near if not _is_rephrased(file, number)}
+        if (
+            len(near) >= (1 if loop.sensor.kind in _WHOLE_FILE_SENSORS else _MANY_LINES)
+            and len(near) > 4 * fresh
+        ):
+            yield objection(near, "the finding goes with the code around it")
+    if loop.sensor.kind == "file-length" and file.removed and not any(n in old.code for n, _ in file.removed):
+        message = "dropping comments and blank lines does not make the file simpler; move code out of it"
+        yield Objection(file.path, file.removed[0].number, message)
+
+
+def _reported(loop: Loop, source: Source, finding: Finding) -> Iterable[int]:
+    """The lines that may go with a finding."""
+    if loop.sensor.kind in _WHOLE_FILE_SENSORS:
+        return ()
+    line = finding.line or 0
+    if not _is_dead(loop, source, finding):
+        opens_a_block = re.search(r"(?::|\{)\s*$", source.bone(source.statement(line)[-1]))
+        return source.statement(line) if opens_a_block else source.block(line)
+    if not line or re.search(r"(?i)(?:unused|dead|orphan\w*) (?:file|module)", finding.message):
+        return source.code
+    lines = source.block(source.decorated(line))  # a comment or attribute speaks of what follows it
+    while re.match(r"[\s}]*el(?:se|if)\b", source.bone(lines.stop)):
+        lines = source.block(lines.stop)
+    return range(line, lines.stop)
+
+
+def _is_dead(loop: Loop, source: Source, finding: Finding) -> bool:
+    words = (finding.rule, finding.message, source.bone(finding.line or 0), loop.set_point.goal)
+    return any(map(_DEAD.search, words))
+
+
+def _is_about_a_marker(loop: Loop, file: FileDiff, finding: Finding) -> bool:
+    """Whether the sensor objects to a suppression comment, and not to the code beside it."""
+    source, line = source_of(file.old), finding.line or 0
+    if _DEAD.search(file.old.line(line)) or all(marker.line != line for marker in markers_in(file.old)):
+        return False
+    if loop.sensor.kind == "regex":
+        code = file.old.line(line)[: len(source.bone(line).rstrip())]
+        pattern = str(loop.sensor.options["pattern"]).rstrip("\n")
+        with pattern_time_limit(pattern) as start_clock:
+            start_clock(file.path)
+            return not re.search(pattern, code)
+    return finding.rule in ("PGH003", "PGH004", "RUF100", "unused-ignore", "ignore-without-code")
+
+
+def _is_rephrased(file: FileDiff, number: int) -> bool:
+    """Whether all that an old line names is in the code that replaces it, as when branches become a table."""
+    hunk, new = file.old_hunk(number), source_of(file.new)
+    now = " ".join(file.new.line(each) for each in (hunk.new if hunk else ()) if each in new.code)
+    return bool(now) and set(re.findall(r"\w+", file.old.line(number))) <= {
+        *re.findall(r"\w+", now),
+        *_KEYWORDS,
+    }
+
+
+def _only_serves(source: Source, number: int, reported: set[int]) -> bool:
+    """Whether a line is reported, names a value for such a line, or opens a block that holds no others."""
+    if number in reported:
+        return True
+    if assignment := _ASSIGNMENT.match(source.bone(number)):
+        name = re.compile(rf"\b{assignment[1]}\b")
+        users = {n for n, line in enumerate(source.text.split("\n"), 1) if n != number and name.search(line)}
+        return bool(source.indent(number) and users) and users <= reported
+    inner = working_lines(source, source.block(number)[1:])
+    if DEFINITION.match(source.bone(number)) or reported.isdisjoint(inner):
+        return False
+    return all(_only_serves(source, each, reported) for each in inner)

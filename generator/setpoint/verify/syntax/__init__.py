@@ -1,0 +1,1 @@
+"""Read source files: code apart from comments and strings, and what a patch adds to it."""
