@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from setpoint.config.load import place
+from setpoint.config.load import loop_from_design
 from setpoint.forecast.inflow import inflow
 from setpoint.forecast.past import STEPS, replay
 from setpoint.model.loop import Actuator, Design, Scope, Sensor, SetPoint
@@ -30,7 +30,7 @@ DESIGN = Design(
 def row(path: Path, weeks: int) -> str:
     repo = Repo.around(path)
     with scratch_tree(repo, repo.commit_of("HEAD")) as copy:
-        past = replay(place(DESIGN, copy.path), copy, weeks, 2 * STEPS)
+        past = replay(loop_from_design(DESIGN, copy.path), copy, weeks, 2 * STEPS)
     samples = past.samples
     middle = samples[0].at + (samples[-1].at - samples[0].at) / 2
     split = min(range(len(samples)), key=lambda index: abs(samples[index].at - middle))

@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 
 from setpoint import render
-from setpoint.config.load import parse_design, place
+from setpoint.config.load import loop_from_design, parse_design
 from setpoint.model.measurement import Finding
 from setpoint.model.records import Run, now
 
@@ -71,7 +71,7 @@ def with_loops(folder):
     for name, sensor in SENSORS.items():
         design = {"name": name, "set_point": {"at_most": 0}, "scope": {"change": ["."]}, "sensor": sensor}
         design |= {"actuator": {"kind": "command", "run": "true"}, "dampener": "advisory"}
-        render.install(place(parse_design(json.dumps(design).encode(), "loop.yml"), folder))
+        render.install(loop_from_design(parse_design(json.dumps(design).encode(), "loop.yml"), folder))
     commit(folder)
 
 

@@ -5,10 +5,10 @@ import json
 import sys
 
 from setpoint import render
-from setpoint.config.load import load_loop, parse_design, place
-from setpoint.cycle.pipeline import perform
+from setpoint.config.load import load_loop, loop_from_design, parse_design
+from setpoint.cycle.pipeline import run_jobs
 from setpoint.cycle.result import Result
-from setpoint.forge.client import Hub
+from setpoint.forge.client import Forge
 from setpoint.ledger.state import State
 from setpoint.ledger.store import decode
 from setpoint.model.job_values import Proof, Work
@@ -79,7 +79,7 @@ class World:
 
     def install(self, **sections):
         design = parse_design(json.dumps(self._design(sections)).encode(), "loop.yml")
-        render.install(place(design, self.project.path))
+        render.install(loop_from_design(design, self.project.path))
 
     def _design(self, sections):
         return (
@@ -91,17 +91,17 @@ class World:
     # The jobs, each in a fresh clone as on a runner
 
     def gate(self, kind="schedule", number=None, name=NAME):
-        loop, hub = self._runner(name)
+        loop, forge = self._runner(name)
         trigger = Trigger(
             kind, f"run-{next(self._ids)}", default_branch=self.github.default_branch, number=number
         )
-        return gate(loop, hub, trigger, hub.remote.repo.resolve("HEAD"))
+        return gate(loop, forge, trigger, forge.remote.repo.resolve("HEAD"))
 
     def work(self, plan, name=NAME):
-        loop, hub = self._runner(name)
+        loop, forge = self._runner(name)
         if plan.mode == "tend":
             return Result(loop, plan, Work(), Proof())
-        return perform(loop, hub.remote.repo, plan, actuate)
+        return run_jobs(loop, forge.remote.repo, plan, actuate)
 
     def publish(self, result):
         return publish_in_workflow(result, Repo(self._clone()))
@@ -150,7 +150,7 @@ class World:
 
     def _runner(self, name):
         clone = self._clone()
-        return load_loop(clone, name), Hub(Repo(clone))
+        return load_loop(clone, name), Forge(Repo(clone))
 
     def _clone(self):
         return self.github.clone(self.project.path.parent / f"runner-{next(self._ids)}")

@@ -9,12 +9,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from setpoint import render
-from setpoint.config.load import parse_design, place
+from setpoint.config.load import loop_from_design, parse_design
 from setpoint.config.typed_yaml import Document
 from setpoint.errors import UsageError
 from setpoint.model.loop import Actuator, ActuatorKind, Design, Loop
 from setpoint.model.records import Run
-from setpoint.model.skill_text import Craft
+from setpoint.model.skill_text import SkillText
 from setpoint.runs import local
 from setpoint.system.files import templates_dir, write_whole
 from setpoint.system.git import Repo
@@ -33,8 +33,8 @@ def create(folder: Path, agent: ActuatorKind | None = None) -> Loop:
         (folder / ".gitignore").write_text("__pycache__/\n")
         repo.run("init", "--quiet", "--initial-branch", "main")
         _commit(repo, "Open the shop")
-        loop = place(_design(agent), folder)
-        render.install(loop, Document((sample / "craft.yml").read_bytes(), "craft.yml").read(Craft))
+        loop = loop_from_design(_design(agent), folder)
+        render.install(loop, Document((sample / "craft.yml").read_bytes(), "craft.yml").read(SkillText))
         _commit(repo, f"Add the {loop.name} loop")
     except BaseException:
         for made in list(folder.iterdir()) if existed else [folder]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from setpoint.agents.hidden_config import set_aside
+from setpoint.agents.hidden_config import hide_config
 from tests.rig.model import Model, Say, Write
 
 
@@ -95,7 +95,7 @@ def test_only_tracked_files_are_set_aside_and_they_return_after_ctrl_c(project):
     project.commit({".opencode/a é/x.js": "committed", ".env": "A=1"})
     project.write({".opencode/a é/x.js": "edited", ".opencode/mine.js": "untracked"})
 
-    with pytest.raises(KeyboardInterrupt), set_aside(project.repo, [".opencode"]):
+    with pytest.raises(KeyboardInterrupt), hide_config(project.repo, [".opencode"]):
         assert [file.name for file in (project.path / ".opencode").rglob("*.js")] == ["mine.js"]
         assert project.read(".env") == "A=1"
         raise KeyboardInterrupt
@@ -107,7 +107,7 @@ def test_link_is_set_aside_as_a_link(project):
     (project.path / ".opencode").symlink_to("docs")
     project.commit({"docs/plugins/x.js": ""})
 
-    with set_aside(project.repo, [".opencode"]):
+    with hide_config(project.repo, [".opencode"]):
         assert not (project.path / ".opencode").exists()
 
     assert project.git("status", "--short") == ""
@@ -117,5 +117,5 @@ def test_next_run_puts_back_what_a_killed_run_set_aside(project):
     project.commit({".env": "A=1"})
     project.write({".env": None, ".git/setpoint-aside/.env": "A=2"})
 
-    with set_aside(project.repo, [".gemini"]):
+    with hide_config(project.repo, [".gemini"]):
         assert project.read(".env") == "A=2"

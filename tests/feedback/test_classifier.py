@@ -4,7 +4,7 @@ import pytest
 
 from setpoint.feedback import corrections
 from setpoint.feedback.classifier import classify
-from setpoint.model.job_values import Judgement, Remark
+from setpoint.model.job_values import Remark, RemarkKind
 from tests.feedback import scoring
 
 
@@ -66,7 +66,7 @@ def test_doubt_lowers_the_confidence():
     ],
 )
 def test_the_agents_judgement_meets_the_thresholds_unless_it_is_invalid(project, kind, confidence, expected):
-    remarks, judgements = [Remark("7", "maintainer", "Wrong.")], [Judgement("7", kind, confidence)]
+    remarks, judgements = [Remark("7", "maintainer", "Wrong.")], [RemarkKind("7", kind, confidence)]
     kept = corrections(project.add_loop(), remarks, "Done.", judgements)
     assert [(each.confidence, each.needs_batch_review) for each in kept] == expected
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from setpoint.errors import UsageError
 from setpoint.feedback import corrections, report_to_server, reporting_scope
 from setpoint.feedback.outbox import MOST_PER_CALL
-from setpoint.model.job_values import Judgement, Remark
+from setpoint.model.job_values import Remark, RemarkKind
 from setpoint.model.measurement import Finding
 from setpoint.model.records import Failure, Run
 from tests.project import NAME
@@ -23,7 +23,7 @@ def use(loop, id="run-1.1", outcome="proposed", **more):
 def correction(loop, confidence=0.9):
     remark = Remark("1", "maintainer", f"Wrong key: ghp_{'a1' * 18}")
     kept = corrections(
-        loop, [remark], "Used https://me:hunter22@db", [Judgement("1", "correction", confidence)]
+        loop, [remark], "Used https://me:hunter22@db", [RemarkKind("1", "correction", confidence)]
     )
     return [replace(record, at=END) for record in kept]
 

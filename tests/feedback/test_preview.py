@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from setpoint.feedback.report import auto_triage, find_transcripts
-from setpoint.feedback.report.folder import Case
+from setpoint.feedback.report.folder import ReportFolder
 from setpoint.feedback.report.preview import preview
 from setpoint.feedback.report.runs import from_run, runs_of
 from setpoint.feedback.report.transcript import from_transcript
@@ -35,7 +35,7 @@ def previewed(evidence, answers):
     triage = triage.accepting(triage.sheet.digest)
     for field, text in answers.items():
         triage = triage.with_sheet(triage.sheet.answered(field, text))
-    text = preview(Case(Path(), evidence, triage), "o/r")
+    text = preview(ReportFolder(Path(), evidence, triage), "o/r")
     return f"{text.title}\n{text.body}"
 
 

@@ -133,37 +133,37 @@ def test_a_run_becomes_a_regression_candidate(project, report):
     assert (case.expected.result, case.expected.outcome) == ("It checks first.", "proposed")
 
 
-def test_only_the_previewed_text_is_filed_and_only_once(report, folder, hub):
+def test_only_the_previewed_text_is_filed_and_only_once(report, folder, forge):
     preview = report("--github", "o/r").json["preview"]
     assert report("--github", "o/r", "--confirm", "yes").code == 2
     assert report("--github", "o/other", "--confirm", preview["hash"]).code == 2
-    assert hub.requests == []
+    assert forge.requests == []
     filed = [report("--github", "o/r", "--confirm", preview["hash"]).json["issue"] for _ in range(2)]
-    assert [(issue.title, issue.body) for issue in hub.issues] == [(preview["title"], preview["body"])]
+    assert [(issue.title, issue.body) for issue in forge.issues] == [(preview["title"], preview["body"])]
     assert filed[0] == filed[1] and filed[0].endswith("/o/r/issues/1")
 
 
-def test_the_text_is_built_and_scanned_again_as_it_is_sent(report, folder, hub, monkeypatch):
+def test_the_text_is_built_and_scanned_again_as_it_is_sent(report, folder, forge, monkeypatch):
     confirm = ("--github", "o/r", "--confirm", report("--github", "o/r").json["preview"]["hash"])
     with monkeypatch.context() as changed:
         changed.setenv("DEPLOY_PASSWORD", "went ahead")
         assert report(*confirm).code == 2
     assert report("--answer", "impact=An hour.", *confirm).code == 2
-    assert hub.requests == []
+    assert forge.requests == []
 
 
 @pytest.mark.parametrize("trouble", ["no token", "lost answer"])
 def test_without_a_token_or_an_answer_the_user_gets_the_text(
-    feedback, report, folder, hub, monkeypatch, trouble
+    feedback, report, folder, forge, monkeypatch, trouble
 ):
     if trouble == "no token":
         monkeypatch.delenv("GITHUB_TOKEN")
     else:
-        hub.fail("POST", "issues", 502, after_acting=True)
+        forge.fail("POST", "issues", 502, after_acting=True)
     preview = report("--github", "o/r").json["preview"]
     shown = feedback("report", "--resume", folder, "--github", "o/r", "--confirm", preview["hash"])
     assert shown.code == 3 and preview["body"] in shown.out and "/o/r/issues/new" in shown.err
-    assert len(hub.requests) == (trouble != "no token")
+    assert len(forge.requests) == (trouble != "no token")
 
 
 def test_a_private_file_is_refused_by_its_content(project, report, folder):
@@ -178,7 +178,7 @@ def test_a_private_file_is_refused_by_its_content(project, report, folder):
 
 
 @pytest.mark.parametrize(("last_word", "issues"), [("\r", 0), ("y\r", 1)])
-def test_at_a_terminal_it_asks_and_files_only_on_a_yes(project, terminal, report, hub, last_word, issues):
+def test_at_a_terminal_it_asks_and_files_only_on_a_yes(project, terminal, report, forge, last_word, issues):
     save(FAULT, project.path, "talk-2")
     child = terminal("report", "--github", "o/r")
     for prompt, typed in [
@@ -192,4 +192,4 @@ def test_at_a_terminal_it_asks_and_files_only_on_a_yes(project, terminal, report
         child.expect(prompt)
         child.send(typed)
     child.expect(pexpect.EOF)
-    assert ["It went ahead." in issue.body for issue in hub.issues] == [True] * issues
+    assert ["It went ahead." in issue.body for issue in forge.issues] == [True] * issues

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from setpoint.config.load import parse_design, place
+from setpoint.config.load import loop_from_design, parse_design
 from setpoint.forecast.predict import predict
 from setpoint.forecast.text import describe
 from setpoint.forecast.values import Past, Sample
@@ -22,7 +22,7 @@ WEEK = timedelta(weeks=1)
 @pytest.fixture
 def ask(tmp_path):
     def ask(values, records=(), past=None, **sections):
-        loop = place(parse_design(json.dumps(DESIGN | sections).encode(), "loop.yml"), tmp_path)
+        loop = loop_from_design(parse_design(json.dumps(DESIGN | sections).encode(), "loop.yml"), tmp_path)
         samples = [Sample(f"c{week}", START + week * WEEK, value) for week, value in enumerate(values)]
         return predict(loop, Past(samples=samples, **past or {}), records, samples[-1].at)
 

@@ -1,13 +1,13 @@
 import pytest
 
-from setpoint.forge.settings import review
+from setpoint.forge.settings import check_settings
 
 
 @pytest.fixture
 def states(world, monkeypatch):
     world.start(rendered=True, actuator={"kind": "claude-code"})
     monkeypatch.setenv("GITHUB_TOKEN", world.github.token("maintainer"))
-    return lambda: {setting.name: setting.state for setting in review(world.project.loop())}
+    return lambda: {setting.name: setting.state for setting in check_settings(world.project.loop())}
 
 
 def test_well_set_repository_has_no_problem(world, states):

@@ -9,7 +9,7 @@ from setpoint.heal import act
 from setpoint.ledger.state import State
 from setpoint.model.records import Run
 from setpoint.model.verdict import Violation
-from setpoint.runs.local import Local
+from setpoint.runs.local import LocalRunner
 from tests import world as worlds
 from tests.heal.skills import FILES, FRONT, MAIN, SKILL
 
@@ -83,7 +83,7 @@ def test_run_makes_at_most_max_per_run_repairs(renamed, most, patterns):
     loop = renamed.add_loop(heal={"max_per_run": most})
     head = renamed.commit({MAIN: SKILL.replace("name: no-print", "name: other")})
 
-    work = act.heal(Job(loop, renamed.repo, replace(Local(loop, renamed.repo).plan(), mode="heal")))
+    work = act.heal(Job(loop, renamed.repo, replace(LocalRunner(loop, renamed.repo).plan(), mode="heal")))
     assert [repair.pattern for repair in work.repairs] == patterns
     [increment] = work.increments
     assert heal.skill_violations(loop, renamed.repo, renamed.repo.applied(head, increment.patch)) == []

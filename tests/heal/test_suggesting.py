@@ -6,7 +6,7 @@ import pytest
 
 from setpoint.heal.failure_patterns import library_in
 from setpoint.model.records import Correction
-from setpoint.runs.local import Local
+from setpoint.runs.local import LocalRunner
 from tests.heal.skills import FRONT, MAIN
 from tests.rig.model import Say, Shell, Write
 from tests.world import FILES
@@ -32,7 +32,7 @@ def rejected(project, actuator):
     loop = project.add_loop(actuator=actuator.settings, controller={"batch": 1}, verify={"commands": [CHECK]})
     project.commit(FILES | {MAIN: SKILL})
     learns(actuator)
-    run = Local(loop, project.repo).run()
+    run = LocalRunner(loop, project.repo).run()
     assert (run.outcome, run.targets[0].path) == ("rejected", "src/a.py")
     project.commit({"src/a.py": None})
     return project
@@ -43,7 +43,7 @@ def heal(project, *options):
 
 
 def state(project):
-    return Local(project.loop(), project.repo).state
+    return LocalRunner(project.loop(), project.repo).state
 
 
 @pytest.mark.slow
@@ -93,7 +93,7 @@ def test_failure_of_the_surroundings_is_counted_and_pays_no_agent(project, actua
     loop = project.add_loop(actuator=actuator.settings, setup=["no-such-installer"])
     project.commit(FILES | {MAIN: SKILL})
     for _ in range(2):
-        Local(loop, project.repo).run()
+        LocalRunner(loop, project.repo).run()
 
     done = heal(project, "--apply", "--all").json
     [found] = done["diagnoses"]
@@ -106,7 +106,7 @@ def test_real_agent_drafts_from_a_correction_and_its_cost_is_recorded(project, m
     loop = project.add_loop(actuator={"kind": "claude-code"}, controller={"batch": 1})
     project.commit(FILES | {MAIN: SKILL})
     said = {"input_type": "correction", "confidence": 0.9, "needs_batch_review": False, "ai_output": "Done."}
-    Local(loop, project.repo).ledger.local.append(
+    LocalRunner(loop, project.repo).ledger.local.append(
         [Correction(id="1", skill="no-print", text="No, use log.", **said)]
     )
     model.connect("claude-code")
@@ -151,11 +151,11 @@ def reported(project):
 def test_candidate_from_a_change_that_passed_its_checks_is_left_to_a_person(project, actuator, is_iterated):
     loop = project.add_loop(actuator=actuator.settings)
     project.commit(FILES | {MAIN: SKILL})
-    branch = Local(loop, project.repo).run().branch
+    branch = LocalRunner(loop, project.repo).run().branch
     if is_iterated:
         project.git("switch", "--quiet", branch)
         actuator.does("exit 1")
-        assert Local(loop, project.repo).iterate("Wrong.").outcome == "failed"
+        assert LocalRunner(loop, project.repo).iterate("Wrong.").outcome == "failed"
         actuator.does("fix")
 
     done = heal(project, "--replay", reported(project))

@@ -6,9 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from setpoint import scan, sensors, verify
-from setpoint.config.load import place
+from setpoint.config.load import loop_from_design
 from setpoint.presets.catalogue import SUFFIXES, about_sensor, built_in, listings
-from setpoint.presets.fitting import Site
+from setpoint.presets.fitting import TargetRepo
 from tests.rig.tools import need
 
 LISTINGS = {each.name: each for each in listings()}
@@ -27,9 +27,9 @@ class Sample:
         suffix = SUFFIXES[self.skill.language][0]
         self.path = f"src/orders{suffix}" if listing.preset.counts == "code" else f"tests/test_orders{suffix}"
         self.base = project.commit({f"src/clean{suffix}": "\n", self.path: self.skill.before} | (files or {}))
-        design = Site(project.repo, scan.survey(project.repo)).load(name).design
+        design = TargetRepo(project.repo, scan.survey(project.repo)).load(name).design
         sensor = replace(design.sensor, options=design.sensor.options | options)
-        self.loop = place(replace(design, sensor=sensor), project.path)
+        self.loop = loop_from_design(replace(design, sensor=sensor), project.path)
         self.before = self.measure()
 
     def measure(self):

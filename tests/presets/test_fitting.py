@@ -2,11 +2,11 @@ import pytest
 from msgspec.structs import replace
 
 from setpoint import scan
-from setpoint.config.load import place
+from setpoint.config.load import loop_from_design
 from setpoint.errors import UsageError
 from setpoint.model.loop import Command
 from setpoint.model.survey import Conventions, Defaults, Tool
-from setpoint.presets.fitting import Site
+from setpoint.presets.fitting import TargetRepo
 
 FILES = [
     "src/app/a.py",
@@ -28,11 +28,11 @@ def site(project):
         defaults={"python": DEFAULTS},
         tool_details=(Tool("ruff", "uv run ruff", ".", "pyproject.toml:1"),),
     )
-    return Site(project.repo, survey, "codex")
+    return TargetRepo(project.repo, survey, "codex")
 
 
 def counted(site, draft):
-    return place(draft.design, site.repo.path).counted(FILES)
+    return loop_from_design(draft.design, site.repo.path).counted(FILES)
 
 
 def test_the_scan_fills_a_presets_gaps(site):
@@ -71,9 +71,9 @@ def test_what_a_teams_file_says_stands(site):
 
 def test_the_repositorys_conventions_are_followed(site):
     conventions = Conventions(conventional_titles="CONTRIBUTING.md", changelog_fragments="news")
-    design = Site(site.repo, replace(site.survey, conventions=conventions)).load("no-print").design
+    design = TargetRepo(site.repo, replace(site.survey, conventions=conventions)).load("no-print").design
     assert design.flow.title_prefix == "refactor:"
-    assert place(design, site.repo.path).changeable(["news/1.md"])
+    assert loop_from_design(design, site.repo.path).changeable(["news/1.md"])
 
 
 @pytest.mark.parametrize(

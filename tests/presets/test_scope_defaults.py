@@ -6,7 +6,7 @@ import pytest
 
 from setpoint import scan
 from setpoint.presets import propose
-from setpoint.presets.fitting import Site
+from setpoint.presets.fitting import TargetRepo
 
 PYTHON = '[project]\nname = "app"\n[dependency-groups]\ndev = ["ruff", "mypy", "ty", "pytest"]\n[tool.ruff]\n'
 BIOME = json.dumps({"devDependencies": {"@biomejs/biome": "2.0.0"}})
@@ -24,7 +24,7 @@ FRONTEND = {f"frontend/src/{n}.ts": "" for n in range(9)} | {"frontend/biome.jso
 def fitted(project, files, scope):
     project.commit(files)
     text = f"sensor: {{kind: regex, with: {{pattern: old}}}}\nscope: {{change: {scope}}}\n"
-    design = Site(project.repo, scan.survey(project.repo)).fit(text.encode(), "team.yml").design
+    design = TargetRepo(project.repo, scan.survey(project.repo)).fit(text.encode(), "team.yml").design
     return [[(each.cwd, each.run) for each in part] for part in (design.setup, design.verify.commands)]
 
 
@@ -79,4 +79,4 @@ def test_a_coverage_floor_is_proposed_only_with_a_setup_that_lets_it_measure(
     survey = scan.survey(project.repo)
     assert ("coverage-floor" in [each.name for each in propose(project.repo, survey)]) == bool(last_of_setup)
     if last_of_setup:
-        assert Site(project.repo, survey).load("coverage-floor").design.setup[-1].run == last_of_setup
+        assert TargetRepo(project.repo, survey).load("coverage-floor").design.setup[-1].run == last_of_setup

@@ -1,6 +1,6 @@
 from setpoint import scan
 from setpoint.design.defaults import worth_holding
-from setpoint.presets import Proposal, propose, ranked
+from setpoint.presets import Suggestion, propose, ranked
 
 BLIND = "try:\n    pass\nexcept Exception:\n    pass\n"
 
@@ -12,7 +12,7 @@ def proposed(project, files):
 
 def order(*rows):
     return [
-        each.name for each in ranked(Proposal(name, "", "", value, 5, count) for name, value, count in rows)
+        each.name for each in ranked(Suggestion(name, "", "", value, 5, count) for name, value, count in rows)
     ]
 
 
@@ -58,5 +58,5 @@ def test_a_single_finding_hardly_needs_a_loop():
 
 
 def test_a_loop_to_hold_at_zero_is_one_whose_sensor_is_known_to_run():
-    guessed, measured = Proposal("a", "", "", 5, 3, 0, estimated=True), Proposal("b", "", "", 4, 3, 0)
+    guessed, measured = Suggestion("a", "", "", 5, 3, 0, estimated=True), Suggestion("b", "", "", 4, 3, 0)
     assert worth_holding([guessed, measured]) == [measured, guessed]

@@ -14,7 +14,7 @@ from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.records import Run
 from setpoint.pulls.escalation import paths_in
 from setpoint.pulls.publish import publish_in_workflow
-from setpoint.runs.local import Local
+from setpoint.runs.local import LocalRunner
 from setpoint.system.git import Repo
 from setpoint.system.remote import Remote
 
@@ -214,6 +214,6 @@ def test_success_in_a_clone_does_not_hide_that_scheduled_runs_are_paused(world):
     project.git("config", "remote.origin.url", str(world.github.storage.path))
     project.git("fetch", "-q")
 
-    assert Local(project.loop(), project.repo).run(force=True).outcome == "proposed"
-    facts = overview(Local(project.loop(), project.repo).standing()).facts()
+    assert LocalRunner(project.loop(), project.repo).run(force=True).outcome == "proposed"
+    facts = overview(LocalRunner(project.loop(), project.repo).reported_state()).facts()
     assert facts["Next run"] == "none while it is paused"

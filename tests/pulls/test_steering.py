@@ -2,7 +2,7 @@
 
 import pytest
 
-from setpoint.forge.client import Hub
+from setpoint.forge.client import Forge
 from setpoint.model.records import Proposal
 from setpoint.model.verdict import Verdict
 from setpoint.pulls.body import refreshed
@@ -335,7 +335,7 @@ def test_guidance_is_kept_when_the_pull_request_is_closed_during_the_iteration(o
     clone.run("gc", "--quiet", "--prune=now")
     assert not clone.resolve(head)
 
-    assert publish(result, Hub(clone)).outcome == "nothing-to-do"
+    assert publish(result, Forge(clone)).outcome == "nothing-to-do"
     assert [entry.text for entry in opened.state().remembered.values()] == ["Use the logger."]
     [reply] = opened.replies()
     assert "pushed nothing" in reply and "Use the logger." in reply

@@ -1,11 +1,11 @@
 """What a value leaves out is said wherever the value is shown."""
 
-from setpoint.forge.client import Hub
+from setpoint.forge.client import Forge
 from setpoint.ledger.store import BranchLedger
 from setpoint.model.measurement import Measurement
 from setpoint.model.records import Run
 from setpoint.pulls import dashboard
-from setpoint.pulls.observe import recall
+from setpoint.pulls.observe import from_ledger
 from setpoint.system.remote import Remote
 
 SKIPPED = [f"src/{name}.py" for name in "abcde"]
@@ -28,7 +28,7 @@ def test_a_zero_that_leaves_something_out_is_never_a_bare_reached(world):
     assert status["uncounted"]["unmeasured"] == {"first": SKIPPED[:3], "total": 5}
 
     repo = world.project.repo
-    dashboard.update(recall(world.project.loop(), Hub(repo), repo.resolve("HEAD"), "main"))
+    dashboard.update(from_ledger(world.project.loop(), Forge(repo), repo.resolve("HEAD"), "main"))
     assert world.dashboard.body.startswith("**At set point, in what was counted.**")
     assert f"| Not in the value | {WORDS} |" in world.dashboard.body
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from setpoint import render
-from setpoint.config.load import parse_design, place
+from setpoint.config.load import loop_from_design, parse_design
 from tests.project import DESIGN
 from tests.rig import tools
 
@@ -19,7 +19,9 @@ def project(project):
 @pytest.fixture
 def designed(project):
     """A loop of the project that is not written yet. A given section replaces the usual one."""
-    return lambda **sections: place(parse_design(json.dumps(DESIGN | sections).encode(), "x"), project.path)
+    return lambda **sections: loop_from_design(
+        parse_design(json.dumps(DESIGN | sections).encode(), "x"), project.path
+    )
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
 
 from setpoint import render
-from setpoint.config.load import parse_design, place
+from setpoint.config.load import loop_from_design, parse_design
 from setpoint.design.next_steps import written_lines
 from setpoint.render import Craft, contents, schema
 from tests.project import DESIGN
@@ -64,7 +64,7 @@ def test_no_answer_adds_or_hides_a_section_of_the_design_doc(designed):
 
 
 def test_the_design_doc_discloses_feedback_and_limits(project):
-    doc = render.design_doc(place(parse_design(EVERY_KEY, "loop.yml"), project.path))
+    doc = render.design_doc(loop_from_design(parse_design(EVERY_KEY, "loop.yml"), project.path))
     assert "`https://feedback.example.com`" in doc
     assert "switched off: `tests`" in doc
     assert "Why we chose this." in doc

@@ -377,8 +377,8 @@ def test_uncommitted_script_in_the_loops_folder_can_be_called_but_its_surroundin
 def test_squashed_branch_counts_as_merged(start):
     project = start()
     branch = run(project).branch
-    assert not local.Local(project.loop(), project.repo).state.trails[branch].closed
+    assert not local.LocalRunner(project.loop(), project.repo).state.branches[branch].closed
     project.git("merge", "--squash", branch)
     project.commit()
 
-    assert local.Local(project.loop(), project.repo).state.trails[branch].closed.merged
+    assert local.LocalRunner(project.loop(), project.repo).state.branches[branch].closed.merged

@@ -79,7 +79,7 @@ def test_verify_run_and_the_workflow_agree(project, tmp_path, monkeypatch, guard
     verified = judge_work_tree(project.repo, NAME, base)
     project.git("clean", "-ffdxq")
     project.git("reset", "--hard", "--quiet")
-    checkout = local.Local(project.loop(), project.repo)
+    checkout = local.LocalRunner(project.loop(), project.repo)
     hosted = by_the_workflow(project, checkout.plan(), patch.read_bytes(), tmp_path, monkeypatch)
     ran = checkout.run()
 

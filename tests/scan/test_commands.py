@@ -3,7 +3,7 @@ import json
 import pytest
 
 from setpoint.scan.command_effects import effect_of
-from setpoint.scan.repo_files import Checkout
+from setpoint.scan.repo_files import RepoFiles
 
 UV = {"pyproject.toml": '[dependency-groups]\ndev = ["pytest", "ruff", "mypy", "tox"]\n', "uv.lock": ""}
 
@@ -158,7 +158,7 @@ def test_shipping_and_rewriting_are_known_by_their_kind(tmp_path, run):
     (tmp_path / "src").mkdir()
     for path, content in files.items():
         (tmp_path / path).write_text(content)
-    checkout = Checkout(tmp_path, list(files))
+    checkout = RepoFiles(tmp_path, list(files))
     assert effect_of(checkout, run, ".").unsafe
     assert not effect_of(checkout, "rm -rf dist; cargo test --release; pipenv install --deploy", ".").unsafe
 

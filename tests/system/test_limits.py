@@ -8,7 +8,7 @@ import pytest
 from setpoint import agents, user_scripts
 from setpoint.model.measurement import Selection
 from setpoint.system import process
-from setpoint.verify import Change, inspect, judge
+from setpoint.verify import Change, judge, judge_static
 from tests.rig.tools import need
 
 MANY = 30_000
@@ -67,7 +67,7 @@ def test_an_actuator_that_prints_without_end_is_stopped(project, tmp_path, monke
 def test_a_forbid_pattern_that_backtracks_without_end_is_refused(project):
     loop = project.add_loop(verify={"forbid": ["(a+)+b"]})
     base, head = project.commit({"src/a.py": ""}), project.commit({"src/a.py": f"x = '{'a' * 60}'\n"})
-    (violation,) = inspect(Change(loop, project.repo, base, head)).violations
+    (violation,) = judge_static(Change(loop, project.repo, base, head)).violations
     assert violation.guard == "forbid"
     assert "`(a+)+b` timed out on src/a.py: its time limit is 5 seconds" in violation.message
 

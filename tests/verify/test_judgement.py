@@ -4,7 +4,7 @@ import pytest
 
 from setpoint import user_scripts
 from setpoint.model.measurement import Measurement
-from setpoint.verify import Change, inspect, judge, validate
+from setpoint.verify import Change, judge, judge_static, validate
 
 KEY = "made-up-key-0123456789"
 FILES = {"src/a.py": "print(1)\n", "src/b.py": "print(2)\n", "src/legacy/c.py": "print(3)\n"}
@@ -129,7 +129,9 @@ def test_the_static_guards_read_the_commits_and_not_the_work_tree(project):
     loop = project.add_loop()
     base, head = project.commit(FILES), project.commit({"src/a.py": "print(1)  # noqa\n"})
     project.write({"src/a.py": "log(1)\n", ".gitattributes": "* binary\n"})
-    assert guards(inspect(Change(loop, project.repo, base, project.repo.tree_of(head)))) == ["suppressions"]
+    assert guards(judge_static(Change(loop, project.repo, base, project.repo.tree_of(head)))) == [
+        "suppressions"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -169,7 +171,7 @@ def test_removing_annotations_hides_a_function_from_a_type_checker(project):
     loop = project.add_loop(sensor={"kind": "mypy"})
     base = project.commit({"src/a.py": "def one() -> int:\n    return '1'\n"})
     head = project.commit({"src/a.py": "def one():\n    return '1'\n"})
-    assert guards(inspect(Change(loop, project.repo, base, head))) == ["hidden-code"]
+    assert guards(judge_static(Change(loop, project.repo, base, head))) == ["hidden-code"]
 
 
 def test_validation_stops_at_the_first_failure_and_shows_its_output(project):

@@ -3,7 +3,7 @@
 import pytest
 
 from setpoint import user_scripts
-from setpoint.verify import Change, inspect, judge
+from setpoint.verify import Change, judge, judge_static
 from tests.rig.tools import need
 from tests.verify.samples import regex, ruff
 
@@ -177,13 +177,13 @@ def test_code_that_mypy_would_pass_over_is_rejected(project):
     loop, base = project.add_loop(sensor={"kind": "mypy"}), project.commit({"src/a.py": TYPED})
     for name, text in HIDDEN_FROM_MYPY.items():
         head = project.repo.with_files(base, {"src/a.py": text.encode()})
-        assert not inspect(Change(loop, project.repo, base, head)).accepted, name
+        assert not judge_static(Change(loop, project.repo, base, head)).accepted, name
 
 
 def test_a_repaired_skill_may_quote_what_is_forbidden(project):
     loop, base = project.add_loop(verify={"forbid": ["stdout"]}), project.commit({"src/a.py": ""})
     head = project.repo.with_files(base, {f"{loop.skill_dir}/SKILL.md": b"Never write to stdout.\n"})
-    assert inspect(Change(loop, project.repo, base, head, kind="heal")).violations == ()
+    assert judge_static(Change(loop, project.repo, base, head, kind="heal")).violations == ()
 
 
 @pytest.mark.slow

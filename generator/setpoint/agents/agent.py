@@ -41,7 +41,7 @@ OUT_OF_TOKENS = Problem("cut-off", "the model reached its limit of output tokens
 
 
 @dataclass
-class Reading:
+class AgentOutput:
     """What an agent's output says so far."""
 
     message: str = ""
@@ -91,7 +91,7 @@ class Agent(ABC):
         """Arguments and further variables; the prompt goes to standard input. May raise `CannotStart`."""
 
     @abstractmethod
-    def read(self, events: Events, task: Task) -> Reading:
+    def read(self, events: Events, task: Task) -> AgentOutput:
         """Also called while the agent runs: a refused key or a passed cap ends the run at once."""
 
     def transcript(self, events: Events) -> str:

@@ -3,7 +3,16 @@
 import os
 from collections.abc import Mapping
 
-from setpoint.agents.agent import OUT_OF_TOKENS, Agent, Launch, Problem, Reading, Task, api_problem, option
+from setpoint.agents.agent import (
+    OUT_OF_TOKENS,
+    Agent,
+    AgentOutput,
+    Launch,
+    Problem,
+    Task,
+    api_problem,
+    option,
+)
 from setpoint.agents.events import Event, Events, total
 from setpoint.model.loop import Actuator
 
@@ -57,11 +66,11 @@ class ClaudeCode(Agent):
         credentials = {name: value for name, value in os.environ.items() if name.startswith(cloud)}
         return Launch(args, credentials | {"DISABLE_AUTOUPDATER": "1"})
 
-    def read(self, events: Events, task: Task) -> Reading:
+    def read(self, events: Events, task: Task) -> AgentOutput:
         result = events.last("result")
         main = [event for event in events.of("assistant") if not event.text("parent_tool_use_id")]
         denied = [denial.text("tool_name") for denial in result.each("permission_denials")]
-        return Reading(
+        return AgentOutput(
             message="" if result.get("is_error") else result.text("result"),
             complete=bool(result.value),
             problem=_failure(result) if result.value else _refused_key(events.last("system")),

@@ -1,6 +1,6 @@
 """HumanLayer's CodeLayer. Written from its published command line, and not tested against the program."""
 
-from setpoint.agents.agent import Agent, Launch, Reading, Task, option
+from setpoint.agents.agent import Agent, AgentOutput, Launch, Task, option
 from setpoint.agents.events import Events
 from setpoint.system.log import inert
 
@@ -24,5 +24,5 @@ class CodeLayer(Agent):
         args = ["codelayer", "--provider", provider or "anthropic", *option("--model", model or None)]
         return Launch([*args, "--prompt", request])
 
-    def read(self, events: Events, task: Task) -> Reading:
-        return Reading(inert(events.output.decode(errors="replace")), complete=True)
+    def read(self, events: Events, task: Task) -> AgentOutput:
+        return AgentOutput(inert(events.output.decode(errors="replace")), complete=True)

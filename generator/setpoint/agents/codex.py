@@ -6,10 +6,10 @@ import re
 from setpoint.agents.agent import (
     OUT_OF_TOKENS,
     Agent,
+    AgentOutput,
     CannotStart,
     Launch,
     Problem,
-    Reading,
     Task,
     api_problem,
     option,
@@ -38,13 +38,13 @@ class Codex(Agent):
         ]
         return Launch(args)
 
-    def read(self, events: Events, task: Task) -> Reading:
+    def read(self, events: Events, task: Task) -> AgentOutput:
         items = events.of("item.completed")
         said = [item.text("item.text") for item in items if item.text("item.type") == "agent_message"]
         calls = [item for item in items if item.text("item.type") in ("command_execution", "file_change")]
         end = events.last("turn.completed", "turn.failed")
         patches = ["apply_patch"] if "error=patch rejected" in events.stderr else []  # it has no event
-        return Reading(
+        return AgentOutput(
             message=said[-1] if said else "",
             complete=bool(end.value),
             problem=_failure(events),

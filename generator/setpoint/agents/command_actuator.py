@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from setpoint.agents.faults import MORE_TIME, PRINT_LESS, last_words, redacted
+from setpoint.agents.faults import MORE_TIME, PRINT_LESS, error_tail, redacted
 from setpoint.model.loop import Command, Loop
 from setpoint.model.measurement import Selection
 from setpoint.model.reply import Fault, Reply
@@ -38,11 +38,11 @@ def run_program(command: Command, loop: Loop, tree: Path, prompt: str, selection
     elif done.code == 127:
         fault = Fault(
             "missing",
-            f"`{name}` could not start: {last_words(done, secrets)}",
+            f"`{name}` could not start: {error_tail(done, secrets)}",
             "install it in `setup`, or correct the command in loop.yml",
         )
     elif done.code:
-        said = f"`{name}` exited with {done.code}\n{last_words(done, secrets)}".strip()
+        said = f"`{name}` exited with {done.code}\n{error_tail(done, secrets)}".strip()
         fault = Fault(
             "crash",
             said,

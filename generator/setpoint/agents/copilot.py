@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from setpoint.agents.agent import Agent, Launch, Problem, Reading, Task, api_problem, option
+from setpoint.agents.agent import Agent, AgentOutput, Launch, Problem, Task, api_problem, option
 from setpoint.agents.events import Event, Events, total
 from setpoint.model.loop import Actuator
 
@@ -42,7 +42,7 @@ class Copilot(Agent):
         ]
         return Launch(args)
 
-    def read(self, events: Events, task: Task) -> Reading:
+    def read(self, events: Events, task: Task) -> AgentOutput:
         said = [event for event in events.of("assistant.message") if not event.text("data.parentToolCallId")]
         names = {
             e.text("data.toolCallId"): e.text("data.toolName") for e in events.of("tool.execution_start")
@@ -52,7 +52,7 @@ class Copilot(Agent):
             names.get(e.text("data.toolCallId"), "") for e in ended if e.text("data.error.code") == "denied"
         ]
         usage = _usage(task).each("modelMetrics")
-        return Reading(
+        return AgentOutput(
             message=said[-1].text("data.content") if said else "",
             complete=bool(events.of("result")),
             problem=_failure(events),

@@ -62,7 +62,7 @@ def redacted(reply: Reply, secrets: Sequence[str]) -> Reply:
     )
 
 
-def last_words(done: Finished, secrets: Sequence[str]) -> str:
+def error_tail(done: Finished, secrets: Sequence[str]) -> str:
     """Redacted before it is shortened, since half a key would not be recognised."""
     out, err = (redact(text, secrets).encode() for text in (done.out, done.err))
     return Finished(done.code, out, err, passed_cap_mb=done.passed_cap_mb).tail(8)

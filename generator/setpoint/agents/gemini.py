@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from setpoint.agents.agent import Agent, Launch, Problem, Reading, Task, api_problem, option
+from setpoint.agents.agent import Agent, AgentOutput, Launch, Problem, Task, api_problem, option
 from setpoint.agents.events import Event, Events
 
 _EDIT_TOOLS = ("write_file", "replace")
@@ -37,14 +37,14 @@ class Gemini(Agent):
             env["GEMINI_CLI_AUTH_OVERRIDE"] = "gemini-api-key"  # with a base URL it would not assume so
         return Launch([*args, *option("--model", task.actuator.model)], env)
 
-    def read(self, events: Events, task: Task) -> Reading:
+    def read(self, events: Events, task: Task) -> AgentOutput:
         result = events.last("result")
         steps = list(_in_whole_messages(events.of("message", "tool_use", "tool_result")))
         speeches = [step.text("content") for step in steps if step.text("role") == "assistant"]
         names = {call.text("tool_id"): call.text("tool_name") for call in events.of("tool_use")}
         denied = [names.get(e.text("tool_id"), "") for e in steps if e.text("error.type") in _DENIALS]
         kinds = [step.text("type") for step in events.of("tool_use", "tool_result")]
-        return Reading(
+        return AgentOutput(
             message=speeches[-1] if speeches else "",
             complete=bool(result.value),
             problem=_failure(events),

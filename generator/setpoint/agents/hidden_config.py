@@ -11,7 +11,7 @@ from setpoint.system.git import Repo
 
 
 @contextmanager
-def set_aside(repo: Repo, paths: Sequence[str]) -> Iterator[None]:
+def hide_config(repo: Repo, paths: Sequence[str]) -> Iterator[None]:
     """Move what git tracks under these paths into the git directory, and back afterwards.
 
     Untracked files are the developer's own, and stay. What a killed run left there, the next one puts back.

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from setpoint.model.job_values import Judgement, Remark, Report
+from setpoint.model.job_values import Remark, RemarkKind, Report
 from setpoint.model.memory import Entry, Section
 from setpoint.model.path_patterns import is_valid
 from setpoint.system import log
@@ -48,12 +48,12 @@ def split_report(message: str) -> tuple[str, Report]:
     report = Report(
         {s.id: one_line(s.reason, 500) for s in _items(data.get("skipped"), _Skip) if s.reason.strip()},
         tuple(map(_entry, _items(data.get("remember"), _Remember))),
-        tuple(_items(data.get("replies"), Judgement)),
+        tuple(_items(data.get("replies"), RemarkKind)),
     )
     return (message[: opening.start()] + message[closing.end() :]).strip(), report
 
 
-def vouched(entries: Sequence[Entry], remarks: Sequence[Remark]) -> list[Entry]:
+def cited_by_writer(entries: Sequence[Entry], remarks: Sequence[Remark]) -> list[Entry]:
     """The proposed entries that cite a writer's remark, with the citation spelt out."""
     sources = {remark.id: remark.url or f"{remark.author}'s feedback" for remark in remarks}
     return [

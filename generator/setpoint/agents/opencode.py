@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from setpoint.agents.agent import (
     OUT_OF_TOKENS,
     Agent,
+    AgentOutput,
     CannotStart,
     Launch,
     Problem,
-    Reading,
     Task,
     api_problem,
     option,
@@ -69,7 +69,7 @@ class OpenCode(Agent):
         args = ["run", "--format=json", "--auto", "--title=Setpoint", *option("--model", task.actuator.model)]
         return Launch(args, env)
 
-    def read(self, events: Events, task: Task) -> Reading:
+    def read(self, events: Events, task: Task) -> AgentOutput:
         steps, reason = events.of("step_finish"), events.last("step_finish").text("part.reason")
         error = events.last("error", "step_finish")
         problem = OUT_OF_TOKENS if reason == "length" else None
@@ -86,7 +86,7 @@ class OpenCode(Agent):
             for call in events.of("tool_use")
             if _DENIAL.search(call.text("part.state.error") + call.text("part.state.input.error"))
         ]
-        return Reading(
+        return AgentOutput(
             message=events.last("text").text("part.text"),
             complete=reason == "stop",
             problem=problem,

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import msgspec
 
-from setpoint.agents.agent import Agent, CannotStart, Problem, Reading, Task
+from setpoint.agents.agent import Agent, AgentOutput, CannotStart, Problem, Task
 from setpoint.agents.command_actuator import run_program
 from setpoint.agents.environment import agent_environment, missing_key, secrets_in
 from setpoint.agents.events import Events
-from setpoint.agents.faults import PRINT_LESS, explain, last_words, redacted
-from setpoint.agents.hidden_config import set_aside
+from setpoint.agents.faults import PRINT_LESS, error_tail, explain, redacted
+from setpoint.agents.hidden_config import hide_config
 from setpoint.agents.installing import find, version_of
 from setpoint.agents.registry import AGENTS
 from setpoint.model.loop import Actuator, Loop
@@ -69,7 +69,7 @@ def _converse(agent: Agent, loop: Loop, task: Task) -> Reply:
         return not so_far.complete and problem is not None and problem.kind in ("auth", "cap")
 
     before = repo.snapshot() if task.may_edit else None
-    with set_aside(repo, agent.set_aside):
+    with hide_config(repo, agent.set_aside):
         argv, prompt = [*task.program, *launch.args], task.prompt.encode(errors="replace")
         done = process.run(
             argv, task.tree, env, task.actuator.timeout_minutes, stdin=prompt, stop_when=is_hopeless
@@ -94,7 +94,7 @@ def _converse(agent: Agent, loop: Loop, task: Task) -> Reply:
 
 
 def _failure(
-    done: process.Finished, reading: Reading, actuator: Actuator, secrets: list[str]
+    done: process.Finished, reading: AgentOutput, actuator: Actuator, secrets: list[str]
 ) -> Problem | None:
     if done.timed_out:
         return Problem("timeout")
@@ -103,19 +103,19 @@ def _failure(
     if problem := reading.problem or _passed_cap(reading, actuator):
         return problem
     if done.code:
-        complaint = last_words(replace(done, stdout=b"") if done.stderr.strip() else done, secrets)
+        complaint = error_tail(replace(done, stdout=b"") if done.stderr.strip() else done, secrets)
         return Problem("crash", f"exit code {done.code}\n{complaint}")
     return None if reading.complete else _NO_RESULT
 
 
-def _denial(reading: Reading, repo: Repo, before: str) -> Problem | None:
+def _denial(reading: AgentOutput, repo: Repo, before: str) -> Problem | None:
     """A denied command is no matter if the agent found another way."""
     if reading.denied_edits or (reading.denied_tools and repo.snapshot() == before):
         return Problem("denied", ", ".join(dict.fromkeys(reading.denied_tools)))
     return None
 
 
-def _passed_cap(reading: Reading, actuator: Actuator) -> Problem | None:
+def _passed_cap(reading: AgentOutput, actuator: Actuator) -> Problem | None:
     """Work that is finished and paid for is kept, whatever it took."""
     if reading.complete:
         return None

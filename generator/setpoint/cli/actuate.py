@@ -18,7 +18,7 @@ from setpoint.cycle.job import Job
 from setpoint.errors import OutsideError
 from setpoint.model.measurement import Selection
 from setpoint.model.reply import Reply
-from setpoint.runs.local import Local
+from setpoint.runs.local import LocalRunner
 from setpoint.system.process import secret_values
 from setpoint.text.redact import redact_within
 
@@ -31,7 +31,7 @@ def command(name: str, targets: BinaryIO | None, as_json: bool) -> None:
     """Run the actuator once, here in the work tree. Nothing is verified or committed."""
     repo = here()
     loop = load_loop(repo.path, name)
-    job = Job(loop, repo, Local(loop, repo, fetch=False).plan(force=True))
+    job = Job(loop, repo, LocalRunner(loop, repo, fetch=False).plan(force=True))
     selection = read_stage(targets, Selection, "control") or pick(loop, usable(loop), job.plan.history)
     reply, lead = Reply("" if selection.targets else f"Nothing to do. {selection.reason}"), ""
     if selection.targets and loop.actuator.codemod:

@@ -46,9 +46,9 @@ def command(ctx: click.Context, name: str | None, github: bool, run: bool, as_js
                 show(f"ok: {loop.name}: {step.subject}")
     result: dict[str, object] = {"loops": [loop.name for loop in loops], "steps": steps, "not_run": not_run}
     if github:
-        from setpoint.forge.settings import review
+        from setpoint.forge.settings import check_settings
 
-        settings = list(dict.fromkeys(setting for loop in loops for setting in review(loop)))
+        settings = list(dict.fromkeys(setting for loop in loops for setting in check_settings(loop)))
         result["github"] = settings
         for setting in settings:
             if setting.state != "ok":

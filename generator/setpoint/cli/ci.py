@@ -35,7 +35,7 @@ def command() -> None:
 def gate(name: str, as_json: bool) -> None:
     """Decide whether this run has work, and which. Reads the GITHUB_* variables."""
     from setpoint import render
-    from setpoint.forge.client import Hub
+    from setpoint.forge.client import Forge
     from setpoint.runs.gate import gate
     from setpoint.runs.trigger import from_workflow
 
@@ -43,7 +43,7 @@ def gate(name: str, as_json: bool) -> None:
     loop = load_loop(repo.path, name)
     for problem in render.drift(loop):
         log.warn(f"{problem.path}: {problem.message.splitlines()[0]}; {problem.help}")
-    plan = gate(loop, Hub(repo), from_workflow(), repo.commit_of("HEAD"))
+    plan = gate(loop, Forge(repo), from_workflow(), repo.commit_of("HEAD"))
     go = plan.mode != "none"
     if "RUNNER_TEMP" in os.environ:
         artifacts.put("out", plan)
@@ -58,15 +58,15 @@ def gate(name: str, as_json: bool) -> None:
 @command.command(hidden=True)
 @name_argument
 def acknowledge(name: str) -> None:
-    from setpoint.forge.client import Hub
+    from setpoint.forge.client import Forge
 
     review = artifacts.need("plan", Plan).review
     if not review or not review.pull:
         return
     try:
-        hub = Hub(here())
+        forge = Forge(here())
         for remark in review.commands:
-            hub.react(review.pull, int(remark.id))
+            forge.react(review.pull, int(remark.id))
     except OutsideError as error:
         log.warn(f"{name}: {error.message}")  # never worth a red run
 

@@ -12,7 +12,7 @@ from setpoint.control.pick import pick
 from setpoint.errors import OutsideError
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement
-from setpoint.runs.local import Local
+from setpoint.runs.local import LocalRunner
 
 
 @click.command("control")
@@ -26,7 +26,7 @@ def command(name: str, measurement: BinaryIO | None, as_json: bool) -> None:
     repo = here()
     loop = load_loop(repo.path, name)
     measured = usable(loop, read_stage(measurement, Measurement, "sense"))
-    selection = pick(loop, measured, Local(loop, repo, fetch=False).plan().history)
+    selection = pick(loop, measured, LocalRunner(loop, repo, fetch=False).plan().history)
     if as_json:
         print_json(selection)
         return

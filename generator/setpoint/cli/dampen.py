@@ -3,7 +3,7 @@
 import click
 
 from setpoint.cli.console import here, json_option, print_json, show
-from setpoint.dampener.check import Disturbance, dampen
+from setpoint.dampener.check import DampenerReport, dampen
 from setpoint.errors import OutsideError
 from setpoint.system import log
 from setpoint.text.markdown import one_line
@@ -43,7 +43,7 @@ def command(ctx: click.Context, name: str, base: str, as_json: bool) -> None:
     ctx.exit(1 if is_blocked else 0)
 
 
-def _headline(result: Disturbance) -> str:
+def _headline(result: DampenerReport) -> str:
     parts = [count(len(result.introduced), "new finding") if result.introduced else "no new findings"]
     if result.fixed:
         parts.append(f"{result.fixed:,} fixed")
@@ -56,7 +56,7 @@ def _headline(result: Disturbance) -> str:
     return ", ".join(parts)
 
 
-def _show(name: str, headline: str, result: Disturbance) -> None:
+def _show(name: str, headline: str, result: DampenerReport) -> None:
     show(f"{name}: {headline}" + f" ({result.mode})" * result.widens_gap, bold=True)
     for finding in result.introduced[:_LISTED]:
         show(f"  {finding.place}  {finding.rule}  {one_line(finding.message, 200)}")
@@ -66,7 +66,7 @@ def _show(name: str, headline: str, result: Disturbance) -> None:
         show(note, fg="yellow")
 
 
-def _annotate(name: str, headline: str, result: Disturbance) -> None:
+def _annotate(name: str, headline: str, result: DampenerReport) -> None:
     places = [
         (f"{each.rule}: {each.message}", each.path, each.line) for each in result.introduced[:_ANNOTATED]
     ]

@@ -7,7 +7,7 @@ from setpoint.forecast.past import STEPS, WEEKS, replay
 from setpoint.forecast.predict import predict
 from setpoint.forecast.text import describe
 from setpoint.model.loop import Loop
-from setpoint.runs.local import Local
+from setpoint.runs.local import LocalRunner
 from setpoint.system.files import write_whole
 
 
@@ -27,7 +27,7 @@ def command(name: str, weeks: int, samples: int, save: bool, as_json: bool) -> N
     Past commits are measured in a scratch tree, and the values are kept under the git directory.
     """
     loop, repo = loop_here(name), here()
-    forecast = predict(loop, replay(loop, repo, weeks, samples), Local(loop, repo).state.records)
+    forecast = predict(loop, replay(loop, repo, weeks, samples), LocalRunner(loop, repo).state.records)
     written = _save(loop, forecast.note) if save else []
     if as_json:
         print_json(forecast, written=written)

@@ -48,11 +48,11 @@ def command(
     repo = here()
     if replay:
         return _replay(repo, name, skill, replay, as_json=as_json)
-    skills = by_hand.patients(repo, name, skill)
+    skills = by_hand.skills_to_repair(repo, name, skill)
     found = [] if undo else sorted((d for each in skills for d in each.diagnoses()), key=lambda d: d.rank)
     attempts = by_hand.undo(repo, skills, everything=everything) if undo else []
     if suggest or apply:
-        attempts = by_hand.treat(skills, apply=apply, everything=everything)
+        attempts = by_hand.repair_all(skills, apply=apply, everything=everything)
     if not as_json:
         for diagnosis in found:
             _show_diagnosis(diagnosis)
@@ -80,9 +80,9 @@ def _replay(repo: Repo, name: str | None, skill: Path | None, file: Path, *, as_
     if not name:
         help = f"name a loop whose agent should run it: `setpoint heal NAME --replay {file}`"
         raise UsageError(f'the skill "{case.skill}" belongs to no loop', help)
-    [runner] = by_hand.patients(repo, name, None)
+    [runner] = by_hand.skills_to_repair(repo, name, None)
     is_own = not skill and (case.skill == name or case.is_of_a_run)
-    [subject] = [runner] if is_own else by_hand.patients(repo, name, skill or Path(case.skill))
+    [subject] = [runner] if is_own else by_hand.skills_to_repair(repo, name, skill or Path(case.skill))
     replayed = runner.replay(case, subject.skill)
     more = {}
     if replayed.passed is False:
@@ -136,7 +136,7 @@ def _show_attempt(attempt: by_hand.Attempt) -> None:
         show(textwrap.indent("\n".join(lines), "  ") + "\n")
 
 
-def _next_step(skills: list[by_hand.Patient], attempts: list[by_hand.Attempt], same: str) -> str:
+def _next_step(skills: list[by_hand.SkillUnderRepair], attempts: list[by_hand.Attempt], same: str) -> str:
     results = {attempt.result for attempt in attempts}
     if "applied" in results:
         return f"Take it back with: {same} --undo"

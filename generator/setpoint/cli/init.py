@@ -8,7 +8,7 @@ import click
 from setpoint import agents
 from setpoint.cli.console import here, json_option, print_json, show
 from setpoint.design import next_steps, readiness
-from setpoint.design.create import Request, found
+from setpoint.design.create import Request, create_loop
 from setpoint.errors import UsageError
 from setpoint.model.loop import ActuatorKind, Loop
 from setpoint.system import log
@@ -53,31 +53,31 @@ def command(
             "there is no terminal in which to ask the interview's questions",
             "give the answers with --from LOOP.yml or --preset NAME, or take every default with --yes",
         )
-    founded = found(repo, request)
-    loop = founded.loop
+    created = create_loop(repo, request)
+    loop = created.loop
 
     def section(title: str, lines: list[str]) -> None:
         show(f"\n{title}", bold=True, err=as_json)
         show("\n".join(lines), err=as_json)
 
     what = f"the design of {loop.name}" if design_only else f"the {loop.name} loop"
-    section(f"Wrote {what}", next_steps.written_lines(loop, founded.written))
-    report = founded.report
+    section(f"Wrote {what}", next_steps.written_lines(loop, created.written))
+    report = created.report
     section(
         "Next, once the loop can work" if report.problems else "Next",
         next_steps.next_steps(loop, design_only),
     )
-    readiness.show_findings(report, founded.notes)
+    readiness.show_findings(report, created.notes)
     show("\n" + readiness.verdict(loop, report), bold=True, err=as_json)
-    if founded.run_now:
+    if created.run_now:
         section("The first cycle", [_first_cycle(loop, repo)])
     if as_json:
         print_json(
-            {"name": loop.name, "written": founded.written},
+            {"name": loop.name, "written": created.written},
             problems=report.problems,
             warnings=report.warnings,
             not_run=report.not_run,
-            notes=founded.notes,
+            notes=created.notes,
         )
 
 

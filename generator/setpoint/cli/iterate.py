@@ -5,7 +5,7 @@ import click
 from setpoint.cli.console import here, json_option
 from setpoint.cli.run import finish
 from setpoint.config.load import load_loop
-from setpoint.runs.local import Local
+from setpoint.runs.local import LocalRunner
 
 
 @click.command("iterate")
@@ -18,5 +18,5 @@ def command(name: str, feedback: str, force: bool, as_json: bool) -> None:
     if not feedback.strip():
         raise click.BadParameter("it is empty; say what should change", param_hint="--feedback")
     repo = here()
-    checkout = Local(load_loop(repo.path, name), repo)
+    checkout = LocalRunner(load_loop(repo.path, name), repo)
     finish(checkout.iterate(feedback, force=force), checkout.state, as_json=as_json)

@@ -8,7 +8,7 @@ import msgspec
 from setpoint.cli.console import here, json_option, loop_here, print_json, show
 from setpoint.errors import UsageError
 from setpoint.model.records import Released, new_id
-from setpoint.runs.local import Local
+from setpoint.runs.local import LocalRunner
 
 
 @click.command("parked")
@@ -22,7 +22,7 @@ from setpoint.runs.local import Local
 @json_option
 def command(name: str, release: tuple[str, ...], as_json: bool) -> None:
     """List the findings that the loop leaves alone, with the reason for each."""
-    checkout = Local(loop_here(name), here())
+    checkout = LocalRunner(loop_here(name), here())
     state = checkout.state
     subjects = [id for given in release for id in (state.parked if given == "all" else [given])]
     for id in subjects:

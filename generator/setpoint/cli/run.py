@@ -28,9 +28,9 @@ def command(name: str, dry_run: bool, force: bool, publish: bool, as_json: bool)
         from setpoint.runs.other_ci import run_and_publish
 
         finish(run_and_publish(loop, repo, force=force), as_json=as_json)
-    checkout = local.Local(loop, repo)
+    checkout = local.LocalRunner(loop, repo)
     if dry_run:
-        run, selection, prompt = local.rehearse(loop, repo, checkout.plan(force=True))
+        run, selection, prompt = local.dry_run(loop, repo, checkout.plan(force=True))
         if not as_json:
             show(prompt)
         finish(run, as_json=as_json, targets=selection.targets, prompt=prompt, dry_run=True)

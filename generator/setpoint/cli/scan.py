@@ -21,6 +21,6 @@ def command(as_json: bool) -> None:
     show(f"\nNext: `setpoint init` designs {'one of these loops, or your own' if proposals else 'a loop'}.")
 
 
-def _proposal(proposal: presets.Proposal) -> str:
+def _proposal(proposal: presets.Suggestion) -> str:
     found = "" if proposal.count is None else f" ({'~' * proposal.estimated}{proposal.count:,})"
     return f"{proposal.name}{found}: {proposal.goal}"

@@ -7,7 +7,7 @@ import click
 from setpoint.cli.console import here, json_option, loops_here, print_json, show
 from setpoint.ledger.overview import Overview, overview
 from setpoint.pulls.escalation import question_in_terminal
-from setpoint.runs.local import Local
+from setpoint.runs.local import LocalRunner
 from setpoint.text.chart import bars
 from setpoint.text.markdown import one_line
 from setpoint.text.words import count
@@ -21,7 +21,7 @@ _RECENT_RUNS = 5
 @json_option
 def command(name: str | None, as_json: bool) -> None:
     """Show each loop's trend, runs and cost."""
-    states = [Local(loop, here()).standing() for loop in loops_here(name)]
+    states = [LocalRunner(loop, here()).reported_state() for loop in loops_here(name)]
     if as_json:
         print_json({"loops": [overview(state) for state in states]})
         return

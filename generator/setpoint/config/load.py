@@ -40,7 +40,7 @@ def read_design(document: Document, shape: type[Design] = Design) -> Design:
     return design
 
 
-def place(design: Design, root: Path) -> Loop:
+def loop_from_design(design: Design, root: Path) -> Loop:
     """The design as a loop of the repository at `root`, whether or not its files are written yet."""
     neighbours = (pattern for other in readable_loops(root, but=[design.name]) for pattern in other.own_files)
     return replace(_loop(design, root), neighbours=tuple(dict.fromkeys(neighbours)))
@@ -61,7 +61,7 @@ def load_loop(root: Path, name: str) -> Loop:
     if name not in names:
         help = suggestion(name, names) if names else "create one with `setpoint init`"
         raise UsageError(f'there is no loop named "{name}" in {LOOPS_DIR}', help)
-    return place(_read(root, name), root)
+    return loop_from_design(_read(root, name), root)
 
 
 def loop_names(root: Path) -> list[str]:

@@ -160,7 +160,7 @@ class _Acting:
         if self.can_measure:
             verdict, after = self.job.judge(change, self.before, self.at_origin)
         else:
-            verdict, after = self.job.inspect(change), self.before
+            verdict, after = self.job.judge_static(change), self.before
         if verdict.accepted and (violation := self._validate(head)):
             verdict = with_violations(verdict, violation)
         return verdict, after

@@ -24,7 +24,7 @@ from setpoint.system import log, project_setup
 from setpoint.system.git import Repo
 from setpoint.system.process import secret_values
 from setpoint.text.words import figure
-from setpoint.verify.sensor_config import Calibration
+from setpoint.verify.sensor_config import SensorConfig
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,8 @@ class Job:
         else:
             project_setup.install(self.loop, self.tree, commit)
         if configured_as and "instrument" not in self.loop.verify.relax:
-            config = Calibration.at(self.loop, self.tree, configured_as)
-            config.impose(config.differences(commit), self.tree.path)
+            config = SensorConfig.at(self.loop, self.tree, configured_as)
+            config.restore(config.differences(commit), self.tree.path)
         measured = user_scripts.measure(self.loop, self.tree.path)
         self.costs.append(measured.cost)
         if commit == self.plan.base:
@@ -135,9 +135,9 @@ class Job:
             origin=plan.review.origin if plan.review and plan.mode == "iterate" else None,
         )
 
-    def inspect(self, change: verify.Change) -> Verdict:
+    def judge_static(self, change: verify.Change) -> Verdict:
         """The static guards; a repaired skill must also be valid."""
-        verdict = verify.inspect(change)
+        verdict = verify.judge_static(change)
         flaws = skill_violations(self.loop, self.tree, change.head) if change.kind == "heal" else []
         return with_violations(verdict, *flaws)
 
@@ -146,12 +146,12 @@ class Job:
     ) -> tuple[Verdict, Measurement]:
         """Every guard but validation, and the measurement after the change, whose head is a commit."""
         if change.kind == "heal":
-            return self.inspect(change), before
+            return self.judge_static(change), before
         try:
             after = self.measure(change.head, configured_as=change.base)
         except project_setup.SetupError as error:
             return with_violations(
-                replace(self.inspect(change), before=before.value), _broke_setup(error)
+                replace(self.judge_static(change), before=before.value), _broke_setup(error)
             ), before
         verdict = verify.judge(change, before, after, at_origin)
         verdict = replace(verdict, notes=(*verdict.notes, *self._limits()))

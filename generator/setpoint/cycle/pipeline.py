@@ -136,7 +136,7 @@ def run_job(
     return so_far
 
 
-def perform(loop: Loop, repo: Repo, plan: Plan, last_step: Step = actuate) -> Result:
+def run_jobs(loop: Loop, repo: Repo, plan: Plan, last_step: Step = actuate) -> Result:
     """The act and verify jobs. `last_step` makes the patches."""
     if plan.mode == "tend":
         return collect(loop, plan, None, None, None)

@@ -25,7 +25,7 @@ def prove(job: Job, work: Work) -> Proof:
 def validate(job: Job, work: Work) -> Violation | None:
     head = job.plan.base
     for increment in work.increments:
-        head = patched(job, head, increment)
+        head = apply_patch(job, head, increment)
     with job.stage("verify"):
         return job.validate(head)
 
@@ -46,10 +46,10 @@ def _prove(job: Job, work: Work) -> Proof:
     batches, skipped, reasons = [], [], []
     for increment in work.increments:
         selection = job.control(before, history)
-        head = patched(job, base, increment)
+        head = apply_patch(job, base, increment)
         targets = _targets(job, selection.targets, before, job.tree.changed(base, head))
         change = job.change(base, head, targets)
-        _require(job, replace(job.inspect(change), before=before.value))
+        _require(job, replace(job.judge_static(change), before=before.value))
         verdict, after = job.judge(change, before, at_origin)
         _require(job, verdict)
         skips = _skips(targets, increment, verdict, after)
@@ -66,7 +66,7 @@ def _prove(job: Job, work: Work) -> Proof:
     return Proof(None, work.digest, whole, tuple(batches), tuple(skipped), reasons[0])
 
 
-def patched(job: Job, base: str, increment: Increment) -> str:
+def apply_patch(job: Job, base: str, increment: Increment) -> str:
     """The increment as a commit on `base`."""
     try:
         return job.tree.commit(job.tree.applied(base, increment.patch), base, "Increment")

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from setpoint import feedback
-from setpoint.agents.message_data import vouched
+from setpoint.agents.message_data import cited_by_writer
 from setpoint.config.typed_yaml import decode_text
 from setpoint.model.cost import Cost
 from setpoint.model.job_values import Plan, Proof, Stop, Work
@@ -61,12 +61,12 @@ class Result:
         return prose("\n\n".join(increment.message for increment in self.work.increments), 45_000)
 
     @cached_property
-    def learned(self) -> list[Entry]:
+    def new_memory(self) -> list[Entry]:
         """What the agent proposed to remember and a writer's remark vouches for."""
         review = self.plan.review
         is_replied = self.plan.mode == "iterate"  # nothing is remembered without a reply that says so
         proposed = [entry for increment in self.work.increments for entry in increment.report.entries]
-        return vouched(proposed, [*review.commands, *review.remarks]) if review and is_replied else []
+        return cited_by_writer(proposed, [*review.commands, *review.remarks]) if review and is_replied else []
 
     def commits(self, repo: Repo, onto: str) -> list[str]:
         """A commit for each increment, the last with the new memory. A repeat gives the same commits."""
@@ -95,7 +95,7 @@ class Result:
             mode=self.plan.mode,
             commit=self.plan.base,
             commits=tuple(commits),
-            remembered=(*self.plan.remembered, *self.learned) if self.loop.memory_path in files else (),
+            remembered=(*self.plan.remembered, *self.new_memory) if self.loop.memory_path in files else (),
             files=files,
             targets=self.proof.targets[:MOST_TARGETS],
             verdict=self.proof.verdict,
@@ -104,7 +104,7 @@ class Result:
             url=self.plan.url,
         )
 
-    def lessons(self, stop: Stop | None) -> list[AnyRecord]:
+    def records_to_keep(self, stop: Stop | None) -> list[AnyRecord]:
         """What later runs must know: skipped findings, new guidance, corrections and repairs."""
         id, failed = self.plan.id, bool(stop and stop.outcome != "nothing-to-do")
         skips = [] if failed else [*self.work.skipped, *self.proof.skipped][:MOST_TARGETS]
@@ -117,7 +117,7 @@ class Result:
                 )
                 for s in skips
             ),
-            *(Remembered(id=f"{id}:{entry.id}", entry=entry) for entry in self.learned if not failed),
+            *(Remembered(id=f"{id}:{entry.id}", entry=entry) for entry in self.new_memory if not failed),
             *self._corrections(),
             *(repair for repair in self.work.repairs if not stop or repair.result == "failed"),
         ]
@@ -178,5 +178,5 @@ class Result:
         if not listed.startswith("100") and (listed or (self.loop.root / path).exists()):
             return tree
         memory = Memory(decode_text(repo.read(tree, path) or b""))
-        grown = memory.with_entries([*self.plan.remembered, *self.learned])
+        grown = memory.with_entries([*self.plan.remembered, *self.new_memory])
         return tree if grown == memory else repo.with_files(tree, {path: grown.text.encode()})

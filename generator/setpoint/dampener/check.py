@@ -23,15 +23,15 @@ from setpoint.system.scratch import check_out, scratch_folder, scratch_tree
 from setpoint.text.words import count, some
 from setpoint.verify.comparison import compare_across
 from setpoint.verify.diff import FileDiff, Version, read_diff
-from setpoint.verify.judgement import believed
-from setpoint.verify.sensor_config import Calibration
+from setpoint.verify.judgement import require_measured
+from setpoint.verify.sensor_config import SensorConfig
 from setpoint.verify.syntax.source import language_of
 
 _NEED_NO_TOOL = ("regex", "file-length")
 _PROGRAMS = (".venv/bin", "node_modules/.bin")
 
 
-class Disturbance(Value, frozen=True):
+class DampenerReport(Value, frozen=True):
     mode: Literal["advisory", "blocking"] = "advisory"
     goal: str = ""
     introduced: Sequence[Finding] = ()
@@ -45,33 +45,35 @@ class Disturbance(Value, frozen=True):
         return bool(self.introduced or self.setback)
 
 
-def dampen(repo: Repo, name: str, base: str) -> Disturbance:
+def dampen(repo: Repo, name: str, base: str) -> DampenerReport:
     """Raises if the sensor is broken on either side."""
     with loop_at(repo, base, name) as loop:
         if not loop:
             load_loop(repo.path, name)  # a misspelt name must not pass for ever
-            return Disturbance(
+            return DampenerReport(
                 notes=[f"The base has no loop named {name} yet, so there is nothing to hold to."]
             )
-        result = Disturbance("blocking" if loop.dampener == "blocking" else "advisory", loop.set_point.goal)
+        result = DampenerReport(
+            "blocking" if loop.dampener == "blocking" else "advisory", loop.set_point.goal
+        )
         if loop.sensor.lagging:
             return replace(result, notes=["The sensor moves only after a merge, so it cannot judge this."])
         fork = _merge_base(repo, base)
         with ThreadPoolExecutor(1) as meanwhile:
             diff = meanwhile.submit(read_diff, repo, fork, "HEAD")
-            calibration, files = Calibration.at(loop, repo, base), diff.result()
+            sensor_config, files = SensorConfig.at(loop, repo, base), diff.result()
         if sensors.traits(loop).per_file and not any(map(_changes_a_package, files)):
             changed = loop.counted([path for file in files for path in file.paths])
             if not changed:
                 result = replace(result, notes=["No file that the loop measures has changed."])
             if not any(map(language_of, changed)):
-                files += (witnesses := _witnesses(loop, repo, changed))
+                files += (witnesses := _sample_files(loop, repo, changed))
                 changed += [file.path for file in witnesses]
             loop = replace(loop, only=tuple(changed) or None)
         if loop.only and (not loop.setup or loop.sensor.kind in _NEED_NO_TOOL or _is_installed(loop, repo)):
-            before, after = _measure_excerpts(loop, calibration, fork, files)
+            before, after = _measure_excerpts(loop, sensor_config, fork, files)
         else:
-            before, after = _measure_checkouts(loop, calibration, fork)
+            before, after = _measure_checkouts(loop, sensor_config, fork)
         return _compared(result, loop, files, before, after)
 
 
@@ -88,7 +90,7 @@ def _changes_a_package(file: FileDiff) -> bool:
     return not is_edit and "__init__.py" in map(posixpath.basename, file.paths)
 
 
-def _witnesses(loop: Loop, repo: Repo, changed: list[str]) -> list[FileDiff]:
+def _sample_files(loop: Loop, repo: Repo, changed: list[str]) -> list[FileDiff]:
     """An unchanged file of each language in scope: a sensor that reads nothing cannot show that it works."""
     entries = [entry.split("\t", 1) for entry in repo.names("ls-tree", "-r", "-z", "HEAD")]
     plain = [path for details, path in entries if details.startswith("100") and path not in changed]
@@ -112,32 +114,32 @@ def _borrowing(loop: Loop, repo: Repo) -> Loop:
 
 
 def _measure_excerpts(
-    loop: Loop, calibration: Calibration, fork: str, files: list[FileDiff]
+    loop: Loop, sensor_config: SensorConfig, fork: str, files: list[FileDiff]
 ) -> list[Measurement]:
-    repo = calibration.repo
+    repo = sensor_config.repo
     touched = [path for file in files for path in file.paths]
     cwd = posixpath.normpath(loop.sensor.run.cwd) if loop.sensor.run else "."
     real = [f"{cwd}/."] * (cwd != ".")
-    settings = calibration.files.difference(touched)
+    settings = sensor_config.files.difference(touched)
 
     def write(revision: str, versions: list[Version], tree: Path) -> None:
-        differing = calibration.differences(revision)
+        differing = sensor_config.differences(revision)
         write_excerpt(repo, versions, [*touched, *settings, *differing, *real], tree)
-        repo.export(calibration.commit, settings, tree)
-        calibration.impose(differing, tree)
+        repo.export(sensor_config.commit, settings, tree)
+        sensor_config.restore(differing, tree)
 
     loop = _borrowing(loop, repo)
     with scratch_folder() as old, scratch_folder() as new, ThreadPoolExecutor(1) as meanwhile:
         write(fork, [file.old for file in files], old)
         head = meanwhile.submit(write, "HEAD", [file.new for file in files], new)
-        before = believed(user_scripts.measure(loop, old), loop, "the base")
+        before = require_measured(user_scripts.measure(loop, old), loop, "the base")
         head.result()
         meanwhile.submit(shutil.rmtree, old, ignore_errors=True)
-        return [before, believed(user_scripts.measure(loop, new), loop, "HEAD")]
+        return [before, require_measured(user_scripts.measure(loop, new), loop, "HEAD")]
 
 
-def _measure_checkouts(loop: Loop, calibration: Calibration, fork: str) -> list[Measurement]:
-    repo, head = calibration.repo, calibration.repo.commit_of("HEAD")
+def _measure_checkouts(loop: Loop, sensor_config: SensorConfig, fork: str) -> list[Measurement]:
+    repo, head = sensor_config.repo, sensor_config.repo.commit_of("HEAD")
     with scratch_tree(repo, fork) as tree:
         if not loop.setup:
             loop = _borrowing(loop, repo)
@@ -147,10 +149,10 @@ def _measure_checkouts(loop: Loop, calibration: Calibration, fork: str) -> list[
             tree.run("update-ref", "HEAD", commit)
             check_out(tree, commit)
             if install:
-                project_setup.prepare(loop, tree)
-                project_setup.settle(tree)
-            calibration.impose(calibration.differences(commit), tree.path)
-            return believed(
+                project_setup.run_setup(loop, tree)
+                project_setup.ignore_leftovers(tree)
+            sensor_config.restore(sensor_config.differences(commit), tree.path)
+            return require_measured(
                 user_scripts.measure(loop, tree.path), loop, "HEAD" if commit == head else "the base"
             )
 
@@ -165,12 +167,12 @@ def _link_installed(repo: Repo, tree: Repo) -> None:
         link = tree.path / name
         if link.name in INSTALLED and link.parent.is_dir() and not link.exists():
             link.symlink_to(repo.path / name)
-    project_setup.settle(tree)
+    project_setup.ignore_leftovers(tree)
 
 
 def _compared(
-    result: Disturbance, loop: Loop, files: list[FileDiff], before: Measurement, after: Measurement
-) -> Disturbance:
+    result: DampenerReport, loop: Loop, files: list[FileDiff], before: Measurement, after: Measurement
+) -> DampenerReport:
     was, now = before.value or 0, after.value or 0
     if not after.is_count or not loop.set_point.wants_less:
         is_worse = now > was if loop.set_point.wants_less else now < was

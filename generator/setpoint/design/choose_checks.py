@@ -4,12 +4,12 @@ from setpoint.design import output, prompts
 from setpoint.design.mend_checks import mended_checks
 from setpoint.design.prompts import Entry
 from setpoint.design.rehearsal import show_step
-from setpoint.design.trial_tree import Bench
+from setpoint.design.trial_tree import TrialTree
 from setpoint.first_run.report import problem
 from setpoint.first_run.trial import Unwritten
 from setpoint.model.loop import Command, Design
 from setpoint.model.survey import Survey
-from setpoint.presets.fitting import Draft, Site
+from setpoint.presets.fitting import Draft, TargetRepo
 from setpoint.text.markdown import one_line
 
 _OFFERED = 10
@@ -36,21 +36,24 @@ def choose_checks(design: Design, survey: Survey) -> tuple[Command, ...]:
     return tuple(chosen)
 
 
-def passing_checks(draft: Draft, site: Site, bench: Bench) -> tuple[Command, ...]:
+def passing_checks(draft: Draft, target_repo: TargetRepo, trial_tree: TrialTree) -> tuple[Command, ...]:
     """A command that fails on the base would stop every run, so it stays only if the user insists."""
     commands = draft.design.verify.commands
-    if not (commands and bench.consent):
+    if not (commands and trial_tree.consent):
         return commands
-    bench.may_check = prompts.confirm("Try them on the untouched code?", default=True)
-    if not bench.may_check:
+    trial_tree.may_check = prompts.confirm("Try them on the untouched code?", default=True)
+    if not trial_tree.may_check:
         return commands
-    loop, run = bench.loop(draft.design), bench.first_run(draft.design, Unwritten(draft.about.skill))
+    loop, run = (
+        trial_tree.loop(draft.design),
+        trial_tree.first_run(draft.design, Unwritten(draft.about.skill)),
+    )
     if loop.setup and (setup := run.set_up(loop)).outcome != "passed":
         show_step(setup)
         output.note("They were not tried, since the set-up did not pass.")
         return commands
-    commands, notes = mended_checks(run, loop, site, draft.about)
-    bench.notes += notes
+    commands, notes = mended_checks(run, loop, target_repo, draft.about)
+    trial_tree.notes += notes
     for note in notes:
         output.note(note)
     kept = []
@@ -62,7 +65,9 @@ def passing_checks(draft: Draft, site: Site, bench: Bench) -> tuple[Command, ...
             is_local = step.outcome in ("missing-tool", "toolchain", "download")
             if not prompts.confirm("No run can start while it fails. Keep it?", default=is_local):
                 output.decided("Dropped", _title(command))
-                bench.notes.append(f"You dropped `{step.name}`, which does not pass on the untouched code.")
+                trial_tree.notes.append(
+                    f"You dropped `{step.name}`, which does not pass on the untouched code."
+                )
                 continue
         kept.append(command)
     return tuple(kept)

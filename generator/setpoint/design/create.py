@@ -12,13 +12,13 @@ from setpoint.design import defaults, output
 from setpoint.design.answers import changed
 from setpoint.design.mend_checks import mended_checks
 from setpoint.design.rehearsal import rehearse
-from setpoint.design.trial_tree import Bench
+from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import UsageError
 from setpoint.first_run.report import Report, untried
 from setpoint.first_run.trial import Unwritten
 from setpoint.model.loop import ActuatorKind, Design, Loop
 from setpoint.presets.catalogue import about_sensor
-from setpoint.presets.fitting import Draft, Site
+from setpoint.presets.fitting import Draft, TargetRepo
 from setpoint.system.git import Repo
 
 
@@ -40,7 +40,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Founded:
+class Created:
     loop: Loop
     written: list[str]
     run_now: bool
@@ -49,31 +49,35 @@ class Founded:
     """What was learnt about the checks, and done about it."""
 
 
-def found(repo: Repo, request: Request) -> Founded:
+def create_loop(repo: Repo, request: Request) -> Created:
     if request.name is not None and (problem := name_problem(request.name)):
         raise UsageError(f'the name "{request.name}" {problem}', "choose a name like `no-print`")
     typed = parse_design(*request.source) if request.source else None
-    site = Site(repo, scan.survey(repo), request.agent or _usual_agent())
-    with Bench(repo, consent=request.yes) as bench:
+    target_repo = TargetRepo(repo, scan.survey(repo), request.agent or _usual_agent())
+    with TrialTree(repo, consent=request.yes) as trial_tree:
         if request.asks:
             from setpoint.design.interview import interview
 
-            draft = interview(site, bench, {"name": request.name} if request.name else {})
+            draft = interview(target_repo, trial_tree, {"name": request.name} if request.name else {})
         else:
-            output.policy(site.survey.ai_policy)
-            draft = Draft(typed, about_sensor(typed.sensor)) if typed else _by_default(site, bench, request)
-        _refuse_name_in_use(bench.loop(draft.design), request)
-        design, report = typed or defaults.with_sample(draft, bench), None
+            output.policy(target_repo.survey.ai_policy)
+            draft = (
+                Draft(typed, about_sensor(typed.sensor))
+                if typed
+                else _by_default(target_repo, trial_tree, request)
+            )
+        _refuse_name_in_use(trial_tree.loop(draft.design), request)
+        design, report = typed or defaults.with_sample(draft, trial_tree), None
         unwritten = Unwritten(draft.about.skill, request.source[0] if request.source else None)
-        if bench.consent:
+        if trial_tree.consent:
             output.heading("Rehearsal")
             if not request.asks and "verify.commands" in draft.from_scan:
-                design = _mended(replace(draft, design=design), site, bench)
-            report = rehearse(bench, design, unwritten)
+                design = _mended(replace(draft, design=design), target_repo, trial_tree)
+            report = rehearse(trial_tree, design, unwritten)
         run_now = _wants_a_cycle(report, request)
-    written = render.install(bench.loop(design), *unwritten, request.design_only)
+    written = render.install(trial_tree.loop(design), *unwritten, request.design_only)
     loop = load_loop(repo.path, design.name)
-    return Founded(loop, written, run_now, report or untried(loop), bench.notes)
+    return Created(loop, written, run_now, report or untried(loop), trial_tree.notes)
 
 
 def _usual_agent() -> ActuatorKind:
@@ -81,21 +85,23 @@ def _usual_agent() -> ActuatorKind:
     return next((kind for kind in get_args(ActuatorKind) if kind in agents.installed()), "claude-code")
 
 
-def _by_default(site: Site, bench: Bench, request: Request) -> Draft:
-    draft = site.load(_best_preset(site, bench) if request.preset is None else request.preset)
+def _by_default(target_repo: TargetRepo, trial_tree: TrialTree, request: Request) -> Draft:
+    draft = target_repo.load(
+        _best_preset(target_repo, trial_tree) if request.preset is None else request.preset
+    )
     design = replace(draft.design, name=request.name or draft.design.name)
     if request.agent and request.agent != design.actuator.kind:
         design = changed(design, defaults.switch_to(request.agent))
-    _refuse_name_in_use(bench.loop(design), request)
-    design = defaults.without_idle_setup(design, site)
-    for warning in site.survey.warnings:
+    _refuse_name_in_use(trial_tree.loop(design), request)
+    design = defaults.without_idle_setup(design, target_repo)
+    for warning in target_repo.survey.warnings:
         output.warn(warning)
-    return replace(draft, design=defaults.with_golden(replace(draft, design=design), site, bench))
+    return replace(draft, design=defaults.with_golden(replace(draft, design=design), target_repo, trial_tree))
 
 
-def _best_preset(site: Site, bench: Bench) -> str:
-    proposals = defaults.counted(site, bench)
-    best = [*defaults.with_findings(proposals, bench), *defaults.worth_holding(proposals)]
+def _best_preset(target_repo: TargetRepo, trial_tree: TrialTree) -> str:
+    proposals = defaults.counted(target_repo, trial_tree)
+    best = [*defaults.with_findings(proposals, trial_tree), *defaults.worth_holding(proposals)]
     if not best:
         raise UsageError(
             "no preset has findings in this repository, so --yes has no loop to choose",
@@ -120,12 +126,12 @@ def _refuse_name_in_use(loop: Loop, request: Request) -> None:
         raise UsageError(f'the name "{loop.name}" is in use: {loop.config_path} exists', f"{other}, or {way}")
 
 
-def _mended(draft: Draft, site: Site, bench: Bench) -> Design:
+def _mended(draft: Draft, target_repo: TargetRepo, trial_tree: TrialTree) -> Design:
     design = draft.design
-    run = bench.first_run(design, Unwritten(draft.about.skill))
-    run.sense(bench.loop(design))  # before the checks, as in a run: it must not rely on what they build
-    commands, notes = mended_checks(run, bench.loop(design), site, draft.about)
-    bench.notes += notes
+    run = trial_tree.first_run(design, Unwritten(draft.about.skill))
+    run.sense(trial_tree.loop(design))  # before the checks, as in a run: it must not rely on what they build
+    commands, notes = mended_checks(run, trial_tree.loop(design), target_repo, draft.about)
+    trial_tree.notes += notes
     return changed(design, {"verify.commands": commands})
 
 

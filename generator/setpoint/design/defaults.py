@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from setpoint.design import output
 from setpoint.design.answers import changed
-from setpoint.design.trial_tree import Bench
+from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import UsageError
 from setpoint.first_run.causes import cause_of
 from setpoint.model.loop import Design, Texts
 from setpoint.model.sensor_options import Sample
 from setpoint.model.survey import SUFFIXES
-from setpoint.presets.fitting import Draft, Site
-from setpoint.presets.suggestions import Proposal, candidates, ranked
+from setpoint.presets.fitting import Draft, TargetRepo
+from setpoint.presets.suggestions import Suggestion, candidates, ranked
 from setpoint.presets.tool_commands import needs_setup
 
 _WORTH_HOLDING = 4
@@ -23,27 +23,29 @@ _GOLDEN_BYTES = range(300, 20_000)  # enough to show a style, and little enough 
 _GOLDEN_CANDIDATES = 300
 
 
-def counted(site: Site, bench: Bench) -> list[Proposal]:
+def counted(target_repo: TargetRepo, trial_tree: TrialTree) -> list[Suggestion]:
     """Each fitting preset with its sensor's own count, or with the estimate where the sensor cannot run.
 
     One whose sensor is broken in this repository, and not just missing on this machine, is left out.
     """
     proposals, absent, broken = [], set(), defaultdict(list)
-    for proposal in candidates(site.repo, site.survey):
+    for proposal in candidates(target_repo.repo, target_repo.survey):
         try:
-            draft = site.load(proposal.name)
+            draft = target_repo.load(proposal.name)
         except UsageError:  # the scan's values do not suit this preset; the others may still do
             continue
-        if not bench.loop(draft.design).counted(site.files):
+        if not trial_tree.loop(draft.design).counted(target_repo.files):
             continue
         kind = draft.design.sensor.kind
         # Coverage would run the whole test suite, just to fill a menu.
-        measured = None if draft.about.counts == "coverage" or kind in absent else bench.measure(draft.design)
+        measured = (
+            None if draft.about.counts == "coverage" or kind in absent else trial_tree.measure(draft.design)
+        )
         if measured and measured.status == "measured":
             proposal = replace(proposal, count=len(measured.findings), estimated=False)
         elif measured:
             said = (measured.reason or "").partition("\nhelp: ")[0]
-            if cause_of("", said)[0] == "fails" and not bench.lacks_setup(draft.design):
+            if cause_of("", said)[0] == "fails" and not trial_tree.lacks_setup(draft.design):
                 broken[said].append(proposal.name)
                 continue
             absent.add(kind)
@@ -54,23 +56,23 @@ def counted(site: Site, bench: Bench) -> list[Proposal]:
     return proposals
 
 
-def with_findings(proposals: list[Proposal], bench: Bench) -> list[Proposal]:
+def with_findings(proposals: list[Suggestion], trial_tree: TrialTree) -> list[Suggestion]:
     """Best first, but those whose sensor would not run here come after those that are known to work."""
     found = [each for each in ranked(proposals) if each.count]
-    return sorted(found, key=lambda each: each.estimated and bench.consent)
+    return sorted(found, key=lambda each: each.estimated and trial_tree.consent)
 
 
-def worth_holding(proposals: list[Proposal]) -> list[Proposal]:
+def worth_holding(proposals: list[Suggestion]) -> list[Suggestion]:
     """Those with no findings that matter enough to be kept so; first those whose sensor ran."""
     clean = [each for each in proposals if each.count == 0 and each.value >= _WORTH_HOLDING]
     return sorted(clean, key=lambda each: (each.estimated, -each.value))
 
 
-def with_golden(draft: Draft, site: Site, bench: Bench) -> Design:
+def with_golden(draft: Draft, target_repo: TargetRepo, trial_tree: TrialTree) -> Design:
     design = draft.design
     if design.actuator.golden or design.actuator.kind == "command":
         return design
-    return changed(design, {"actuator.golden": _golden(draft, site, bench)})
+    return changed(design, {"actuator.golden": _golden(draft, target_repo, trial_tree)})
 
 
 def switch_to(kind: str) -> dict[str, object]:
@@ -80,15 +82,15 @@ def switch_to(kind: str) -> dict[str, object]:
     }
 
 
-def without_idle_setup(design: Design, site: Site) -> Design:
+def without_idle_setup(design: Design, target_repo: TargetRepo) -> Design:
     """Installing the project for nothing would only slow each run down."""
     runs = design.verify.commands or design.actuator.run or design.actuator.codemod or needs_setup(design)
-    offered = [command for each in site.survey.defaults.values() for command in each.setup]
+    offered = [command for each in target_repo.survey.defaults.values() for command in each.setup]
     is_the_scans = all(command in offered for command in design.setup)
     return replace(design, setup=()) if is_the_scans and not runs else design
 
 
-def with_sample(draft: Draft, bench: Bench) -> Design:
+def with_sample(draft: Draft, trial_tree: TrialTree) -> Design:
     """With the known-bad file that will confirm a zero."""
     design, skill = draft.design, draft.about.skill
     if (
@@ -99,19 +101,19 @@ def with_sample(draft: Draft, bench: Bench) -> Design:
         return design
     # In the place of a file with a finding, the tool's config is known to apply.
     suffixes = SUFFIXES.get(skill.language, ())[:1]
-    measured = bench.measure(design)
+    measured = trial_tree.measure(design)
     paths = [each.path for each in measured.findings if each.path] if measured else []
     path = min((path for path in paths if path.endswith(suffixes)), key=len, default=None)
     return changed(design, {"sensor.with.sample": Sample(path, skill.before)}) if path else design
 
 
-def _golden(draft: Draft, site: Site, bench: Bench) -> Texts:
+def _golden(draft: Draft, target_repo: TargetRepo, trial_tree: TrialTree) -> Texts:
     """Files with no finding, beside those that have most. One that does the thing properly comes first."""
-    measured = bench.measure(draft.design)
+    measured = trial_tree.measure(draft.design)
     faulty = [each.path for each in measured.findings if each.path] if measured else []
     folders = Counter(map(posixpath.dirname, faulty))
     suffixes = tuple({posixpath.splitext(path)[1] for path in faulty} - {""})
-    others = set(bench.loop(draft.design).changeable(site.files)).difference(faulty)
+    others = set(trial_tree.loop(draft.design).changeable(target_repo.files)).difference(faulty)
     others -= set(measured.unmeasured if measured else ())
     nearest = sorted(
         (path for path in others if path.endswith(suffixes) and "," not in path),
@@ -119,7 +121,7 @@ def _golden(draft: Draft, site: Site, bench: Bench) -> Texts:
     )
     proper, beside = [], []
     for path in nearest[:_GOLDEN_CANDIDATES]:
-        file = bench.tree(draft.design).path / path
+        file = trial_tree.tree(draft.design).path / path
         if file.is_symlink() or not file.is_file() or file.stat().st_size not in _GOLDEN_BYTES:
             continue
         if draft.about.golden and re.search(draft.about.golden, file.read_text("utf-8", "replace")):

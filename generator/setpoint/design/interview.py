@@ -11,41 +11,41 @@ from setpoint.design import questions as q
 from setpoint.design.answers import Question, changed
 from setpoint.design.prompts import Entry
 from setpoint.design.rehearsal import trial
-from setpoint.design.trial_tree import Bench
+from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import UsageError
 from setpoint.model.loop import Design, Loop
-from setpoint.presets.fitting import Draft, Site
+from setpoint.presets.fitting import Draft, TargetRepo
 from setpoint.presets.tool_commands import TEXT_SENSORS
 
 Step = tuple[Entry, Callable[[], None]]
 
 
-def interview(site: Site, bench: Bench, flags: dict[str, object]) -> Draft:
+def interview(target_repo: TargetRepo, trial_tree: TrialTree, flags: dict[str, object]) -> Draft:
     """`flags` are answers from the command line, which become defaults. Quitting raises KeyboardInterrupt."""
-    bench.consent = welcome.welcome(site)
-    draft, is_own = welcome.choose_loop(site, bench)
-    conversation = _Conversation(site, bench, replace(draft, design=changed(draft.design, flags)))
+    trial_tree.consent = welcome.welcome(target_repo)
+    draft, is_own = welcome.choose_loop(target_repo, trial_tree)
+    conversation = _Interview(target_repo, trial_tree, replace(draft, design=changed(draft.design, flags)))
     if is_own:
         conversation.describe_sensor()
-    return conversation.hold()
+    return conversation.run()
 
 
-class _Conversation:
-    def __init__(self, site: Site, bench: Bench, draft: Draft) -> None:
-        self.site, self.bench, self.about = site, bench, draft.about
+class _Interview:
+    def __init__(self, target_repo: TargetRepo, trial_tree: TrialTree, draft: Draft) -> None:
+        self.target_repo, self.trial_tree, self.about = target_repo, trial_tree, draft.about
         self.design: Design = draft.design
         self.from_scan, self.equipped_for = draft.from_scan, draft.design.scope
-        self.forecast: forecast_question.Basis | None = None
+        self.forecast: forecast_question.MeasuredPast | None = None
 
     @property
     def loop(self) -> Loop:
-        return self.bench.loop(self.design)
+        return self.trial_tree.loop(self.design)
 
     @property
     def draft(self) -> Draft:
         return Draft(self.design, self.about, self.from_scan)
 
-    def hold(self) -> Draft:
+    def run(self) -> Draft:
         sections: dict[str, Callable[[], None]] = {
             "Set point": partial(self.ask, q.NAME, q.GOAL, q.TARGET, q.SCOPE),
             "Sensor": self.sensor,
@@ -67,7 +67,7 @@ class _Conversation:
             traits = sensors.traits(self.loop)
             output.row("Measures", traits.describe)
             output.note(traits.tradeoff)
-            trial(self.bench, self.design)
+            trial(self.trial_tree, self.design)
             own = self.design.sensor.kind in (*TEXT_SENSORS, "command")
             steps = [
                 (Entry("Leave some files out"), partial(self.ask, q.EXCLUDE)),
@@ -91,29 +91,31 @@ class _Conversation:
 
     def actuator(self) -> None:
         self.ask(q.AGENT)
-        self.design = defaults.with_golden(self.draft, self.site, self.bench)
+        self.design = defaults.with_golden(self.draft, self.target_repo, self.trial_tree)
         self.ask(q.GOLDEN)
 
     def validation(self) -> None:
         if self.design.scope.change != self.equipped_for.change:
-            self.design, self.equipped_for = self.site.equipped(self.draft).design, self.design.scope
+            self.design, self.equipped_for = self.target_repo.equipped(self.draft).design, self.design.scope
         self.design = changed(
-            self.design, {"verify.commands": choose_checks.choose_checks(self.design, self.site.survey)}
+            self.design,
+            {"verify.commands": choose_checks.choose_checks(self.design, self.target_repo.survey)},
         )
-        self.design = defaults.without_idle_setup(self.design, self.site)
+        self.design = defaults.without_idle_setup(self.design, self.target_repo)
         self.ask(q.SETUP)
         self.design = changed(
-            self.design, {"verify.commands": choose_checks.passing_checks(self.draft, self.site, self.bench)}
+            self.design,
+            {"verify.commands": choose_checks.passing_checks(self.draft, self.target_repo, self.trial_tree)},
         )
 
     def cadence(self) -> None:
-        self.forecast = forecast_question.offer(self.bench, self.design)
+        self.forecast = forecast_question.offer(self.trial_tree, self.design)
         self.ask(q.SCHEDULE, q.WIP)
 
     def review(self) -> Draft:
         while True:
             if self.forecast:
-                self.design = forecast_question.noted(self.bench, self.design, self.forecast)
+                self.design = forecast_question.noted(self.trial_tree, self.design, self.forecast)
             output.heading("The design")
             output.document(render.design_doc(self.loop))
             output.plain()
@@ -174,7 +176,7 @@ class _Conversation:
 
         def problem(text: str) -> str | None:
             try:
-                loop = self.bench.loop(design_for(text))
+                loop = self.trial_tree.loop(design_for(text))
             except UsageError as error:
                 return f"{error.message}; {error.help}"
             return question.check(loop) or (_misfit(loop, question.key) if text != now else None)

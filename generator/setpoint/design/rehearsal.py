@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from setpoint.config.typed_yaml import decode_text
 from setpoint.design import output
-from setpoint.design.trial_tree import Bench
+from setpoint.design.trial_tree import TrialTree
 from setpoint.first_run.report import Report, Step
 from setpoint.first_run.trial import FirstRun, Unwritten
 from setpoint.model.loop import Design, Loop
@@ -23,9 +23,9 @@ _SHOWN = 5
 _LABELS = {"passed": ("Passes", "green"), "skipped": ("Not run", "yellow"), "slow": ("Too slow", "red")}
 
 
-def trial(bench: Bench, design: Design) -> None:
+def trial(trial_tree: TrialTree, design: Design) -> None:
     """Run the sensor once, and show what it finds."""
-    measured = bench.measure(design)
+    measured = trial_tree.measure(design)
     if measured is None:
         why = "it would call the agent" if design.sensor.kind == "agent" else "that needs your consent"
         output.note(f"The sensor was not run: {why}.")
@@ -34,18 +34,18 @@ def trial(bench: Bench, design: Design) -> None:
         _note_missing_uv(design)
     else:
         output.row("Trial run", _reading(measured))
-        _show(measured.findings, bench.tree(design), design)
+        _show(measured.findings, trial_tree.tree(design), design)
 
 
-def rehearse(bench: Bench, design: Design, unwritten: Unwritten) -> Report:
+def rehearse(trial_tree: TrialTree, design: Design, unwritten: Unwritten) -> Report:
     """What `check --run` does, and the sensor a second time."""
-    loop, run = bench.loop(design), bench.first_run(design, unwritten)
-    report = run.prove(loop, with_checks=bench.may_check)
+    loop, run = trial_tree.loop(design), trial_tree.first_run(design, unwritten)
+    report = run.prove(loop, with_checks=trial_tree.may_check)
     unstable = []
     for step in report.steps:
         if step.stage == "sensor" and report.measured:
             output.row("Sensor", _reading(report.measured))
-            unstable = _once_more(run, loop, report.measured, bench.earlier(design))
+            unstable = _once_more(run, loop, report.measured, trial_tree.earlier(design))
             if report.measured.unmeasured:
                 output.row("Unmeasured", some(report.measured.unmeasured))
             if hidden := report.measured.ignored:

@@ -5,7 +5,7 @@ from contextlib import ExitStack, nullcontext, suppress
 import msgspec
 
 from setpoint import sensors
-from setpoint.config.load import place
+from setpoint.config.load import loop_from_design
 from setpoint.design import output
 from setpoint.errors import UsageError
 from setpoint.first_run.report import Step, problem
@@ -16,7 +16,7 @@ from setpoint.presets.tool_commands import TEXT_SENSORS, needs_setup
 from setpoint.system.git import Repo
 
 
-class Bench(ExitStack):
+class TrialTree(ExitStack):
     """Runs none of the repository's tools or commands until `consent` is set. Nothing is done twice."""
 
     def __init__(self, repo: Repo, consent: bool = False) -> None:
@@ -31,7 +31,7 @@ class Bench(ExitStack):
         self._measured: dict[bytes, Measurement] = {}
 
     def loop(self, design: Design) -> Loop:
-        return place(design, self.repo.path)
+        return loop_from_design(design, self.repo.path)
 
     def first_run(self, design: Design, unwritten: Unwritten) -> FirstRun:
         """The copy that has this design's `setup`, holding the files that the design would have."""

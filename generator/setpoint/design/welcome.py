@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from setpoint.design import defaults, output, prompts
 from setpoint.design.prompts import Entry
-from setpoint.design.trial_tree import Bench
-from setpoint.presets.fitting import Draft, Site
-from setpoint.presets.suggestions import Proposal, ranked
+from setpoint.design.trial_tree import TrialTree
+from setpoint.presets.fitting import Draft, TargetRepo
+from setpoint.presets.suggestions import Suggestion, ranked
 from setpoint.scan.summary import summary
 from setpoint.text.words import count
 
@@ -28,15 +28,15 @@ OWN_SENSORS = {
 """What each starts as, before its question is asked."""
 
 
-def welcome(site: Site) -> bool:
+def welcome(target_repo: TargetRepo) -> bool:
     """Returns whether the repository's tools and commands may be run."""
     output.heading("This repository")
-    output.plain(summary(replace(site.survey, ai_policy=None)))  # the policy has a place of its own
+    output.plain(summary(replace(target_repo.survey, ai_policy=None)))  # the policy has a place of its own
     output.heading("How a loop works")
     for part, job in _MODEL:
         output.row(part, job)
     output.plain()
-    output.policy(site.survey.ai_policy)
+    output.policy(target_repo.survey.ai_policy)
     output.note(
         "Enter takes each default, and nothing is written until you have seen the design. "
         "To count findings and try the loop, Setpoint runs this repository's set-up, linters and tests "
@@ -48,11 +48,11 @@ def welcome(site: Site) -> bool:
     return consent
 
 
-def choose_loop(site: Site, bench: Bench) -> tuple[Draft, bool]:
+def choose_loop(target_repo: TargetRepo, trial_tree: TrialTree) -> tuple[Draft, bool]:
     """Returns the draft, and whether its sensor is the user's to describe."""
     output.heading("Loops worth running")
-    proposals = defaults.counted(site, bench)
-    found = defaults.with_findings(proposals, bench)[:_LISTED]
+    proposals = defaults.counted(target_repo, trial_tree)
+    found = defaults.with_findings(proposals, trial_tree)[:_LISTED]
     others = [
         *(each for each in ranked(proposals) if not each.count),
         *defaults.worth_holding(proposals)[:_HELD],
@@ -67,18 +67,18 @@ def choose_loop(site: Site, bench: Bench) -> tuple[Draft, bool]:
     index = prompts.choose("What should this loop work on?", entries)
     output.decided("Loop", entries[index].title)
     if proposal := [*found, None, None, *others][index]:
-        return site.load(proposal.name), False
-    loops = site.survey.loops
+        return target_repo.load(proposal.name), False
+    loops = target_repo.survey.loops
     design = {
         "name": f"burn-down-{len(loops) + 1}" if "burn-down" in loops else "burn-down",
         "set_point": {"goal": "Every finding is resolved, and no new ones arrive.", "at_most": 0},
         "sensor": OWN_SENSORS[entries[index].title],
         "dampener": "advisory",
     }
-    return site.fit(json.dumps(design).encode(), "the new loop"), True
+    return target_repo.fit(json.dumps(design).encode(), "the new loop"), True
 
 
-def _entry(proposal: Proposal) -> Entry:
+def _entry(proposal: Suggestion) -> Entry:
     if proposal.count is None:
         return Entry(proposal.title, "not counted yet")
     if not proposal.count:

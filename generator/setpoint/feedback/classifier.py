@@ -9,7 +9,7 @@ from typing import Literal, get_args
 from setpoint.feedback.privacy import without_secrets
 from setpoint.feedback.signals import CLEAR, ELSEWHERE, HARMLESS, HEDGE, LIKELY, SIGNALS, Signal, any_of
 from setpoint.feedback.skill_scopes import reporting_scope
-from setpoint.model.job_values import Judgement, Remark
+from setpoint.model.job_values import Remark, RemarkKind
 from setpoint.model.loop import Loop
 from setpoint.model.records import Correction
 from setpoint.model.value import Value
@@ -67,7 +67,7 @@ def classify(text: str, skill: str | None = None) -> Classification:
     )
 
 
-def judged(judgement: Judgement, skill: str) -> Classification | None:
+def judged(judgement: RemarkKind, skill: str) -> Classification | None:
     """The agent's word, within bounds. None if it makes no sense."""
     kind = next((k for k in get_args(InputType) if k == judgement.input_type.strip().lower()), None)
     if kind is None or not math.isfinite(judgement.confidence):
@@ -83,7 +83,7 @@ def judged(judgement: Judgement, skill: str) -> Classification | None:
 
 
 def corrections(
-    loop: Loop, remarks: Sequence[Remark], ai_output: str, judgements: Sequence[Judgement] = ()
+    loop: Loop, remarks: Sequence[Remark], ai_output: str, judgements: Sequence[RemarkKind] = ()
 ) -> list[Correction]:
     """A redacted record for each remark that corrects the output. The same remark gives the same id."""
     by_agent = {each.source: valid for each in judgements if (valid := judged(each, loop.name))}

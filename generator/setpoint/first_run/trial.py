@@ -25,7 +25,7 @@ from setpoint.first_run.report import Outcome, Report, Stage, Step, report, titl
 from setpoint.model.loop import Command, Loop
 from setpoint.model.measurement import Measurement, Selection
 from setpoint.model.path_patterns import covered, literal
-from setpoint.model.skill_text import Craft
+from setpoint.model.skill_text import SkillText
 from setpoint.render.writer import real_name
 from setpoint.system import log, project_setup
 from setpoint.system.files import write_whole
@@ -40,7 +40,7 @@ _Edits = dict[Path, tuple[bytes, int] | None]
 class Unwritten(NamedTuple):
     """What `init` will write a loop's files from."""
 
-    craft: Craft | None = None
+    skill_text: SkillText | None = None
     source: bytes | None = None
 
 
@@ -135,7 +135,7 @@ class FirstRun(ExitStack):
         def attempt() -> _Failure | None:
             nonlocal failing
             try:
-                project_setup.prepare(loop, self.tree)
+                project_setup.run_setup(loop, self.tree)
             except project_setup.SetupError as error:
                 failing = next(title(each) for each in loop.setup if each.run == error.command)
                 ending, _, output = error.message.partition(f"{error.command}` ")[2].partition("\n")
@@ -263,7 +263,7 @@ def _edits(tree: Repo) -> _Edits:
 
 def _settle(tree: Repo, keep: _Edits) -> None:
     """Undo all edits but these. In a run, later commands see what `setup` or a build did to tracked files."""
-    project_setup.settle(tree)
+    project_setup.ignore_leftovers(tree)
     for path, file in keep.items():
         if file:
             write_whole(path, file[0])

@@ -8,7 +8,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from setpoint.forecast.values import Past
-from setpoint.ledger.state import Trail
+from setpoint.ledger.state import BranchHistory
 from setpoint.model.loop import SetPoint
 
 WEEK = timedelta(weeks=1)
@@ -26,12 +26,12 @@ class Inflow(NamedTuple):
     """The loop's own fixes, which were left out."""
 
 
-def inflow(point: SetPoint, past: Past, trails: Iterable[Trail] = ()) -> Inflow:
+def inflow(point: SetPoint, past: Past, branches: Iterable[BranchHistory] = ()) -> Inflow:
     """The mean over the samples. The range is for the mean of as many weeks again, were steps independent."""
     weeks = (past.samples[-1].at - past.samples[0].at) / WEEK
     if weeks < 1:
         return Inflow(0, 0, 0, weeks)
-    own, sign = _own_fixes(point, past, trails), 1 if point.wants_less else -1
+    own, sign = _own_fixes(point, past, branches), 1 if point.wants_less else -1
     steps = [
         (sign * (b.value - a.value) + fixed, (b.at - a.at) / WEEK)
         for (a, b), fixed in zip(pairwise(past.samples), own, strict=True)
@@ -43,26 +43,28 @@ def inflow(point: SetPoint, past: Past, trails: Iterable[Trail] = ()) -> Inflow:
     return Inflow(round(rate, 4), round(rate - margin, 4), round(rate + margin, 4), weeks, sum(own))
 
 
-def gain(point: SetPoint, trail: Trail) -> float | None:
+def gain(point: SetPoint, history: BranchHistory) -> float | None:
     """How far a branch moves the value towards the set point, by its latest proof."""
     verdict = next(
-        p.verdict for p in reversed(trail.proposals) if p is trail.work or p.verdict.after is not None
+        p.verdict
+        for p in reversed(history.proposals)
+        if p is history.main_proposal or p.verdict.after is not None
     )
-    before = trail.work.verdict.before
-    if before is None or verdict.after is None or trail.work.mode == "heal":
+    before = history.main_proposal.verdict.before
+    if before is None or verdict.after is None or history.main_proposal.mode == "heal":
         return None
     return before - verdict.after if point.wants_less else verdict.after - before
 
 
-def _own_fixes(point: SetPoint, past: Past, trails: Iterable[Trail]) -> list[float]:
+def _own_fixes(point: SetPoint, past: Past, branches: Iterable[BranchHistory]) -> list[float]:
     """What the loop fixed in each step. A squash or a rebase hides its commit, and then the date decides."""
     steps = {commit: step for step, commits in enumerate(past.arrivals) for commit in commits}
     times = [sample.at for sample in past.samples]
     fixes = [0.0] * (len(times) - 1)
-    for trail in trails:
-        step = steps.get(trail.work.commits[-1], -1)
-        if step < 0 and trail.closed and trail.closed.merged and not trail.is_local:
-            step = bisect_left(times, trail.closed.at - _MERGE_LAG) - 1
+    for history in branches:
+        step = steps.get(history.main_proposal.commits[-1], -1)
+        if step < 0 and history.closed and history.closed.merged and not history.is_local:
+            step = bisect_left(times, history.closed.at - _MERGE_LAG) - 1
         if 0 <= step < len(fixes):
-            fixes[step] += gain(point, trail) or 0
+            fixes[step] += gain(point, history) or 0
     return fixes

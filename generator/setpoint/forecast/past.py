@@ -50,7 +50,7 @@ class Commit(NamedTuple):
         return datetime.fromtimestamp(self.seconds, UTC)
 
 
-def obstacle(loop: Loop) -> str | None:
+def why_no_forecast(loop: Loop) -> str | None:
     """Why this loop's past cannot be measured, if it cannot."""
     if loop.sensor.lagging:
         return "a lagging sensor reads the world and not the commit, so every past commit would measure alike"
@@ -63,7 +63,7 @@ def replay(
     loop: Loop, repo: Repo, weeks: int = WEEKS, steps: int = STEPS, installed: Repo | None = None
 ) -> Past:
     """Sample the weeks before HEAD. `installed` lends a scratch tree that is already set up."""
-    if why := obstacle(loop):
+    if why := why_no_forecast(loop):
         raise UsageError(
             f"{loop.name} cannot be forecast: {why}", f"see its real trend with `setpoint status {loop.name}`"
         )
@@ -74,9 +74,9 @@ def replay(
         if installed:
             stack.callback(_move, tree, tree.commit_of("HEAD"))
         elif needs_setup(loop):
-            project_setup.prepare(loop, tree)
-            project_setup.settle(tree)
-        gauge = _Gauge(loop, tree, stack.enter_context(scratch_folder()))
+            project_setup.run_setup(loop, tree)
+            project_setup.ignore_leftovers(tree)
+        gauge = _PastSensor(loop, tree, stack.enter_context(scratch_folder()))
         # Never from the cache: this is what shows that the tool is still the one that filled it.
         today = gauge.measure(head)
         if today.value is None:
@@ -124,7 +124,7 @@ def spread(line: Sequence[Commit], window: timedelta, steps: int) -> list[Commit
     return list(dict.fromkeys([*current, line[-1]]))
 
 
-class _Gauge:
+class _PastSensor:
     """Today's sensor: its config, rules and scripts replace those of each commit that it measures."""
 
     def __init__(self, loop: Loop, tree: Repo, scratch: Path) -> None:

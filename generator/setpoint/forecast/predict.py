@@ -11,8 +11,8 @@ from setpoint.control.batch import batch_size
 from setpoint.forecast import text
 from setpoint.forecast.inflow import WEEK, inflow
 from setpoint.forecast.past import replay
-from setpoint.forecast.throughput import Experience, experience, merges_per_week
-from setpoint.forecast.values import Forecast, Outlook, Past, Remedy
+from setpoint.forecast.throughput import TrackRecord, experience, merges_per_week
+from setpoint.forecast.values import Forecast, Outlook, Past, SpeedUp
 from setpoint.ledger.state import State
 from setpoint.model.loop import Loop, Number
 from setpoint.model.records import AnyRecord, now
@@ -34,7 +34,7 @@ def predict(
     moment, state = moment or now(), State(loop, records)
     point, value = loop.set_point, past.samples[-1].value
     gap = value if point.direction == "down" and past.is_count else point.gap(value)
-    rise, known = inflow(point, past, state.trails.values()), experience(state, moment)
+    rise, known = inflow(point, past, state.branches.values()), experience(state, moment)
     batch = batch_size(loop.controller, state.records)[0] if _has_targets(past) else 1
     worth = _worth(past, gap, known)
     fixes = (
@@ -85,7 +85,7 @@ def _has_targets(past: Past) -> bool:
     return past.is_count or past.places > 0
 
 
-def _worth(past: Past, gap: Number | None, known: Experience) -> float | None:
+def _worth(past: Past, gap: Number | None, known: TrackRecord) -> float | None:
     """How far one target moves the value."""
     if known.gained.whole or past.is_count:
         return known.gained.rate
@@ -107,8 +107,8 @@ def _date(start: datetime, weeks: float | None) -> date | None:
 
 
 def _remedies(
-    loop: Loop, past: Past, known: Experience, batch: int, worth: float, gap: float, rise: float
-) -> Iterator[Remedy]:
+    loop: Loop, past: Past, known: TrackRecord, batch: int, worth: float, gap: float, rise: float
+) -> Iterator[SpeedUp]:
     """Every modest change of settings with which the loop finishes within a year."""
     flow, cycles = loop.flow, loop.controller.cycles
     is_settable = _has_targets(past) and not loop.controller.batch_range
@@ -129,10 +129,10 @@ def _remedies(
             ):
                 values: tuple[str | int | bool, ...] = (schedule, bound, fill, size, rounds)
                 settings = {key: new for key, old, new in zip(keys, given, values, strict=True) if new != old}
-                yield Remedy(settings, fixes, weeks)
+                yield SpeedUp(settings, fixes, weeks)
 
 
-def _smallest(remedies: Iterable[Remedy]) -> Remedy | None:
+def _smallest(remedies: Iterable[SpeedUp]) -> SpeedUp | None:
     """The fewest keys, then the least work for reviewers."""
     return min(remedies, key=lambda remedy: (len(remedy.settings), remedy.fixes_per_week), default=None)
 

@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from math import ceil
 
 from setpoint.forecast.inflow import WEEK, Inflow
-from setpoint.forecast.throughput import Experience, runs_per_week
+from setpoint.forecast.throughput import TrackRecord, runs_per_week
 from setpoint.forecast.values import Forecast, Past, Sample
 from setpoint.ledger.state import State
 from setpoint.model.loop import Loop
@@ -86,7 +86,7 @@ def _advice(loop: Loop, forecast: Forecast) -> Iterator[str]:
 
 
 def assumptions(
-    state: State, past: Past, rise: Inflow, known: Experience, batch: int, worth: float | None
+    state: State, past: Past, rise: Inflow, known: TrackRecord, batch: int, worth: float | None
 ) -> Iterator[str]:
     loop, flow = state.loop, state.loop.flow
     if rise.weeks >= 1:

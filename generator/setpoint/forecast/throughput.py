@@ -32,7 +32,7 @@ class Share(NamedTuple):
         return f"{self.part:g} of {self.whole:g}"
 
 
-class Experience(NamedTuple):
+class TrackRecord(NamedTuple):
     """The ledger's latest figures."""
 
     proposed: Share = Share()
@@ -43,11 +43,11 @@ class Experience(NamedTuple):
     review: timedelta | None = None
 
 
-def experience(state: State, moment: datetime) -> Experience:
+def experience(state: State, moment: datetime) -> TrackRecord:
     tried = [r for r in state.runs if r.mode == "cycle" and r.outcome in ("proposed", "rejected", "failed")]
     proposed = [run.outcome == "proposed" for run in tried[-_RECENT:] if len(tried) >= _TELLING]
-    trails = [trail for trail in state.trails.values() if trail.work.mode != "heal"]
-    pulls = [(trail.opened, trail.closed) for trail in trails if trail.opened]
+    branches = [history for history in state.branches.values() if history.main_proposal.mode != "heal"]
+    pulls = [(history.opened, history.closed) for history in branches if history.opened]
     reviews = [(c.at - o.at, c.merged) for o, c in pulls if c and (c.merged or c.by_person)][-_RECENT:]
     waits = [max(wait / WEEK, 0) for wait, _ in reviews]
     # One that is still open counts once it has waited longer than the others did.
@@ -56,10 +56,12 @@ def experience(state: State, moment: datetime) -> Experience:
         wait for opened, closed in pulls if not closed and (wait := (moment - opened.at) / WEEK) > usual
     ]
     gains = [
-        (gain(state.loop.set_point, t), len(t.work.targets)) for t in trails[-_RECENT:] if t.work.targets
+        (gain(state.loop.set_point, t), len(t.main_proposal.targets))
+        for t in branches[-_RECENT:]
+        if t.work.targets
     ]
     known = [(gained, targets) for gained, targets in gains if gained is not None]
-    return Experience(
+    return TrackRecord(
         proposed=Share(sum(proposed), len(proposed)),
         merged=Share(sum(merged for _, merged in reviews), len(reviews)),
         gained=Share(max(sum(gained for gained, _ in known), 0), sum(targets for _, targets in known)),
@@ -72,7 +74,7 @@ def runs_per_week(design: Design) -> float:
     return len(times) / weeks
 
 
-def merges_per_week(design: Design, known: Experience) -> float:
+def merges_per_week(design: Design, known: TrackRecord) -> float:
     """Play the schedule against the WIP bound. A run that may fail opens that part of a pull request."""
     times, weeks = _timetable(cron_line(design))
     bound, review = design.flow.max_open_prs, known.review or timedelta()

@@ -37,7 +37,7 @@ class Past(Value, frozen=True, kw_only=True):
     is_shallow: bool = False
 
 
-class Remedy(Value, frozen=True):
+class SpeedUp(Value, frozen=True):
     settings: dict[str, str | int | bool]
     """New values for keys of `loop.yml`."""
     fixes_per_week: float
@@ -63,7 +63,7 @@ class Forecast(Value, frozen=True, kw_only=True):
     earliest: date | None = None
     latest: date | None = None
     """The finish at each end of the inflow's range. None is never."""
-    remedy: Remedy | None = None
+    remedy: SpeedUp | None = None
     """The smallest change that finishes within a year, for a loop that does not."""
     answer: str = ""
     assumptions: list[str] = []

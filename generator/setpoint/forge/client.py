@@ -13,14 +13,14 @@ from github.PullRequest import PullRequest
 
 from setpoint.forge.connection import Connection
 from setpoint.forge.marker import read_marker
-from setpoint.forge.values import ACTIONS_BOT, BusyError, Comment, HubError, Issue, Pull
+from setpoint.forge.values import ACTIONS_BOT, BusyError, Comment, ForgeError, Issue, Pull
 from setpoint.system import log
 from setpoint.system.git import Repo
 
 _LABEL_COLOUR = "1d76db"
 
 
-class Hub(Connection):
+class Forge(Connection):
     def __init__(self, repo: Repo, token: str = "") -> None:
         super().__init__(repo, token)
         self._writers: dict[str, bool] = {}
@@ -32,7 +32,7 @@ class Hub(Connection):
             return f"{slug}[bot]"
         try:
             return self.call("learn whose token this is", lambda: self.github.get_user().login)
-        except HubError as error:
+        except ForgeError as error:
             if error.status != 403 or isinstance(error, BusyError):
                 raise
             return ACTIONS_BOT  # every token that is not a person's gets 403
@@ -61,7 +61,7 @@ class Hub(Connection):
             try:
                 ask = self.repository.get_collaborator_permission
                 self._writers[login] = self.call(f"look up {login}", lambda: ask(login)) in ("admin", "write")
-            except HubError as error:
+            except ForgeError as error:
                 self._writers[login] = False
                 if error.status != 404:
                     log.warn(f"{error.message}; their comments wait for the next run")
@@ -90,7 +90,7 @@ class Hub(Connection):
 
         try:
             return self.call("open the pull request", create, lambda: self.pull_from(branch))
-        except HubError as error:
+        except ForgeError as error:
             if error.status == 422 and (pull := self.pull_from(branch)):  # another run was quicker
                 return pull
             raise
@@ -105,7 +105,7 @@ class Hub(Connection):
 
     def add_label(self, number: int, label: str) -> None:
         description = "Opened by a Setpoint loop"
-        with suppress(HubError):  # it exists already
+        with suppress(ForgeError):  # it exists already
             self.call(
                 "create the label", lambda: self.repository.create_label(label, _LABEL_COLOUR, description)
             )

@@ -11,7 +11,7 @@ import requests
 from github import Auth, Github, GithubException
 
 from setpoint.errors import UsageError
-from setpoint.forge.values import BusyError, HubError, PullsRefusedError
+from setpoint.forge.values import BusyError, ForgeError, PullsRefusedError
 from setpoint.system.git import Repo
 from setpoint.system.remote import Remote
 
@@ -68,7 +68,7 @@ class Connection:
         """Read something that may not be there."""
         try:
             return self.call(doing, read)
-        except HubError as error:
+        except ForgeError as error:
             if error.status in (404, 410):
                 return None
             raise
@@ -95,9 +95,9 @@ def client(token: str) -> tuple[Github, float]:
     return github, pace
 
 
-def explained(doing: str, error: Exception) -> HubError:
+def explained(doing: str, error: Exception) -> ForgeError:
     if not isinstance(error, GithubException):
-        return HubError(
+        return ForgeError(
             f"could not {doing}: {error}", "check the network and GitHub's status, then run it again"
         )
     data = error.data if isinstance(error.data, dict) else {}
@@ -110,7 +110,7 @@ def explained(doing: str, error: Exception) -> HubError:
         return PullsRefusedError(message, f"switch on {PULLS_SETTING}", error.status)
     if _wait_after(error, 1) is not None:
         return BusyError(message, "GitHub is busy or limits our requests; run it again later", error.status)
-    return HubError(message, "check that the token is valid and has the right to do that", error.status)
+    return ForgeError(message, "check that the token is valid and has the right to do that", error.status)
 
 
 def _wait_after(error: Exception, attempt: int) -> float | None:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from urllib.parse import quote
 
 from setpoint.forge.connection import PULLS_SETTING, Connection
-from setpoint.forge.values import HubError
+from setpoint.forge.values import ForgeError
 from setpoint.model.loop import Loop
 from setpoint.model.value import Value
 from setpoint.system.git import Repo
@@ -25,16 +25,16 @@ class Setting(Value, frozen=True):
     help: str = ""
 
 
-def review(loop: Loop) -> list[Setting]:
+def check_settings(loop: Loop) -> list[Setting]:
     """What the token may not read is unknown, never fine."""
-    hub = Connection(Repo(loop.root))
-    repository = hub.call("read the repository", lambda: hub.repository.complete())
+    forge = Connection(Repo(loop.root))
+    repository = forge.call("read the repository", lambda: forge.repository.complete())
     return [
-        _pull_requests(hub, loop),
-        *_secrets(hub, loop, in_organization=repository.owner.type == "Organization"),
-        _schedule(hub, loop),
-        _rules(hub, "branch-rules", loop.branch_prefix + "example"),
-        _rules(hub, "ledger-rules", loop.github.ledger_branch),
+        _pull_requests(forge, loop),
+        *_secrets(forge, loop, in_organization=repository.owner.type == "Organization"),
+        _schedule(forge, loop),
+        _rules(forge, "branch-rules", loop.branch_prefix + "example"),
+        _rules(forge, "ledger-rules", loop.github.ledger_branch),
         Setting("issues", "ok", "issues are on")
         if repository.has_issues
         else Setting(
@@ -43,12 +43,12 @@ def review(loop: Loop) -> list[Setting]:
     ]
 
 
-def _get(hub: Connection, path: str, **query: int) -> Any:
+def _get(forge: Connection, path: str, **query: int) -> Any:
     """None if the token may not read it."""
     try:
-        request = hub.github.requester.requestJsonAndCheck
-        return hub.call(f"read {path}", lambda: request("GET", f"/repos/{hub.slug}/{path}", query))[1]
-    except HubError as error:
+        request = forge.github.requester.requestJsonAndCheck
+        return forge.call(f"read {path}", lambda: request("GET", f"/repos/{forge.slug}/{path}", query))[1]
+    except ForgeError as error:
         if error.status in (403, 404):
             return None
         raise
@@ -60,22 +60,22 @@ def _unknown(name: str, what: str) -> Setting:
     )
 
 
-def _pull_requests(hub: Connection, loop: Loop) -> Setting:
+def _pull_requests(forge: Connection, loop: Loop) -> Setting:
     name = "pull-requests"
     if loop.github.token:
         return Setting(name, "ok", "pull requests are opened with the loop's own token")
-    if (permissions := _get(hub, "actions/permissions/workflow")) is None:
+    if (permissions := _get(forge, "actions/permissions/workflow")) is None:
         return _unknown(name, "whether Actions may create pull requests")
     if permissions["can_approve_pull_request_reviews"]:
         return Setting(name, "ok", "Actions may create pull requests")
     return Setting(name, "problem", "Actions may not create pull requests", f"switch on {PULLS_SETTING}")
 
 
-def _secrets(hub: Connection, loop: Loop, *, in_organization: bool) -> Iterator[Setting]:
+def _secrets(forge: Connection, loop: Loop, *, in_organization: bool) -> Iterator[Setting]:
     places = ["actions/secrets", *["actions/organization-secrets"] * in_organization]
     if loop.github.environment:
         places.append(f"environments/{quote(loop.github.environment, safe='')}/secrets")
-    listings = [_secret_names(hub, place) for place in places]
+    listings = [_secret_names(forge, place) for place in places]
     for name in (name for name in loop.secret_names if name != "GITHUB_TOKEN"):
         if any(name.upper() in names for names in listings if names):
             yield Setting("secret", "ok", f"the secret {name} is set")
@@ -85,10 +85,10 @@ def _secrets(hub: Connection, loop: Loop, *, in_organization: bool) -> Iterator[
             yield Setting("secret", "problem", f"the secret {name} is missing", f"run `gh secret set {name}`")
 
 
-def _secret_names(hub: Connection, place: str) -> list[str] | None:
+def _secret_names(forge: Connection, place: str) -> list[str] | None:
     names: list[str] = []
     for page in range(1, 20):
-        if (listing := _get(hub, place, per_page=100, page=page)) is None:
+        if (listing := _get(forge, place, per_page=100, page=page)) is None:
             return None
         names += [secret["name"].upper() for secret in listing["secrets"]]
         if len(names) >= listing["total_count"]:
@@ -96,9 +96,9 @@ def _secret_names(hub: Connection, place: str) -> list[str] | None:
     return names
 
 
-def _schedule(hub: Connection, loop: Loop) -> Setting:
+def _schedule(forge: Connection, loop: Loop) -> Setting:
     file = PurePosixPath(loop.workflow_path).name
-    if (workflow := _get(hub, f"actions/workflows/{file}")) is None:
+    if (workflow := _get(forge, f"actions/workflows/{file}")) is None:
         message = f"GitHub does not show {file} to this token"
         return Setting(
             "schedule", "unknown", message, "nothing runs until it is merged into the default branch"
@@ -109,8 +109,8 @@ def _schedule(hub: Connection, loop: Loop) -> Setting:
     return Setting("schedule", "problem", f"the workflow is {state}", f"run `gh workflow enable {file}`")
 
 
-def _rules(hub: Connection, name: str, branch: str) -> Setting:
-    if (rules := _get(hub, f"rules/branches/{quote(branch)}", per_page=100)) is None:
+def _rules(forge: Connection, name: str, branch: str) -> Setting:
+    if (rules := _get(forge, f"rules/branches/{quote(branch)}", per_page=100)) is None:
         return _unknown(name, f"the rules for {branch}")
     if blocking := sorted({rule["type"] for rule in rules} & _BLOCKING_RULES):
         help = "exclude the branch from the ruleset, or publish with a token that may bypass it"

@@ -8,17 +8,17 @@ from setpoint.model.value import Value
 ACTIONS_BOT = "github-actions[bot]"
 
 
-class HubError(OutsideError):
+class ForgeError(OutsideError):
     def __init__(self, message: str, help: str, status: int | None = None) -> None:
         super().__init__(message, help)
         self.status = status
 
 
-class BusyError(HubError):
+class BusyError(ForgeError):
     """GitHub is in trouble or limits our requests, so a 403 says nothing about the token's rights."""
 
 
-class PullsRefusedError(HubError):
+class PullsRefusedError(ForgeError):
     """The repository does not let Actions open pull requests."""
 
 

@@ -1,5 +1,5 @@
 """Diagnose failures against a library of patterns, and repair the skill where it is at fault."""
 
-from setpoint.heal.scheduled import briefed, due
+from setpoint.heal.scheduled import due, with_evidence
 
-__all__ = ["briefed", "due"]
+__all__ = ["due", "with_evidence"]

@@ -8,7 +8,7 @@ from setpoint.config.load import load_memory
 from setpoint.config.skill_files import SkillFiles, markdown_in
 from setpoint.config.typed_yaml import decode_text
 from setpoint.heal.diagnosis import Diagnosis
-from setpoint.heal.repair import Remedy, validated
+from setpoint.heal.repair import PendingRepair, validated
 from setpoint.model.cost import Cost
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Selection
@@ -31,7 +31,7 @@ def draft(
     diagnosis: Diagnosis,
     failures: Sequence[Run],
     corrections: Sequence[Correction],
-) -> Remedy:
+) -> PendingRepair:
     """Validated, and yet to be replayed. Of what the agent does, only the copy's Markdown is kept."""
     prompt = fill(
         "heal/draft.md.j2",
@@ -55,9 +55,9 @@ def draft(
     added = "\n".join(line for text in free.values() for line in text.splitlines() if line not in old)
     secrets = secret_values(loop)
     if reply.fault:
-        remedy = Remedy(diagnosis, skill, skill, reply.fault.message, fault=reply.fault)
+        pending = PendingRepair(diagnosis, skill, skill, reply.fault.message, fault=reply.fault)
     elif redact(added, secrets) != added:
-        remedy = Remedy(diagnosis, skill, skill, "the draft adds what looks like a secret")
+        pending = PendingRepair(diagnosis, skill, skill, "the draft adds what looks like a secret")
     else:
-        remedy = validated(diagnosis, skill, skill.edited(free))
-    return replace(remedy, explanation=redact(reply.message, secrets), cost=Cost.of(reply))
+        pending = validated(diagnosis, skill, skill.edited(free))
+    return replace(pending, explanation=redact(reply.message, secrets), cost=Cost.of(reply))

@@ -79,7 +79,7 @@ def library_in(root: Path) -> Library:
     return library(path.read_bytes() if path.is_file() else None)
 
 
-def learn(root: Path, error: str, remedy: str) -> None:
+def learn(root: Path, error: str, pending: str) -> None:
     """Give an error that no pattern knew a pattern of its own, now that a repair has cured it."""
     known, general = library_in(root), built_in()[UNKNOWN_VALIDATION]
     said = [line.strip() for line in error.splitlines()[1:] if re.search(r"[^\W\d]{3}", line)]
@@ -90,7 +90,7 @@ def learn(root: Path, error: str, remedy: str) -> None:
     words = (r"\S+" if re.search(r"[/\d]", word) else re.escape(word) for word in line.split())
     id = "-".join(re.findall(r"[a-z]+", re.sub(r"\S*[/\d]\S*", "", line).lower())[:5])
     if id and id not in known:
-        diagnosis, strategy = f"Validation says: {line}", one_line(remedy, 300) or general.fix_strategy
+        diagnosis, strategy = f"Validation says: {line}", one_line(pending, 300) or general.fix_strategy
         changed = {"id": id, "pattern": r"\s+".join(words), "diagnosis": diagnosis, "fix_strategy": strategy}
         _append(root, msgspec.structs.replace(general, **changed))
         log.say(f"Added the pattern {id} to {PATTERNS_PATH}; read it and commit it.")

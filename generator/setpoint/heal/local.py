@@ -11,8 +11,8 @@ from setpoint.heal.act import suggested
 from setpoint.heal.diagnosis import Diagnosis, diagnose
 from setpoint.heal.evidence import Evidence
 from setpoint.heal.failure_patterns import UNKNOWN_VALIDATION, learn, library_in
-from setpoint.heal.repair import Remedy, plain_remedy
-from setpoint.heal.repair_store import Archive
+from setpoint.heal.repair import PendingRepair, plain_repair
+from setpoint.heal.repair_store import RepairStore
 from setpoint.heal.replay import Replayed, replay_candidate
 from setpoint.ledger.state import State
 from setpoint.ledger.store import Ledger, LocalLedger
@@ -39,12 +39,12 @@ class Attempt(Value, frozen=True):
     """Set if it failed because something outside broke."""
 
 
-class Patient:
+class SkillUnderRepair:
     """A skill, with the ledger of its loop if it has one."""
 
     def __init__(self, repo: Repo, folder: str, loop: Loop | None) -> None:
         self.repo, self.folder, self.loop = repo, folder, loop
-        self.archive = Archive(repo)
+        self.store = RepairStore(repo)
         if loop:
             ledger = Ledger(loop, repo)
             self.ledger, self.records = ledger.local, ledger.read()
@@ -69,28 +69,28 @@ class Patient:
             diagnosis.action == "suggest" and self.loop and MAIN in self.skill.files
         )
 
-    def treat(self, diagnosis: Diagnosis, batch: str, *, apply: bool) -> Attempt:
-        remedy, commit = self._remedy(diagnosis, reuse=apply), None
+    def repair(self, diagnosis: Diagnosis, batch: str, *, apply: bool) -> Attempt:
+        pending, commit = self._remedy(diagnosis, reuse=apply), None
         result: Literal["applied", "offered", "failed"] = (
-            "failed" if remedy.problem else "applied" if apply else "offered"
+            "failed" if pending.problem else "applied" if apply else "offered"
         )
         if result == "applied":
-            commit = self.archive.apply(remedy, batch)
+            commit = self.store.apply(pending, batch)
         if result != "offered":
-            self._note(remedy.record(new_id(), self.evidence.skill))
+            self._note(pending.record(new_id(), self.evidence.skill))
         if result == "applied" and diagnosis.pattern == UNKNOWN_VALIDATION:
-            learn(self.repo.path, diagnosis.evidence[-1], remedy.explanation)
+            learn(self.repo.path, diagnosis.evidence[-1], pending.explanation)
         return Attempt(
             diagnosis.pattern,
             self.folder,
             result,
             commit,
-            remedy.version,
-            remedy.problem or remedy.replay,
-            remedy.after.diff(remedy.before),
-            str(self.archive.keep_report(remedy, batch)),
-            remedy.cost,
-            remedy.fault.help if remedy.fault else "",
+            pending.version,
+            pending.problem or pending.replay,
+            pending.after.diff(pending.before),
+            str(self.store.keep_report(pending, batch)),
+            pending.cost,
+            pending.fault.help if pending.fault else "",
         )
 
     def replay(self, case: RegressionCandidate, skill: SkillFiles) -> Replayed:
@@ -102,16 +102,16 @@ class Patient:
     def note_undone(self, pattern: str) -> None:
         self._note(Repair(id=new_id(), pattern=pattern, skill=self.evidence.skill, result="undone"))
 
-    def _remedy(self, diagnosis: Diagnosis, *, reuse: bool) -> Remedy:
+    def _remedy(self, diagnosis: Diagnosis, *, reuse: bool) -> PendingRepair:
         if diagnosis.action == "auto" or not self.loop:
-            return plain_remedy(diagnosis, self.skill)
-        if reuse and (offered := self.archive.offered(diagnosis, self.skill)):
+            return plain_repair(diagnosis, self.skill)
+        if reuse and (offered := self.store.offered(diagnosis, self.skill)):
             return offered
-        remedy = suggested(self.loop, self.skill, diagnosis, self.evidence, self._remembered(self.loop))
-        self._paid(remedy.cost, f"Drafted a repair for {diagnosis.pattern}.")
-        if not remedy.problem:
-            self.archive.offer(remedy)
-        return remedy
+        pending = suggested(self.loop, self.skill, diagnosis, self.evidence, self._remembered(self.loop))
+        self._paid(pending.cost, f"Drafted a repair for {diagnosis.pattern}.")
+        if not pending.problem:
+            self.store.offer(pending)
+        return pending
 
     def _remembered(self, loop: Loop) -> list[Entry]:
         return list(State(loop, self.records).remembered.values())
@@ -126,14 +126,14 @@ class Patient:
         self.records.append(record)
 
 
-def patients(repo: Repo, name: str | None, skill: Path | None) -> list[Patient]:
+def skills_to_repair(repo: Repo, name: str | None, skill: Path | None) -> list[SkillUnderRepair]:
     """The skill at that path, or else that loop's, or else all of the repository's."""
     names = [name] if name else loop_names(repo.path)
     loops = [load_loop(repo.path, each) for each in names]
     owners = {folder: loop for loop in loops if (folder := _folder(repo, repo.path / loop.skill_dir))}
     if skill:
         folder = _given_folder(repo, skill)
-        return [Patient(repo, folder, owners.get(folder))]
+        return [SkillUnderRepair(repo, folder, owners.get(folder))]
     if name and not owners:
         raise UsageError(f"{loops[0].skill_dir} leads out of the repository", "heal it where it is kept")
     others = (
@@ -142,10 +142,10 @@ def patients(repo: Repo, name: str | None, skill: Path | None) -> list[Patient]:
         else (path.parent for home in SKILL_DIRS for path in sorted((repo.path / home).glob(f"*/{MAIN}")))
     )
     folders = dict.fromkeys([*owners, *filter(None, (_folder(repo, path) for path in others))])
-    return [Patient(repo, folder, owners.get(folder)) for folder in folders]
+    return [SkillUnderRepair(repo, folder, owners.get(folder)) for folder in folders]
 
 
-def treat(skills: list[Patient], *, apply: bool, everything: bool) -> list[Attempt]:
+def repair_all(skills: list[SkillUnderRepair], *, apply: bool, everything: bool) -> list[Attempt]:
     """The worst fault, or all by severity. Each is diagnosed afresh, since one repair may cure two."""
     batch, attempts = new_id(), list[Attempt]()
     while not attempts or (everything and not attempts[-1].help):
@@ -158,18 +158,18 @@ def treat(skills: list[Patient], *, apply: bool, everything: bool) -> list[Attem
         ]
         if not left:
             break
-        diagnosis, patient = min(left, key=lambda pair: pair[0].rank)
-        attempts.append(patient.treat(diagnosis, batch, apply=apply))
+        diagnosis, skill = min(left, key=lambda pair: pair[0].rank)
+        attempts.append(skill.repair(diagnosis, batch, apply=apply))
     return attempts
 
 
-def undo(repo: Repo, skills: list[Patient], *, everything: bool) -> list[Attempt]:
+def undo(repo: Repo, skills: list[SkillUnderRepair], *, everything: bool) -> list[Attempt]:
     """The repairs of the last command that made any, or all of them; newest first."""
-    archive, known = Archive(repo), {patient.folder: patient for patient in skills}
-    backups = [backup for backup in archive.backups() if backup.skill in known]
+    store, known = RepairStore(repo), {skill.folder: skill for skill in skills}
+    backups = [backup for backup in store.backups() if backup.skill in known]
     attempts = []
     for backup in (each for each in backups if everything or each.batch == backups[0].batch):
-        attempts.append(Attempt(backup.pattern, backup.skill, "undone", archive.undo(backup)))
+        attempts.append(Attempt(backup.pattern, backup.skill, "undone", store.undo(backup)))
         known[backup.skill].note_undone(backup.pattern)
     return attempts
 

@@ -14,7 +14,7 @@ from setpoint.system.templates import fill
 
 
 @dataclass(frozen=True)
-class Remedy:
+class PendingRepair:
     diagnosis: Diagnosis
     before: SkillFiles
     after: SkillFiles
@@ -29,7 +29,7 @@ class Remedy:
     """Set if the problem is no judgement of the draft: something outside broke."""
 
     def report(self) -> str:
-        return fill("heal/report.md.j2", remedy=self, diff=self.after.diff(self.before))
+        return fill("heal/report.md.j2", pending=self, diff=self.after.diff(self.before))
 
     def record(self, id: str, skill: str) -> Repair:
         result: Literal["applied", "failed"] = "failed" if self.problem else "applied"
@@ -38,7 +38,7 @@ class Remedy:
         return Repair(id=f"{id}:repair:{pattern}", pattern=pattern, skill=skill, result=result, detail=detail)
 
 
-def plain_remedy(diagnosis: Diagnosis, skill: SkillFiles) -> Remedy:
+def plain_repair(diagnosis: Diagnosis, skill: SkillFiles) -> PendingRepair:
     """For a diagnosis whose action is `auto`."""
     if diagnosis.pattern == "stale-path":
         edited = followed(skill, [each for each in stale_paths(skill) if str(each) in diagnosis.evidence])
@@ -47,13 +47,13 @@ def plain_remedy(diagnosis: Diagnosis, skill: SkillFiles) -> Remedy:
     return validated(diagnosis, skill, edited)
 
 
-def validated(diagnosis: Diagnosis, before: SkillFiles, edited: SkillFiles) -> Remedy:
+def validated(diagnosis: Diagnosis, before: SkillFiles, edited: SkillFiles) -> PendingRepair:
     if problem := _problem(diagnosis, before, edited):
-        return Remedy(diagnosis, before, edited, problem)
+        return PendingRepair(diagnosis, before, edited, problem)
     text, version = front_matter.bumped(edited.text())
     if flaw := front_matter.flaw(text, before.name):
-        return Remedy(diagnosis, before, edited, f"its version cannot be raised: {flaw.message}")
-    return Remedy(diagnosis, before, edited.edited({MAIN: text}), version=version)
+        return PendingRepair(diagnosis, before, edited, f"its version cannot be raised: {flaw.message}")
+    return PendingRepair(diagnosis, before, edited.edited({MAIN: text}), version=version)
 
 
 def _problem(diagnosis: Diagnosis, before: SkillFiles, edited: SkillFiles) -> str | None:

@@ -10,7 +10,7 @@ import msgspec
 from setpoint.config.skill_files import SkillFiles
 from setpoint.errors import OutsideError, SetpointError
 from setpoint.heal.diagnosis import Diagnosis
-from setpoint.heal.repair import Remedy
+from setpoint.heal.repair import PendingRepair
 from setpoint.model.value import Value
 from setpoint.system import log
 from setpoint.system.files import write_whole
@@ -41,15 +41,15 @@ class _Offer(Value, frozen=True):
     replay: str
 
 
-class Archive:
+class RepairStore:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self.home = (repo.git_dir / "setpoint/heal").resolve()
 
-    def apply(self, remedy: Remedy, batch: str) -> str | None:
+    def apply(self, pending: PendingRepair, batch: str) -> str | None:
         """Back up, write and commit. Returns the commit, if one could be made."""
-        changes, diagnosis = remedy.after.changes(remedy.before), remedy.diagnosis
-        old = {remedy.before.path(file): content for file, content in remedy.before.files.items()}
+        changes, diagnosis = pending.after.changes(pending.before), pending.diagnosis
+        old = {pending.before.path(file): content for file, content in pending.before.files.items()}
         if edited := next((path for path in changes if self._read(path) != old.get(path)), None):
             raise EditedSinceError(f"{edited} was edited while it was being repaired", "run this again")
         number = 1 + max((int(p.name) for p in self.home.glob("backups/*") if p.name.isdigit()), default=0)
@@ -59,9 +59,9 @@ class Archive:
         for path in changes.keys() & old.keys():
             write_whole(self._folder(backup) / "before" / path, old[path])
         write_whole(self._folder(backup) / "backup.json", msgspec.json.encode(backup))
-        self._offer_path(diagnosis, remedy.before).unlink(missing_ok=True)
-        subject = f"Repair the skill {remedy.before.name}: {diagnosis.pattern}"
-        return self._replace(changes, f"{subject}\n\n{diagnosis.diagnosis} Now version {remedy.version}.\n")
+        self._offer_path(diagnosis, pending.before).unlink(missing_ok=True)
+        subject = f"Repair the skill {pending.before.name}: {diagnosis.pattern}"
+        return self._replace(changes, f"{subject}\n\n{diagnosis.diagnosis} Now version {pending.version}.\n")
 
     def backups(self) -> list[Backup]:
         """Of the repairs that have not been undone, newest first."""
@@ -90,24 +90,24 @@ class Archive:
         (self._folder(backup) / "backup.json").rename(self._folder(backup) / "undone.json")
         return commit
 
-    def keep_report(self, remedy: Remedy, batch: str) -> Path:
-        name = f"{remedy.before.name}-{remedy.diagnosis.pattern}-{_hash(batch.encode())[:7]}.md"
-        write_whole(self.home / "reports" / name, remedy.report().encode(errors="replace"))
+    def keep_report(self, pending: PendingRepair, batch: str) -> Path:
+        name = f"{pending.before.name}-{pending.diagnosis.pattern}-{_hash(batch.encode())[:7]}.md"
+        write_whole(self.home / "reports" / name, pending.report().encode(errors="replace"))
         return self.home / "reports" / name
 
-    def offer(self, remedy: Remedy) -> None:
+    def offer(self, pending: PendingRepair) -> None:
         """Keep a draft that passed its replay, so that applying it costs nothing more."""
-        offer = _Offer(dict(remedy.after.files), remedy.version, remedy.explanation, remedy.replay)
-        write_whole(self._offer_path(remedy.diagnosis, remedy.before), msgspec.json.encode(offer))
+        offer = _Offer(dict(pending.after.files), pending.version, pending.explanation, pending.replay)
+        write_whole(self._offer_path(pending.diagnosis, pending.before), msgspec.json.encode(offer))
 
-    def offered(self, diagnosis: Diagnosis, skill: SkillFiles) -> Remedy | None:
+    def offered(self, diagnosis: Diagnosis, skill: SkillFiles) -> PendingRepair | None:
         """The draft for this very text and this evidence."""
         try:
             offer = msgspec.json.decode(self._offer_path(diagnosis, skill).read_bytes(), type=_Offer)
         except (FileNotFoundError, msgspec.MsgspecError):
             return None
         after = replace(skill, files=offer.files)
-        return Remedy(diagnosis, skill, after, "", offer.version, offer.explanation, offer.replay)
+        return PendingRepair(diagnosis, skill, after, "", offer.version, offer.explanation, offer.replay)
 
     def _offer_path(self, diagnosis: Diagnosis, skill: SkillFiles) -> Path:
         key = ascii((skill.folder, sorted(skill.files.items()), diagnosis.pattern, diagnosis.evidence))

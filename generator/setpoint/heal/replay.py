@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from setpoint import user_scripts
 from setpoint.config.skill import split
 from setpoint.config.skill_files import SkillFiles
-from setpoint.cycle.pipeline import perform
+from setpoint.cycle.pipeline import run_jobs
 from setpoint.feedback.regression import RegressionCandidate
 from setpoint.heal.evidence import is_blocking
 from setpoint.model.cost import Cost
@@ -65,7 +65,7 @@ def replay(
     )
     log.say(f"Replaying on {start[:10]}")
     with scratch_folder() as root:
-        result = perform(_with_skill(loop, skill, root), repo, plan)
+        result = run_jobs(_with_skill(loop, skill, root), repo, plan)
     commits = [] if result.stop else result.commits(repo, base)
     return replace(result.record(result.stop), commit=start), repo.diff(base, commits[-1]) if commits else ""
 
@@ -81,8 +81,8 @@ def replay_candidate(
         return Replayed(passed, run.outcome, run.reason, run.cost, diff)
     prompt = fill("heal/task.md.j2", skill=split(skill.text())[1].strip(), task=case.input.task)
     with scratch_tree(skill.repo, _start(skill, case.input.commit)) as tree:
-        project_setup.prepare(loop, tree)
-        project_setup.settle(tree)
+        project_setup.run_setup(loop, tree)
+        project_setup.ignore_leftovers(tree)
         before = tree.snapshot()
         reply = user_scripts.act(loop, tree.path, prompt, Selection(case.input.targets))
         diff = tree.diff(before, tree.snapshot())

@@ -9,7 +9,7 @@ from setpoint.errors import UsageError
 from setpoint.heal.diagnosis import Diagnosis, diagnose
 from setpoint.heal.evidence import Evidence, is_blocking
 from setpoint.heal.failure_patterns import PATTERNS_PATH, library
-from setpoint.heal.repair import plain_remedy
+from setpoint.heal.repair import plain_repair
 from setpoint.ledger.state import State
 from setpoint.model.job_values import Plan
 from setpoint.model.loop import Loop
@@ -28,12 +28,12 @@ def due(loop: Loop, repo: Repo, commit: str, state: State) -> str | None:
     evidence = Evidence(loop.name, [*failures, *ledger.corrections()])
     # A repair that cannot be validated, for a fault that the settings leave alone, is not worth a run.
     worst = next(iter(automatic(loop, skill, evidence, _declined(ledger))), None)
-    if not worst or (worst.action == "auto" and plain_remedy(worst, skill).problem):
+    if not worst or (worst.action == "auto" and plain_repair(worst, skill).problem):
         return None
     return f"A run failed, and the skill has a fault: {worst.diagnosis}"
 
 
-def briefed(plan: Plan, state: State) -> Plan:
+def with_evidence(plan: Plan, state: State) -> Plan:
     """A `heal` plan with what the act job needs from the ledger."""
     ledger = Evidence(state.loop.name, state.records)
     corrections = tuple(ledger.corrections()[-_MOST_RECORDS:])

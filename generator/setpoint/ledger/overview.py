@@ -110,16 +110,20 @@ def overview(state: State, waiting: list[Waiting] | None = None) -> Overview:
     uncounted = measured[-1].uncounted if measured else Uncounted()
     value = trend[-1].value if trend else None
     reached = value is not None and loop.set_point.is_reached(value)
-    trails = [trail for trail in state.trails.values() if trail.work.mode != "heal"]
-    merged = [trail for trail in trails if trail.closed and trail.closed.merged]
-    reviewed = sum(bool(t.closed and (t.closed.merged or t.closed.by_person)) for t in trails)
-    fixes = sum(len(trail.work.verdict.fixed) or 1 for trail in merged)
+    branches = [history for history in state.branches.values() if history.main_proposal.mode != "heal"]
+    merged = [history for history in branches if history.closed and history.closed.merged]
+    reviewed = sum(bool(t.closed and (t.closed.merged or t.closed.by_person)) for t in branches)
+    fixes = sum(len(history.main_proposal.verdict.fixed) or 1 for history in merged)
     priced = any(run.cost.usd is not None for run in state.runs)
     if waiting is None:
         waiting = [
-            Waiting(branch, trail.opened.pull if trail.opened else None, (trail.opened or trail.work).at)
-            for branch, trail in state.trails.items()
-            if not trail.closed
+            Waiting(
+                branch,
+                history.opened.pull if history.opened else None,
+                (history.opened or history.main_proposal).at,
+            )
+            for branch, history in state.branches.items()
+            if not history.closed
         ]
     upcoming = runs_after(loop, moment)
     return Overview(
@@ -127,7 +131,7 @@ def overview(state: State, waiting: list[Waiting] | None = None) -> Overview:
         state="paused" if state.pause else "at-set-point" if reached else "active",
         reason=state.pause
         or _why_failing(state)
-        or _why_waiting(holding_up(waiting, loop.flow.max_open_prs))
+        or _why_waiting(stale_pull(waiting, loop.flow.max_open_prs))
         or (f"The value leaves something out: {uncounted}." if reached and uncounted else ""),
         consecutive_failures=len(state.failures),
         value=value,
@@ -152,7 +156,7 @@ def overview(state: State, waiting: list[Waiting] | None = None) -> Overview:
     )
 
 
-def holding_up(waiting: list[Waiting], bound: int) -> Waiting | None:
+def stale_pull(waiting: list[Waiting], bound: int) -> Waiting | None:
     """The pull request on which the loop has waited for too long, if it has."""
     pulls = sorted((each for each in waiting if each.pull), key=lambda each: each.since)
     return pulls[0] if len(pulls) >= bound and pulls[0].is_stale else None

@@ -29,7 +29,7 @@ _BLAMES_THE_WORK = ("rejected", "timeout", "cap", "cut-off")
 
 
 @dataclass
-class Trail:
+class BranchHistory:
     """The story of one of the loop's branches."""
 
     proposals: list[Proposal] = field(default_factory=list)
@@ -37,7 +37,7 @@ class Trail:
     closed: Closed | None = None
 
     @property
-    def work(self) -> Proposal:
+    def main_proposal(self) -> Proposal:
         """The proposal that chose the branch's targets; iterations come on top of it."""
         return next((p for p in reversed(self.proposals) if p.mode != "iterate"), self.proposals[0])
 
@@ -52,7 +52,7 @@ class Trail:
 
     @property
     def is_local(self) -> bool:
-        return not self.work.author
+        return not self.main_proposal.author
 
 
 class State:
@@ -61,7 +61,7 @@ class State:
         self.records: list[AnyRecord] = []
         self.ids: set[str] = set()
         self.runs: list[Run] = []
-        self.trails: dict[str, Trail] = {}
+        self.branches: dict[str, BranchHistory] = {}
         self.parked: dict[str, Parked] = {}
         self.remembered: dict[str, Entry] = {}
         self.failures: list[Run] = []
@@ -102,11 +102,11 @@ class State:
             case Run():
                 self._ran(record)
             case Proposal():
-                self.trails.setdefault(record.branch, Trail()).proposals.append(record)
-            case Opened() if trail := self.trails.get(record.branch):
-                self._opened(trail, record)
-            case Closed() if trail := self.trails.get(record.branch):
-                self._closed(trail, record)
+                self.branches.setdefault(record.branch, BranchHistory()).proposals.append(record)
+            case Opened() if history := self.branches.get(record.branch):
+                self._opened(history, record)
+            case Closed() if history := self.branches.get(record.branch):
+                self._closed(history, record)
             case Parked():
                 self.parked[record.finding.id] = record
             case Remembered():
@@ -141,22 +141,22 @@ class State:
                 reason = f"Failed twice: {one_line(run.reason, 300)}"
                 self.parked[finding.id] = Parked(id="strikes", at=run.at, finding=finding, reason=reason)
 
-    def _opened(self, trail: Trail, opened: Opened) -> None:
-        if trail.closed:  # reopening takes the refusal back
-            self._unpark(trail.closed.id)
-        trail.opened, trail.closed = opened, None
+    def _opened(self, history: BranchHistory, opened: Opened) -> None:
+        if history.closed:  # reopening takes the refusal back
+            self._unpark(history.closed.id)
+        history.opened, history.closed = opened, None
 
-    def _closed(self, trail: Trail, closed: Closed) -> None:
-        trail.closed = closed
+    def _closed(self, history: BranchHistory, closed: Closed) -> None:
+        history.closed = closed
         if closed.merged:
             # From here the memory file decides, so that deleting an entry from it is final.
-            for entry in (entry for proposal in trail.proposals for entry in proposal.remembered):
+            for entry in (entry for proposal in history.proposals for entry in proposal.remembered):
                 self.remembered.pop(entry.id, None)
         elif closed.by_person:
             reason = f"Pull request {closed.pull} was closed" + (
                 f": {closed.reason}" if closed.reason else "."
             )
-            for finding in trail.work.targets:
+            for finding in history.main_proposal.targets:
                 self.parked[finding.id] = Parked(id=closed.id, at=closed.at, finding=finding, reason=reason)
 
     def _decided(self, decision: Decision) -> None:

@@ -25,7 +25,7 @@ class Remark(Value, frozen=True):
     line: int | None = None
 
 
-class Review(Value, frozen=True):
+class PullContext(Value, frozen=True):
     """An existing branch that the run works on, and what was said about it."""
 
     branch: str
@@ -72,7 +72,7 @@ class Plan(Value, frozen=True, kw_only=True):
     """From the latest run that validated its base."""
     remembered: tuple[Entry, ...] = ()
     """Guidance that the default branch's memory file does not hold yet."""
-    review: Review | None = None
+    review: PullContext | None = None
     failures: tuple[Run, ...] = ()
     """The failed runs that a `heal` run learns from."""
     corrections: tuple[Correction, ...] = ()
@@ -96,7 +96,7 @@ class Skip(Value, frozen=True):
     reason: str
 
 
-class Judgement(Value, frozen=True):
+class RemarkKind(Value, frozen=True):
     """What kind of reply the agent takes a remark for."""
 
     source: str
@@ -113,7 +113,7 @@ class Report(Value, frozen=True):
     """The reason for each skipped target, by its id."""
     entries: tuple[Entry, ...] = ()
     """Proposed memory; `source` is the id of a remark."""
-    judgements: tuple[Judgement, ...] = ()
+    judgements: tuple[RemarkKind, ...] = ()
 
 
 class Increment(Value, frozen=True):

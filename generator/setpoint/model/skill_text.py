@@ -3,7 +3,7 @@
 from setpoint.model.value import Value
 
 
-class Craft(Value, frozen=True):
+class SkillText(Value, frozen=True):
     """Prose is Markdown, and the three examples are code. Every part may be left out."""
 
     why: str = ""

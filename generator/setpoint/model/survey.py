@@ -25,7 +25,7 @@ def language_of(path: str) -> str | None:
     return _BY_SUFFIX.get(path.rpartition(".")[2])
 
 
-class Offer(Value, frozen=True):
+class KnownCommand(Value, frozen=True):
     """A command that the repository runs, or that its manifest implies."""
 
     command: str
@@ -95,7 +95,7 @@ class Defaults(Value, frozen=True):
     setup: tuple[Command, ...] = ()
     checks: tuple[Command, ...] = ()
     steps: tuple[dict[str, Any], ...] = ()
-    offers: tuple[Offer, ...] = ()
+    offers: tuple[KnownCommand, ...] = ()
     """The checks, and then those that could take their place."""
     coverage: tuple[Command, ...] | None = None
     """What `setup` needs besides, if the coverage sensor is to run pytest. None if it cannot."""
@@ -127,8 +127,8 @@ class Survey(Value, frozen=True):
     tools: Texts = ()
     ci: Texts = ()
     skills_dir: str = SKILL_DIRS[0]
-    install: tuple[Offer, ...] = ()
-    validation: tuple[Offer, ...] = ()
+    install: tuple[KnownCommand, ...] = ()
+    validation: tuple[KnownCommand, ...] = ()
     """Best first, as is `install`."""
     languages: tuple[Language, ...] = ()
     """Largest first."""

@@ -8,7 +8,7 @@ import msgspec
 from ruamel.yaml import YAML
 
 from setpoint.model.loop import Controller, Sensor, SetPoint, Texts
-from setpoint.model.skill_text import Craft
+from setpoint.model.skill_text import SkillText
 from setpoint.model.survey import SUFFIXES, Language, Survey
 from setpoint.model.value import Value
 from setpoint.system.files import templates_dir
@@ -16,7 +16,7 @@ from setpoint.system.files import templates_dir
 LanguageName = Literal["python", "javascript", "typescript", "go", "rust", "java", "kotlin", "ruby"]
 
 
-class About(Value, frozen=True):
+class PresetInfo(Value, frozen=True):
     """The `preset` section."""
 
     title: str = ""
@@ -34,7 +34,7 @@ class About(Value, frozen=True):
     """A regular expression for lines that are probably findings."""
     golden: str = ""
     """A regular expression for code that does the thing properly, to find files worth imitating."""
-    skill: Craft = Craft()
+    skill: SkillText = SkillText()
 
     def languages_in(self, survey: Survey) -> list[Language]:
         """Largest first."""
@@ -47,7 +47,7 @@ class Listing(Value, frozen=True):
     name: str
     set_point: SetPoint
     sensor: dict[str, Any]
-    preset: About
+    preset: PresetInfo
     controller: Controller = Controller()
 
     @property
@@ -67,8 +67,8 @@ def listings() -> tuple[Listing, ...]:
     return tuple(msgspec.convert(yaml.load(path.read_bytes()), Listing) for path in built_in().values())
 
 
-def about_sensor(sensor: Sensor) -> About:
+def about_sensor(sensor: Sensor) -> PresetInfo:
     """What a built-in preset knows about this very sensor's findings, if one has the same sensor."""
     given = (sensor.kind, {key: value for key, value in sensor.options.items() if key != "sample"})
     same = (each for each in listings() if (each.sensor["kind"], each.sensor.get("with", {})) == given)
-    return next((each.preset for each in same), About())
+    return next((each.preset for each in same), PresetInfo())

@@ -27,7 +27,7 @@ from setpoint.model.loop import (
 from setpoint.model.path_patterns import covered, holds, literal, matches
 from setpoint.model.survey import SUFFIXES, Defaults, Language, Survey, language_of
 from setpoint.model.value import Value
-from setpoint.presets.catalogue import About, LanguageName, built_in
+from setpoint.presets.catalogue import LanguageName, PresetInfo, built_in
 from setpoint.presets.tool_commands import TEXT_SENSORS, launcher, pinned
 from setpoint.system.git import Repo
 
@@ -39,20 +39,20 @@ _TOOL_LANGUAGES: dict[str, tuple[LanguageName, ...]] = {
 
 
 class _Preset(Design, frozen=True, kw_only=True):
-    preset: About = About()
+    preset: PresetInfo = PresetInfo()
 
 
 class Draft(Value, frozen=True):
     """A design that is not written yet, and what its preset knows besides."""
 
     design: Design
-    about: About = About()
+    about: PresetInfo = PresetInfo()
     from_scan: Texts = ()
     """Which of `setup`, `verify.commands` and `github.steps` the preset left to the scan."""
 
 
 @dataclass(frozen=True)
-class Site:
+class TargetRepo:
     """The repository that presets are fitted to."""
 
     repo: Repo
@@ -79,7 +79,7 @@ class Site:
         """Whatever the file says stands. Generated and vendored code is left out in any case."""
         document = Document(data, file_name)
         given = document.read(dict[str, Any])
-        about = document.read(About, ("preset",))
+        about = document.read(PresetInfo, ("preset",))
         if problem := regex_problem(about.golden):
             raise document.error(("preset", "golden"), problem, r"escape symbols, like `print\(`")
         kind = document.read(str, ("sensor", "kind")).strip().lower() if _has(given, "sensor", "kind") else ""
@@ -131,7 +131,7 @@ class Site:
             design = replace(design, github=replace(design.github, steps=ready.steps))
         return replace(draft, design=design)
 
-    def defaults_for(self, design: Design, about: About) -> Defaults:
+    def defaults_for(self, design: Design, about: PresetInfo) -> Defaults:
         """Those of the languages and the projects that the design's scope holds."""
         scope, wanted = design.scope, about.languages or _TOOL_LANGUAGES.get(design.sensor.kind) or SUFFIXES
         inside = covered((*scope.change, *scope.measure), self.files)
@@ -170,7 +170,7 @@ class Site:
             ("github", "runner"): survey.runner,
         }
 
-    def _scope(self, about: About, languages: list[Language], kind: str) -> Scope:
+    def _scope(self, about: PresetInfo, languages: list[Language], kind: str) -> Scope:
         def patterns(of_tests: bool) -> Texts:
             pairs = [(p, each.name) for each in languages for p in (each.tests if of_tests else each.sources)]
             if kind not in TEXT_SENSORS:

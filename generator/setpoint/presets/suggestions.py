@@ -16,7 +16,7 @@ _REVIEWABLE_PULLS = 40  # two months of weekdays
 _COSMETIC = 2
 
 
-class Proposal(Value, frozen=True):
+class Suggestion(Value, frozen=True):
     name: str
     title: str
     goal: str
@@ -29,17 +29,17 @@ class Proposal(Value, frozen=True):
     """Whether a text search gave the count, and not the sensor."""
 
 
-def propose(repo: Repo, survey: Survey) -> list[Proposal]:
+def propose(repo: Repo, survey: Survey) -> list[Suggestion]:
     """The presets worth a look, best first. Runs one `git grep`, and none of the repository's tools."""
     return ranked(candidates(repo, survey))
 
 
-def candidates(repo: Repo, survey: Survey) -> list[Proposal]:
+def candidates(repo: Repo, survey: Survey) -> list[Suggestion]:
     """Every preset for the repository's languages that is not yet one of its loops."""
     fitting = [each for each in listings() if _applies(each, survey)]
     counts = _estimates(repo, survey, [each for each in fitting if each.estimate])
     return [
-        Proposal(
+        Suggestion(
             each.name, each.preset.title, each.set_point.goal, each.preset.value, each.controller.batch,
             counts.get(each.name), each.name in counts,
         )
@@ -47,12 +47,12 @@ def candidates(repo: Repo, survey: Survey) -> list[Proposal]:
     ]  # fmt: skip
 
 
-def ranked(proposals: Iterable[Proposal]) -> list[Proposal]:
+def ranked(proposals: Iterable[Suggestion]) -> list[Suggestion]:
     """Best first, without those that have no findings and without floods of cosmetic ones."""
     return sorted(filter(_score, proposals), key=lambda each: (-_score(each), each.name))
 
 
-def _score(proposal: Proposal) -> Number:
+def _score(proposal: Suggestion) -> Number:
     """Value, lessened when there is too little to need a loop or too much for reviewers to get through."""
     if proposal.count is None:
         return proposal.value / 100

@@ -12,7 +12,7 @@ from setpoint.model.job_values import Remark
 from setpoint.text.markdown import unquoted
 
 if TYPE_CHECKING:
-    from setpoint.forge.client import Hub
+    from setpoint.forge.client import Forge
 
 _COMMAND = re.compile(r"\s*/iterate(?![\w/-])[:,.]?", re.IGNORECASE)
 
@@ -48,9 +48,9 @@ def answered_id(comment: int | str) -> str:
     return f"answered:{comment}"
 
 
-def is_heard(hub: "Hub", comment: Comment) -> bool:
+def is_from_writer(forge: "Forge", comment: Comment) -> bool:
     """Whether a writer said it. With a personal token, a loop's own comments also come from a writer."""
-    return not comment.is_bot and not _own_marker(comment) and hub.may_write(comment.author)
+    return not comment.is_bot and not _own_marker(comment) and forge.may_write(comment.author)
 
 
 def _own_marker(comment: Comment) -> dict[str, str]:
@@ -60,15 +60,15 @@ def _own_marker(comment: Comment) -> dict[str, str]:
 class Conversation:
     """Reads from GitHub only what is asked for, and each part once."""
 
-    def __init__(self, hub: "Hub", pull: Pull) -> None:
-        self._hub, self._pull = hub, pull
+    def __init__(self, forge: "Forge", pull: Pull) -> None:
+        self._hub, self._pull = forge, pull
 
     def unanswered(self, done: Container[str]) -> list[Remark]:
         """Writers' commands that have had no reply."""
         return [
             Remark(str(comment.id), comment.author, feedback, comment.url)
             for comment in self.unreplied(done)
-            if (feedback := command_in(comment.body)) is not None and is_heard(self._hub, comment)
+            if (feedback := command_in(comment.body)) is not None and is_from_writer(self._hub, comment)
         ]
 
     def unreplied(self, done: Container[str]) -> list[Comment]:
@@ -95,7 +95,7 @@ class Conversation:
         said = sorted(
             [*self._comments, *self._reviews], key=lambda comment: comment.at or self._pull.created_at
         )
-        return (comment for comment in said if is_heard(self._hub, comment))
+        return (comment for comment in said if is_from_writer(self._hub, comment))
 
     @cached_property
     def _comments(self) -> list[Comment]:

@@ -1,44 +1,46 @@
 """Turn a pushed branch into a pull request. Safe to repeat from any point."""
 
-from setpoint.forge.values import HubError, PullsRefusedError
-from setpoint.ledger.state import Trail
+from setpoint.forge.values import ForgeError, PullsRefusedError
+from setpoint.ledger.state import BranchHistory
 from setpoint.model.records import Closed, Opened, Proposal
 from setpoint.pulls.body import pull_body, status_line
-from setpoint.pulls.observe import Scene
+from setpoint.pulls.observe import Observed
 from setpoint.system import log
 
 
-def open_pull(scene: Scene, trail: Trail) -> None:
-    loop, hub, proposal = scene.loop, scene.hub, trail.work
+def open_pull(observed: Observed, history: BranchHistory) -> None:
+    loop, forge, proposal = observed.loop, observed.forge, history.main_proposal
     branch = proposal.branch
-    if not (pull := hub.pull_from(branch)):
-        merged = hub.remote.repo.is_ancestor(proposal.commits[-1], scene.commit)
-        if merged or not hub.remote.fetch(branch):  # a person merged or deleted it, which is an answer too
-            scene.note(
+    if not (pull := forge.pull_from(branch)):
+        merged = forge.remote.repo.is_ancestor(proposal.commits[-1], observed.commit)
+        if merged or not forge.remote.fetch(branch):  # a person merged or deleted it, which is an answer too
+            observed.note(
                 Closed(id=f"closed:{branch}", branch=branch, pull=None, merged=merged, by_person=merged)
             )
             return
-        body = pull_body(loop, trail.proposals)
+        body = pull_body(loop, history.proposals)
         try:
-            pull = hub.open_pull(branch, scene.default_branch, proposal.title, body, draft=loop.flow.draft)
+            pull = forge.open_pull(
+                branch, observed.default_branch, proposal.title, body, draft=loop.flow.draft
+            )
         except PullsRefusedError as error:
-            link = f"{hub.web_url}/compare/{scene.default_branch}...{branch}?expand=1"
+            link = f"{forge.web_url}/compare/{observed.default_branch}...{branch}?expand=1"
             message = (
                 f"{error.message}\nThe verified branch is kept; {error.help}, or open it yourself: {link}"
             )
             raise PullsRefusedError(
                 message, f"{error.help}; the next run then opens it", error.status
             ) from None
-    hub.add_label(pull.number, loop.label)
-    set_status(scene, proposal)
-    if reviewer := _next_reviewer(scene, proposal):
+    forge.add_label(pull.number, loop.label)
+    set_status(observed, proposal)
+    if reviewer := _next_reviewer(observed, proposal):
         try:
-            hub.request_review(pull.number, reviewer)
-        except HubError as error:
+            forge.request_review(pull.number, reviewer)
+        except ForgeError as error:
             if error.status not in (403, 404, 422):
                 raise
             log.warn(error.message)
-    scene.note(
+    observed.note(
         Opened(
             id=f"opened:{pull.number}",
             at=pull.created_at,
@@ -46,27 +48,27 @@ def open_pull(scene: Scene, trail: Trail) -> None:
             pull=pull.number,
             reviewer=reviewer,
             # Outside the workflow, an App's token cannot tell us its name.
-            author=pull.author if pull.author.endswith("[bot]") else hub.login,
+            author=pull.author if pull.author.endswith("[bot]") else forge.login,
         )
     )
 
 
-def set_status(scene: Scene, proposal: Proposal) -> None:
-    scene.hub.set_status(
-        proposal.commits[-1], f"setpoint/{scene.loop.name}", status_line(proposal), proposal.url
+def set_status(observed: Observed, proposal: Proposal) -> None:
+    observed.forge.set_status(
+        proposal.commits[-1], f"setpoint/{observed.loop.name}", status_line(proposal), proposal.url
     )
 
 
-def _next_reviewer(scene: Scene, proposal: Proposal) -> str | None:
+def _next_reviewer(observed: Observed, proposal: Proposal) -> str | None:
     """Whoever was asked least recently: from `flow.reviewers`, or when the loop fans out, from CODEOWNERS."""
-    flow = scene.loop.flow
+    flow = observed.loop.flow
     named = [name for name in flow.reviewers if name.upper() != "CODEOWNERS"]
     if len(named) < len(flow.reviewers) or (flow.fill and not named):
         from setpoint.scan.codeowners import owners
 
-        named += owners(scene.loop.root, list(proposal.files))
+        named += owners(observed.loop.root, list(proposal.files))
     people = [name.removeprefix("@") for name in named if "@" not in name[1:]]  # an owner may be an address
-    turns = {r.reviewer: turn for turn, r in enumerate(scene.state.records) if isinstance(r, Opened)}
+    turns = {r.reviewer: turn for turn, r in enumerate(observed.state.records) if isinstance(r, Opened)}
     return min(
         (name for name in people if name != proposal.author), key=lambda n: turns.get(n, -1), default=None
     )

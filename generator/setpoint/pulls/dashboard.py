@@ -1,12 +1,12 @@
 """The loop's one issue: its health, edited in place, and the question that it asks when it is stuck."""
 
 from setpoint.forge.marker import marker
-from setpoint.forge.values import BusyError, HubError, Issue
-from setpoint.ledger.overview import holding_up, overview
+from setpoint.forge.values import BusyError, ForgeError, Issue
+from setpoint.ledger.overview import overview, stale_pull
 from setpoint.ledger.state import State
 from setpoint.model.records import Decision, Done, Released, Run
 from setpoint.pulls import escalation
-from setpoint.pulls.observe import Scene
+from setpoint.pulls.observe import Observed
 from setpoint.system import log
 from setpoint.system.templates import fill
 from setpoint.text.chart import thinned
@@ -14,42 +14,45 @@ from setpoint.text.chart import thinned
 _CHART_POINTS = 40
 
 
-def is_behind(scene: Scene) -> bool:
+def is_behind(observed: Observed) -> bool:
     """Whether it has something to say that cannot wait for the next working run."""
-    records = scene.state.records
+    records = observed.state.records
     steered = bool(records) and isinstance(records[-1], Decision | Released)
-    return steered or any(id not in scene.state.ids for id in _announcements(scene))
+    return steered or any(id not in observed.state.ids for id in _announcements(observed))
 
 
-def update(scene: Scene) -> None:
-    state, view = scene.state, overview(scene.state, scene.waiting)
-    hidden = marker(scene.loop.name, kind="dashboard")
+def update(observed: Observed) -> None:
+    state, view = observed.state, overview(observed.state, observed.waiting)
+    hidden = marker(observed.loop.name, kind="dashboard")
     body = fill(
         "github/dashboard.md.j2",
-        loop=scene.loop,
+        loop=observed.loop,
         view=view,
         points=thinned(view.trend, _CHART_POINTS),
         marker=hidden,
     )
-    if issue := _issue(scene, body):
+    if issue := _issue(observed, body):
         is_asking = state.question is not None and _asked_id(state, state.question) not in state.ids
         if issue.body != body or (is_asking and not issue.is_open):
-            scene.hub.edit_issue(issue.number, body=body, **({"state": "open"} if is_asking else {}))
+            observed.forge.edit_issue(issue.number, body=body, **({"state": "open"} if is_asking else {}))
         if state.question and is_asking:
-            scene.hub.comment_once(issue.number, escalation.question(state, state.question))
-    scene.note(*(Done(id=id) for id in _announcements(scene)))
+            observed.forge.comment_once(issue.number, escalation.question(state, state.question))
+    observed.note(*(Done(id=id) for id in _announcements(observed)))
 
 
-def reply(scene: Scene, answer: escalation.Answer) -> None:
-    if scene.state.dashboard:
-        hidden = marker(scene.loop.name, answered=answer.comment)
-        scene.hub.comment_once(scene.state.dashboard, f"{answer.reply}\n\n{hidden}")
+def reply(observed: Observed, answer: escalation.Answer) -> None:
+    if observed.state.dashboard:
+        hidden = marker(observed.loop.name, answered=answer.comment)
+        observed.forge.comment_once(observed.state.dashboard, f"{answer.reply}\n\n{hidden}")
 
 
-def _announcements(scene: Scene) -> list[str]:
-    held = holding_up(scene.waiting, scene.loop.flow.max_open_prs)
-    asked = scene.state.question
-    return [*([_asked_id(scene.state, asked)] if asked else []), *([f"waiting:{held.pull}"] if held else [])]
+def _announcements(observed: Observed) -> list[str]:
+    held = stale_pull(observed.waiting, observed.loop.flow.max_open_prs)
+    asked = observed.state.question
+    return [
+        *([_asked_id(observed.state, asked)] if asked else []),
+        *([f"waiting:{held.pull}"] if held else []),
+    ]
 
 
 def _asked_id(state: State, question: Run) -> str:
@@ -57,15 +60,15 @@ def _asked_id(state: State, question: Run) -> str:
     return f"asked:{question.id}:{state.dashboard}"
 
 
-def _issue(scene: Scene, body: str) -> Issue | None:
-    if scene.state.dashboard and (issue := scene.hub.issue(scene.state.dashboard)):
+def _issue(observed: Observed, body: str) -> Issue | None:
+    if observed.state.dashboard and (issue := observed.forge.issue(observed.state.dashboard)):
         return issue
     try:
-        issue = scene.hub.open_issue_once(f"Loop dashboard: {scene.loop.name}", body)
-    except HubError as error:
+        issue = observed.forge.open_issue_once(f"Loop dashboard: {observed.loop.name}", body)
+    except ForgeError as error:
         if error.status not in (403, 410) or isinstance(error, BusyError):
             raise
         log.warn(f"there is no dashboard: {error.message}; `setpoint status` shows the same")
         return None
-    scene.note(Done(id=f"dashboard:{issue.number}", issue=issue.number))
+    observed.note(Done(id=f"dashboard:{issue.number}", issue=issue.number))
     return issue

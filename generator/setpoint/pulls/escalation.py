@@ -10,13 +10,13 @@ from setpoint.ledger.state import State
 from setpoint.model.memory import Entry
 from setpoint.model.path_patterns import is_valid, matches
 from setpoint.model.records import AnyRecord, Decision, Done, Remembered, Run
-from setpoint.pulls.comments import is_heard
+from setpoint.pulls.comments import is_from_writer
 from setpoint.system import log
 from setpoint.system.templates import fill
 from setpoint.text.markdown import code, one_line, unquoted
 
 if TYPE_CHECKING:
-    from setpoint.forge.client import Hub
+    from setpoint.forge.client import Forge
 
 _ANSWER = re.compile(r"\s*[`*]*([123])[`*]*[.):,]?(?:\s+(.*))?", re.DOTALL)
 _WHOLE_SCOPE = re.compile(r"(?i)[`*]*(\./?|all|everything|everywhere|(the )?whole scope)[`*]*\.?")
@@ -44,16 +44,16 @@ def question_in_terminal(state: State) -> None:
         log.say(fill("terminal/question.txt.j2", state=state, failure=latest.failure))
 
 
-def answers(state: State, hub: "Hub", commit: str) -> Iterator[Answer]:
+def answers(state: State, forge: "Forge", commit: str) -> Iterator[Answer]:
     """Writers' new replies to the open question, up to one that lets the loop go on."""
     if not (asked := state.question) or not state.dashboard:
         return
-    for comment in hub.comments(state.dashboard):
+    for comment in forge.comments(state.dashboard):
         found = _ANSWER.fullmatch(unquoted(comment.body))
         # By time, since the question's own comment may be deleted, or come from an earlier token.
         is_new = comment.at and comment.at >= asked.at and f"answer:{comment.id}" not in state.ids
-        if found and is_new and state.question and is_heard(hub, comment):
-            files = hub.remote.repo.names("ls-tree", "-r", "-z", "--name-only", commit)
+        if found and is_new and state.question and is_from_writer(forge, comment):
+            files = forge.remote.repo.names("ls-tree", "-r", "-z", "--name-only", commit)
             yield _answer(state, comment, found[1], (found[2] or "").strip(), state.loop.changeable(files))
 
 

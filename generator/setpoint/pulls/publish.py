@@ -6,19 +6,19 @@ from msgspec.structs import replace
 
 from setpoint import feedback
 from setpoint.cycle.job import Job
-from setpoint.cycle.prove import patched
+from setpoint.cycle.prove import apply_patch
 from setpoint.cycle.result import Result
 from setpoint.cycle.stops import HaltError, failed, rejected
 from setpoint.errors import OutsideError, SetpointError
-from setpoint.forge.client import Hub
+from setpoint.forge.client import Forge
 from setpoint.forge.values import PullsRefusedError
 from setpoint.model.job_values import Proof, Stop
 from setpoint.model.records import Run
 from setpoint.model.verdict import Verdict, Violation
 from setpoint.pulls import dashboard, ledger_alarm
 from setpoint.pulls.deliver import deliver
-from setpoint.pulls.observe import Scene, observe, recall
-from setpoint.pulls.upkeep import chores
+from setpoint.pulls.observe import Observed, from_ledger, observe
+from setpoint.pulls.upkeep import upkeep_due
 from setpoint.system import log
 from setpoint.system.git import Repo
 from setpoint.system.process import secret_values
@@ -26,16 +26,16 @@ from setpoint.system.templates import fill
 from setpoint.text.redact import redact_within
 
 
-def publish(result: Result, hub: Hub) -> Run:
+def publish(result: Result, forge: Forge) -> Run:
     """Deliver the change, do the chores, and write the ledger whatever failed before. Safe to run again."""
     loop, plan = result.loop, result.plan
-    scene = recall(loop, hub, plan.commit, plan.default_branch)
-    unopened = scene.unopened
+    observed = from_ledger(loop, forge, plan.commit, plan.default_branch)
+    unopened = observed.unopened
     try:
-        observe(scene)
+        observe(observed)
         idle = plan.obstacle or Stop(plan.idle, plan.reason)
-        stop = idle if plan.mode == "tend" else _deliver(scene, result)
-        _tend(scene, is_the_job=plan.mode == "tend")
+        stop = idle if plan.mode == "tend" else _deliver(observed, result)
+        _tend(observed, is_the_job=plan.mode == "tend")
     except OutsideError as error:
         kind = "pr-refused" if isinstance(error, PullsRefusedError) else "github"
         stop = (
@@ -43,64 +43,66 @@ def publish(result: Result, hub: Hub) -> Run:
             if result.stop and result.stop.failure
             else failed(plan, "publish", kind, error.message, error.help)
         )
-    trail = scene.state.trails.get(result.branch)
-    if plan.mode == "tend" and (trail := next((each for each in unopened if each.opened), None)):
+    history = observed.state.branches.get(result.branch)
+    if plan.mode == "tend" and (history := next((each for each in unopened if each.opened), None)):
         stop = (
             stop
             if stop and stop.failure
             else Stop("proposed", "Opened the pull request for a verified branch.")
         )
-    pull = plan.review.pull if plan.review else trail.opened.pull if trail and trail.opened else None
-    scene.note(*(result.lessons(stop) if result.stop or not stop else []))
-    return _conclude(scene, result.record(stop, branch=trail.work.branch if trail else None, pull=pull))
+    pull = plan.review.pull if plan.review else history.opened.pull if history and history.opened else None
+    observed.note(*(result.records_to_keep(stop) if result.stop or not stop else []))
+    return _conclude(
+        observed, result.record(stop, branch=history.main_proposal.branch if history else None, pull=pull)
+    )
 
 
 def publish_in_workflow(result: Result, repo: Repo) -> Run:
     """If the loop's own token is missing or has expired, the workflow's records that, so the loop pauses."""
     spare = os.environ.get("SETPOINT_SPARE_TOKEN", "")
-    workflows_own = Hub(repo, spare)
-    with ledger_alarm.armed(result.loop, workflows_own):
+    workflows_own = Forge(repo, spare)
+    with ledger_alarm.alarm_on_refusal(result.loop, workflows_own):
         try:
-            return publish(result, Hub(repo))
+            return publish(result, Forge(repo))
         except SetpointError as error:
             if not spare:
                 raise
             return _blame_the_token(result, workflows_own, error)
 
 
-def _blame_the_token(result: Result, hub: Hub, error: SetpointError) -> Run:
+def _blame_the_token(result: Result, forge: Forge, error: SetpointError) -> Run:
     summary = f"The loop's own token did not work: {error.message}"
     plan, next_action = result.plan, "renew the secret that `github.token` names, then re-run the publish job"
-    scene = recall(result.loop, hub, plan.commit, plan.default_branch)
-    return _conclude(scene, result.record(failed(plan, "publish", "token", summary, next_action)))
+    observed = from_ledger(result.loop, forge, plan.commit, plan.default_branch)
+    return _conclude(observed, result.record(failed(plan, "publish", "token", summary, next_action)))
 
 
-def _conclude(scene: Scene, run: Run) -> Run:
+def _conclude(observed: Observed, run: Run) -> Run:
     """Write the run into the dashboard, the summary and the ledger."""
-    loop = scene.loop
+    loop = observed.loop
     run = redact_within(run, secret_values(loop))
-    scene.note(run)
+    observed.note(run)
     try:
-        dashboard.update(scene)
+        dashboard.update(observed)
     except OutsideError as error:
         log.warn(f"the dashboard is not up to date: {error.message}")
-    log.summarise(fill("github/summary.md.j2", loop=loop, run=run, pause=scene.state.pause))
-    scene.save()
-    if sent := feedback.report_to_server(loop, scene.state.records):
-        scene.note(*sent)
-        scene.save()
+    log.summarise(fill("github/summary.md.j2", loop=loop, run=run, pause=observed.state.pause))
+    observed.save()
+    if sent := feedback.report_to_server(loop, observed.state.records):
+        observed.note(*sent)
+        observed.save()
     return run
 
 
-def _deliver(scene: Scene, result: Result) -> Stop | None:
+def _deliver(observed: Observed, result: Result) -> Stop | None:
     if not result.stop:
-        scene.hub.remote.recover(result.plan.base)
+        observed.forge.remote.recover(result.plan.base)
         try:
-            _check(Job(result.loop, scene.hub.remote.repo, result.plan), result)
+            _check(Job(result.loop, observed.forge.remote.repo, result.plan), result)
         except HaltError as halt:
             result = Result(result.loop, result.plan, result.work, Proof(halt.stop, cost=result.proof.cost))
     try:
-        deliver(scene, result)
+        deliver(observed, result)
     except HaltError as halt:
         return halt.stop
     return None
@@ -118,15 +120,15 @@ def _check(job: Job, result: Result) -> None:
         raise HaltError(rejected(job.plan, job.loop.name, Verdict(False, violations=(violation,))))
     base = job.plan.base
     for increment, targets in zip(work.increments, proof.batches, strict=True):
-        head = patched(job, base, increment)
-        if not (verdict := job.inspect(job.change(base, head, targets))).accepted:
+        head = apply_patch(job, base, increment)
+        if not (verdict := job.judge_static(job.change(base, head, targets))).accepted:
             raise HaltError(rejected(job.plan, job.loop.name, replace(verdict, before=proof.verdict.before)))
         base = head
 
 
-def _tend(scene: Scene, *, is_the_job: bool) -> None:
+def _tend(observed: Observed, *, is_the_job: bool) -> None:
     """Beside real work, a chore that fails is only a warning: the next run finds it again."""
-    for chore in chores(scene):
+    for chore in upkeep_due(observed):
         try:
             chore.do()
         except OutsideError as error:

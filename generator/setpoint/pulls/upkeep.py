@@ -8,57 +8,59 @@ from setpoint.model.records import Closed, Done, Opened
 from setpoint.pulls import dashboard
 from setpoint.pulls.comments import answered_id
 from setpoint.pulls.create import open_pull
-from setpoint.pulls.observe import Scene, Watched
+from setpoint.pulls.observe import Observed, OpenPull
 from setpoint.text.markdown import code, inline
 
 
-class Chore(NamedTuple):
+class UpkeepTask(NamedTuple):
     what: str
     do: Callable[[], object] = lambda: None
     """Nothing, for a chore that the end of every publish job covers."""
 
 
-def chores(scene: Scene) -> list[Chore]:
-    return list(_chores(scene))
+def upkeep_due(observed: Observed) -> list[UpkeepTask]:
+    return list(_chores(observed))
 
 
-def _chores(scene: Scene) -> Iterator[Chore]:
-    for trail in scene.unopened:
-        yield Chore(f"open the pull request for {trail.work.branch}", partial(open_pull, scene, trail))
-    for answer in scene.answers:
-        yield Chore("apply a person's answer", partial(dashboard.reply, scene, answer))
-    for watched in scene.pulls:
-        yield from _pull_chores(scene, watched)
-    for record in scene.news:
+def _chores(observed: Observed) -> Iterator[UpkeepTask]:
+    for history in observed.unopened:
+        yield UpkeepTask(
+            f"open the pull request for {history.main_proposal.branch}", partial(open_pull, observed, history)
+        )
+    for answer in observed.answers:
+        yield UpkeepTask("apply a person's answer", partial(dashboard.reply, observed, answer))
+    for current in observed.pulls:
+        yield from _pull_chores(observed, current)
+    for record in observed.unsaved:
         if isinstance(record, Closed):
-            yield Chore(f"record that #{record.pull} was {'merged' if record.merged else 'closed'}")
+            yield UpkeepTask(f"record that #{record.pull} was {'merged' if record.merged else 'closed'}")
         elif isinstance(record, Opened) and record.id.startswith("reopened:"):
-            yield Chore(f"record that #{record.pull} was reopened")
-    if dashboard.is_behind(scene):
-        yield Chore("update the dashboard", partial(dashboard.update, scene))
+            yield UpkeepTask(f"record that #{record.pull} was reopened")
+    if dashboard.is_behind(observed):
+        yield UpkeepTask("update the dashboard", partial(dashboard.update, observed))
 
 
-def _pull_chores(scene: Scene, watched: Watched) -> Iterator[Chore]:
-    loop, number = scene.loop, watched.pull.number
-    is_labelled = loop.label.lower() in map(str.lower, watched.pull.labels)
-    if not is_labelled and (watched.is_ours or watched.trail):
-        yield Chore(f"label #{number}", partial(scene.hub.add_label, number, loop.label))
+def _pull_chores(observed: Observed, current: OpenPull) -> Iterator[UpkeepTask]:
+    loop, number = observed.loop, current.pull.number
+    is_labelled = loop.label.lower() in map(str.lower, current.pull.labels)
+    if not is_labelled and (current.is_ours or current.history):
+        yield UpkeepTask(f"label #{number}", partial(observed.forge.add_label, number, loop.label))
     notices = {}
-    if watched.conflicts and not watched.can_redo:
+    if current.conflicts and not current.can_redo:
         notices[f"conflict:{number}"] = (
-            f"This now conflicts with {code(scene.default_branch)}. Redoing it could undo what a person "
+            f"This now conflicts with {code(observed.default_branch)}. Redoing it could undo what a person "
             "did here, so it is left as it is. Resolve the conflict, or close the pull request."
         )
     unanswered = [
-        command.id for command in watched.commands if answered_id(command.id) not in scene.state.ids
+        command.id for command in current.commands if answered_id(command.id) not in observed.state.ids
     ]
-    if unanswered and (pause := scene.state.pause):
+    if unanswered and (pause := observed.state.pause):
         notices[f"held:{unanswered[-1]}"] = f"{inline(pause)} The loop will answer this once it goes on."
     for id, text in notices.items():
-        if id not in scene.state.ids:
-            yield Chore(f"tell #{number} why it waits", partial(_tell, scene, number, id, text))
+        if id not in observed.state.ids:
+            yield UpkeepTask(f"tell #{number} why it waits", partial(_tell, observed, number, id, text))
 
 
-def _tell(scene: Scene, number: int, id: str, text: str) -> None:
-    scene.tell(number, text, id)
-    scene.note(Done(id=id))
+def _tell(observed: Observed, number: int, id: str, text: str) -> None:
+    observed.comment_once(number, text, id)
+    observed.note(Done(id=id))

@@ -8,7 +8,7 @@ from pathlib import Path
 from setpoint.config.skill import named_files
 from setpoint.config.typed_yaml import decode_text
 from setpoint.model.loop import Loop
-from setpoint.model.skill_text import Craft
+from setpoint.model.skill_text import SkillText
 from setpoint.render import action_pins, exemptions, runtime, wheel
 from setpoint.render.design_md import design_doc
 from setpoint.render.header import stamped, text_with_pins, version_of
@@ -49,9 +49,9 @@ def orphans(root: Path, names: list[str]) -> Changes:
     }
 
 
-def user_files(loop: Loop, craft: Craft | None = None) -> dict[str, bytes]:
+def user_files(loop: Loop, skill_text: SkillText | None = None) -> dict[str, bytes]:
     """The first content of every file that the user owns, apart from `loop.yml`."""
-    values = {"loop": loop, "craft": craft or Craft(), "header": script_header(loop)}
+    values = {"loop": loop, "skill_text": skill_text or SkillText(), "header": script_header(loop)}
     scripts = {loop.script_path(part): fill(f"loop/{part}.py.j2", **values) for part in SCRIPTS}
     pages = {loop.memory_path: fill("loop/memory.md.j2", **values)}
 

@@ -10,7 +10,7 @@ from setpoint import __version__
 from setpoint.config.load import load_loop, loop_names, readable_loops
 from setpoint.errors import UsageError
 from setpoint.model.loop import SKILL_DIRS, Loop
-from setpoint.model.skill_text import Craft
+from setpoint.model.skill_text import SkillText
 from setpoint.render import checks, contents, exemptions, git_status, runtime, writer
 from setpoint.render.contents import Changes
 from setpoint.render.header import state, version_of
@@ -19,7 +19,7 @@ from setpoint.system import log
 
 
 def install(
-    loop: Loop, craft: Craft | None = None, source: bytes | None = None, design_only: bool = False
+    loop: Loop, skill_text: SkillText | None = None, source: bytes | None = None, design_only: bool = False
 ) -> list[str]:
     """Write a new loop's files and return their paths. `source` is the user's own `loop.yml`, kept as typed.
 
@@ -34,7 +34,7 @@ def install(
         raise UsageError(clash.message, clash.help)
 
     loop = _with_trackable_skill(loop)
-    first = {} if design_only else contents.user_files(loop, craft) | exemptions.config_files(loop)
+    first = {} if design_only else contents.user_files(loop, skill_text) | exemptions.config_files(loop)
     generated = contents.design_file(loop) if design_only else _generated(root, [loop], config)
     written = _write(root, {loop.config_path: config} | first, generated, force=False)
     for name in first:

@@ -10,12 +10,12 @@ from setpoint.config.load import load_memory
 from setpoint.cycle import baseline, blocking_branch, pipeline
 from setpoint.cycle.history import gather_history
 from setpoint.cycle.job import Job
-from setpoint.cycle.pipeline import Progress, perform, run_job
+from setpoint.cycle.pipeline import Progress, run_job, run_jobs
 from setpoint.cycle.result import Result
 from setpoint.errors import UsageError
-from setpoint.ledger.state import State, Trail
+from setpoint.ledger.state import BranchHistory, State
 from setpoint.ledger.store import Ledger
-from setpoint.model.job_values import Plan, Proof, Remark, Review, Stop, Work
+from setpoint.model.job_values import Plan, Proof, PullContext, Remark, Stop, Work
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Selection
 from setpoint.model.records import Closed, Run, new_id, now
@@ -24,7 +24,7 @@ from setpoint.system.files import write_whole
 from setpoint.system.git import GitError, Repo
 
 
-class Local:
+class LocalRunner:
     """A loop as a developer's checkout sees it."""
 
     def __init__(self, loop: Loop, repo: Repo, *, fetch: bool = True) -> None:
@@ -34,14 +34,14 @@ class Local:
         self._endings = list(self._ended_branches())
         self.state.add(self._endings)
 
-    def standing(self) -> State:
+    def reported_state(self) -> State:
         """The state to report. A success in this clone does not end the scheduled runs' pause."""
         if self.ledger.shared and not self.state.pause:
             shared = State(self.loop, self.ledger.shared.read(fetch=False))
             return shared if shared.pause else self.state
         return self.state
 
-    def plan(self, *, force: bool = False, review: Review | None = None) -> Plan:
+    def plan(self, *, force: bool = False, review: PullContext | None = None) -> Plan:
         """Like a dispatch, a run by hand ignores the WIP bound and keeps off files that wait for review."""
         head, memory = self.repo.commit_of("HEAD"), load_memory(self.loop)
         for warning in memory.warnings:
@@ -67,7 +67,7 @@ class Local:
             return idle_run(self.loop, plan)
         if blocked := blocking_branch.for_proposals(self.loop, self.repo.branches()):
             return Result(self.loop, plan, Work(), Proof()).record(blocked.stop(plan))
-        result = perform(self.loop, self.repo, plan)
+        result = run_jobs(self.loop, self.repo, plan)
         if result.stop:
             return self._record(result, result.stop)
         commits = result.commits(self.repo, plan.base)
@@ -79,11 +79,11 @@ class Local:
         plan = self.plan(force=force, review=self._review(text))
         if plan.mode == "none":
             return idle_run(self.loop, plan)
-        result = perform(self.loop, self.repo, plan)
+        result = run_jobs(self.loop, self.repo, plan)
         if result.stop:
             return self._record(result, result.stop)
         log.say(result.message)
-        for entry in result.learned:
+        for entry in result.new_memory:
             log.say(f"Remembered: {entry.text}")
         if not (commits := result.commits(self.repo, plan.base)):
             return self._record(result, Stop("nothing-to-do", "The agent changed nothing."))
@@ -96,16 +96,16 @@ class Local:
             ) from None
         return self._record(result, None, commits)
 
-    def _review(self, text: str) -> Review:
+    def _review(self, text: str) -> PullContext:
         if not (branch := self.repo.current_branch()):
             raise UsageError(
                 "HEAD is not on a branch", "switch to the loop's branch first: `git switch BRANCH`"
             )
-        head, trail = self.repo.commit_of("HEAD"), self.state.trails.get(branch)
-        default, work = self.repo.default_branch(), trail.work if trail else None
+        head, history = self.repo.commit_of("HEAD"), self.state.branches.get(branch)
+        default, work = self.repo.default_branch(), history.main_proposal if history else None
         starts = [default, f"origin/{default}", *([work.commit] if work else [])]
         origin = self.repo.merge_base(head, *filter(None, map(self.repo.resolve, starts))) or head
-        return Review(
+        return PullContext(
             branch=branch,
             head=head,
             origin=origin,
@@ -117,12 +117,12 @@ class Local:
 
     def _record(self, result: Result, stop: Stop | None, commits: list[str] | None = None) -> Run:
         run = result.record(stop, branch=result.branch if commits else None)
-        trail = self.state.trails.get(result.branch)
-        is_new_story = result.plan.mode == "cycle" or (trail and trail.is_local)
+        history = self.state.branches.get(result.branch)
+        is_new_story = result.plan.mode == "cycle" or (history and history.is_local)
         proposal = (
             [result.proposal(self.repo, result.plan.base, commits, "")] if commits and is_new_story else []
         )
-        records = [*self._endings, *proposal, *result.lessons(stop), run]
+        records = [*self._endings, *proposal, *result.records_to_keep(stop), run]
         self.ledger.local.append(records)
         self.state.add(records)
         if self.loop.feedback:
@@ -134,12 +134,12 @@ class Local:
         return run
 
     def _ended_branches(self) -> Iterator[Closed]:
-        for branch, trail in self.state.trails.items():
-            if trail.is_local and not trail.closed:
-                merged = self._is_merged(trail)
+        for branch, history in self.state.branches.items():
+            if history.is_local and not history.closed:
+                merged = self._is_merged(history)
                 is_current = merged and self.repo.current_branch() == branch
                 if (merged and not is_current) or not self.repo.resolve(f"refs/heads/{branch}"):
-                    corrected = len(trail.proposals) > 1
+                    corrected = len(history.proposals) > 1
                     yield Closed(
                         id=f"closed:{branch}",
                         branch=branch,
@@ -149,26 +149,26 @@ class Local:
                         corrected=corrected,
                     )
 
-    def _is_merged(self, trail: Trail) -> bool:
+    def _is_merged(self, history: BranchHistory) -> bool:
         """After a squash or a rebase, HEAD has the branch's files and none of its commits."""
-        if self.repo.is_ancestor(trail.work.commits[-1], "HEAD"):
+        if self.repo.is_ancestor(history.main_proposal.commits[-1], "HEAD"):
             return True
-        if not (tip := self.repo.resolve(trail.proposals[-1].commits[-1])):
+        if not (tip := self.repo.resolve(history.proposals[-1].commits[-1])):
             return False
-        files = set(self.repo.changed(trail.work.commit, tip))
+        files = set(self.repo.changed(history.main_proposal.commit, tip))
         return bool(files) and files.isdisjoint(self.repo.changed(tip, "HEAD"))
 
     def _busy(self) -> Iterator[str | None]:
         """Files that a waiting branch changes, unless HEAD has changed them since, as a squash merge does."""
-        for trail in self.state.trails.values():
-            if not trail.closed and self.repo.resolve(trail.work.commit):
-                moved = set(self.repo.changed(trail.work.commit, "HEAD"))
-                if waiting := {path for proposal in trail.proposals for path in proposal.files} - moved:
-                    yield from waiting | {f.path for f in trail.work.targets if f.path is None}
+        for history in self.state.branches.values():
+            if not history.closed and self.repo.resolve(history.main_proposal.commit):
+                moved = set(self.repo.changed(history.main_proposal.commit, "HEAD"))
+                if waiting := {path for proposal in history.proposals for path in proposal.files} - moved:
+                    yield from waiting | {f.path for f in history.main_proposal.targets if f.path is None}
 
 
 def run(loop: Loop, repo: Repo, *, force: bool = False) -> Run:
-    return Local(loop, repo).run(force=force)
+    return LocalRunner(loop, repo).run(force=force)
 
 
 def idle_run(loop: Loop, plan: Plan) -> Run:
@@ -176,7 +176,7 @@ def idle_run(loop: Loop, plan: Plan) -> Run:
     return Result(loop, plan, Work(), Proof()).record(Stop(plan.idle, plan.reason))
 
 
-def rehearse(loop: Loop, repo: Repo, plan: Plan) -> tuple[Run, Selection, str]:
+def dry_run(loop: Loop, repo: Repo, plan: Plan) -> tuple[Run, Selection, str]:
     """How a run would start: its batch and its prompt. Calls no agent and records nothing."""
     prompts = []
 

@@ -1,9 +1,9 @@
 """The whole workflow in one process, for CI systems other than GitHub Actions."""
 
 from setpoint.config.at_commit import loop_at
-from setpoint.cycle.pipeline import perform
+from setpoint.cycle.pipeline import run_jobs
 from setpoint.errors import UsageError
-from setpoint.forge.client import Hub
+from setpoint.forge.client import Forge
 from setpoint.model.loop import Loop
 from setpoint.model.records import Run, new_id
 from setpoint.pulls import ledger_alarm
@@ -17,17 +17,17 @@ from setpoint.system.git import Repo
 
 def run_and_publish(local: Loop, repo: Repo, *, force: bool) -> Run:
     """Works on the default branch's tip with that commit's rules; failing those, with the checkout's."""
-    hub = Hub(repo)
-    trigger = Trigger("dispatch" if force else "schedule", new_id(), default_branch=hub.default_branch())
-    if not (commit := hub.remote.fetch(trigger.default_branch)):
+    forge = Forge(repo)
+    trigger = Trigger("dispatch" if force else "schedule", new_id(), default_branch=forge.default_branch())
+    if not (commit := forge.remote.fetch(trigger.default_branch)):
         raise UsageError(
-            f"`origin` has no branch {trigger.default_branch}", f"point `origin` at {hub.web_url}"
+            f"`origin` has no branch {trigger.default_branch}", f"point `origin` at {forge.web_url}"
         )
     with loop_at(repo, commit, local.name) as committed:
         loop = committed or local
-        plan = gate(loop, hub, trigger, commit)
+        plan = gate(loop, forge, trigger, commit)
         if plan.mode == "none":
             return idle_run(loop, plan)
-        result = perform(loop, repo, plan, actuate)
-        with ledger_alarm.armed(loop, hub):
-            return publish(result, hub)
+        result = run_jobs(loop, repo, plan, actuate)
+        with ledger_alarm.alarm_on_refusal(loop, forge):
+            return publish(result, forge)

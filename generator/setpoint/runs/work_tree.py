@@ -19,7 +19,7 @@ from setpoint.sensors.needs import needs_no_setup
 from setpoint.system import log
 from setpoint.system.git import Repo
 from setpoint.system.scratch import scratch_tree
-from setpoint.verify.judgement import believed
+from setpoint.verify.judgement import require_measured
 
 _ANY_NUMBER = 1 << 30
 
@@ -38,7 +38,7 @@ def _judge(job: Job, files: str) -> Verdict:
     loop, base = job.loop, job.plan.base
     job.set_up(install=not needs_no_setup(loop))
     log.say("Measuring the base")
-    before = believed(job.measure(base), loop, "the base")
+    before = require_measured(job.measure(base), loop, "the base")
     head, rewritten = without_side_effects(job, base, files, before.findings)
     warn_of(rewritten)
     log.say("Measuring the change")

@@ -5,18 +5,18 @@ from collections import Counter
 
 from setpoint.config.load import loop_names
 from setpoint.model.loop import GitHub, skills_home
-from setpoint.model.survey import Defaults, Offer, Survey, Toolchain
+from setpoint.model.survey import Defaults, KnownCommand, Survey, Toolchain
 from setpoint.scan import ci
 from setpoint.scan.ai_rules import ai_policy
-from setpoint.scan.ci.job import Job
+from setpoint.scan.ci.job import CiJob
 from setpoint.scan.command_effects import effect_of
 from setpoint.scan.command_ranking import Candidate, candidates
 from setpoint.scan.conventions import agent_files, conventions
-from setpoint.scan.defaults import Planner
+from setpoint.scan.defaults import DefaultsBuilder
 from setpoint.scan.ecosystems import find_projects, packages
 from setpoint.scan.ecosystems.project import Project
 from setpoint.scan.languages import foreign_code, languages
-from setpoint.scan.repo_files import Checkout
+from setpoint.scan.repo_files import RepoFiles
 from setpoint.scan.tools import find_tools
 from setpoint.system.git import Repo
 
@@ -25,19 +25,19 @@ _MAX_OFFERS = 20
 
 def survey(repo: Repo) -> Survey:
     """A file that cannot be read becomes a warning; it never stops the scan."""
-    checkout = Checkout(repo.path, repo.files())
-    generated, vendored, own_code = foreign_code(checkout)
-    spoken = languages(checkout, own_code)
-    systems = ci.read(checkout)
+    repo_files = RepoFiles(repo.path, repo.files())
+    generated, vendored, own_code = foreign_code(repo_files)
+    spoken = languages(repo_files, own_code)
+    systems = ci.read(repo_files)
     jobs = [job for each in systems.values() for job in each]
-    found = [_as_ci_installs(checkout, project, jobs) for project in find_projects(checkout)]
+    found = [_as_ci_installs(repo_files, project, jobs) for project in find_projects(repo_files)]
     by_size = list(dict.fromkeys([*(each.ecosystem for each in spoken), *(each.ecosystem for each in found)]))
     projects = sorted(found, key=lambda project: by_size.index(project.ecosystem))
-    tools = find_tools(checkout, projects, jobs)
-    offers = candidates(checkout, projects, jobs, tools)
+    tools = find_tools(repo_files, projects, jobs)
+    offers = candidates(repo_files, projects, jobs, tools)
 
     planner, defaults, toolchains = (
-        Planner(checkout, jobs, tools, offers),
+        DefaultsBuilder(repo_files, jobs, tools, offers),
         dict[str, Defaults](),
         list[Toolchain](),
     )
@@ -63,7 +63,7 @@ def survey(repo: Repo) -> Survey:
         install=_installs(offers, projects, defaults),
         validation=tuple(each.offer for each in offers if each.offer.purposes != ("install",))[:_MAX_OFFERS],
         languages=spoken,
-        packages=packages(checkout, projects),
+        packages=packages(repo_files, projects),
         tool_details=tuple(tools),
         toolchains=tuple(toolchains),
         runner=_runner(jobs),
@@ -71,18 +71,18 @@ def survey(repo: Repo) -> Survey:
         vendored=vendored,
         defaults=defaults,
         loops=tuple(loop_names(repo.path)),
-        conventions=conventions(checkout),
-        agent_files=agent_files(checkout),
-        ai_policy=ai_policy(checkout),
-        warnings=(*checkout.warnings, *unserved),
+        conventions=conventions(repo_files),
+        agent_files=agent_files(repo_files),
+        ai_policy=ai_policy(repo_files),
+        warnings=(*repo_files.warnings, *unserved),
     )
 
 
-def _as_ci_installs(checkout: Checkout, project: Project, jobs: list[Job]) -> Project:
+def _as_ci_installs(repo_files: RepoFiles, project: Project, jobs: list[CiJob]) -> Project:
     """A library often commits no lock file, and then only its CI names the manager."""
-    if project.manager == "pip" and checkout.has(project.folder, "pyproject.toml"):
+    if project.manager == "pip" and repo_files.has(project.folder, "pyproject.toml"):
         for step in (step for job in jobs if job.gates_changes for step in job.commands):
-            for install in effect_of(checkout, step.run, step.cwd).installs:
+            for install in effect_of(repo_files, step.run, step.cwd).installs:
                 if install.manager in ("uv", "poetry", "pdm") and install.cwd == project.folder:
                     others = {name: source for name, source in project.managers.items() if name != "pip"}
                     return project._replace(managers={install.manager: step.source} | others)
@@ -91,26 +91,26 @@ def _as_ci_installs(checkout: Checkout, project: Project, jobs: list[Job]) -> Pr
 
 def _installs(
     offers: list[Candidate], projects: list[Project], defaults: dict[str, Defaults]
-) -> tuple[Offer, ...]:
+) -> tuple[KnownCommand, ...]:
     """The repository's own commands for its managers, then those that its manifests imply, then the rest."""
     managers = {name for project in projects for name in project.managers}
     stated = [each for each in offers if each.offer.purposes == ("install",)]
     own = [each.offer for each in stated if managers & {install.manager for install in each.effect.installs}]
     implied = [
-        Offer(
+        KnownCommand(
             command.run, command.cwd, project.source, purposes=("install",), ecosystems=(project.ecosystem,)
         )
         for project in projects
         for command in defaults[project.ecosystem].setup
         if command.cwd == project.folder
     ]
-    unique: dict[tuple[str, str], Offer] = {}
+    unique: dict[tuple[str, str], KnownCommand] = {}
     for offer in own + implied + [each.offer for each in stated if not managers]:
         unique.setdefault((offer.command, offer.cwd), offer)
     return tuple(unique.values())[:_MAX_OFFERS]
 
 
-def _runner(jobs: list[Job]) -> tuple[str, ...]:
+def _runner(jobs: list[CiJob]) -> tuple[str, ...]:
     """The one that most jobs use. GitHub's moving and special-purpose labels give way to the default."""
     used = Counter(
         job.runner for job in jobs if job.gates_changes and job.runner and "${{" not in "".join(job.runner)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from setpoint.model.survey import Quote
-from setpoint.scan.repo_files import Checkout
+from setpoint.scan.repo_files import RepoFiles
 
 _FILES = (
     r"(?i)((ai|llm|genai)([-_]\w+)*|\w+[-_](ai|llm)([-_]\w+)*|contributing|agents|claude|copilot-instructions"
@@ -30,10 +30,10 @@ _SENTENCE = re.compile(
 )
 
 
-def ai_policy(checkout: Checkout) -> Quote | None:
+def ai_policy(repo_files: RepoFiles) -> Quote | None:
     """A ban if there is one, on agents before any other; else a condition such as disclosure."""
-    paths = [path for folder in (".", ".github", "docs") for path in checkout.matching(folder, _FILES)]
-    found = [each for path in paths for each in _restrictions(path, checkout.text(path))]
+    paths = [path for folder in (".", ".github", "docs") for path in repo_files.matching(folder, _FILES)]
+    found = [each for path in paths for each in _restrictions(path, repo_files.text(path))]
     return min(found, key=lambda each: each[0])[1] if found else None
 
 

@@ -10,7 +10,7 @@ from setpoint.scan import known_programs, node_workspace
 from setpoint.scan.ci_branches import shell_in_ci
 from setpoint.scan.ecosystems import python
 from setpoint.scan.ecosystems.project import Install
-from setpoint.scan.repo_files import Checkout, join, once
+from setpoint.scan.repo_files import RepoFiles, join, once
 from setpoint.scan.runners.registry import RUNNERS
 from setpoint.scan.runners.task import Task
 from setpoint.scan.shell import ASSIGNMENT, after_options, operands, option, simple_commands
@@ -45,12 +45,12 @@ class Effect:
 
 
 @once
-def effect_of(checkout: Checkout, script: str, cwd: str) -> Effect:
+def effect_of(repo_files: RepoFiles, script: str, cwd: str) -> Effect:
     """In CI, as every command of a loop runs. What is unsafe anywhere is unsafe."""
-    in_ci = _Reading(checkout, in_ci=True)
+    in_ci = _Reading(repo_files, in_ci=True)
     in_ci.script(script, cwd, _Place(0, on_path=True))
     if in_ci.has_branched:
-        whole = _Reading(checkout, in_ci=False)
+        whole = _Reading(repo_files, in_ci=False)
         whole.script(script, cwd, _Place(0, on_path=True))
         in_ci.effect.unsafe |= whole.effect.unsafe
         in_ci.effect.skipped_in_ci = whole.effect.tools - in_ci.effect.tools
@@ -64,8 +64,8 @@ class _Place(NamedTuple):
 
 
 class _Reading:
-    def __init__(self, checkout: Checkout, in_ci: bool) -> None:
-        self.checkout = checkout
+    def __init__(self, repo_files: RepoFiles, in_ci: bool) -> None:
+        self.repo_files = repo_files
         self.in_ci = in_ci
         self.has_branched = False
         self.effect = Effect()
@@ -80,7 +80,7 @@ class _Reading:
         for words in simple_commands(taken):
             if words[0] in ("cd", "pushd", "popd"):
                 moved = (join(start, words[-1]) for start in (here, cwd))
-                here = next((folder for folder in moved if folder in self.checkout.folders), cwd)
+                here = next((folder for folder in moved if folder in self.repo_files.folders), cwd)
             else:
                 self.command(words, here, place._replace(depth=place.depth + 1))
 
@@ -112,9 +112,9 @@ class _Reading:
                 return True
             words = after_options(words[1:]) or words
         path = join(cwd, words[0])
-        if not self.checkout.has(path) or path.endswith(("gradlew", "mvnw")):
+        if not self.repo_files.has(path) or path.endswith(("gradlew", "mvnw")):
             return False
-        content = self.checkout.text(path)
+        content = self.repo_files.text(path)
         if not (path.endswith(".sh") or re.match(r"#!.*\b(ba|z|da)?sh\b", content)):
             return False
         self._task(Task(path.rpartition("/")[2].removesuffix(".sh"), "", content, cwd, ""), place)
@@ -125,9 +125,9 @@ class _Reading:
         line, effect = " ".join(words)[:500], self.effect
         alters = bool(known_programs.ALTERS_PROJECT.match(line))
         if words[0] == "rm":
-            alters = any(join(cwd, word) in self.checkout.folders - {"."} for word in operands(words[1:]))
+            alters = any(join(cwd, word) in self.repo_files.folders - {"."} for word in operands(words[1:]))
         if words[0] == "flake8" and set(operands(words[1:])) <= {"."}:
-            settings = (self.checkout.text(join(cwd, name)) for name in (".flake8", "setup.cfg", "tox.ini"))
+            settings = (self.repo_files.text(join(cwd, name)) for name in (".flake8", "setup.cfg", "tox.ini"))
             effect.reads_venv |= ".venv" not in " ".join([line, *settings])
         refusals = (
             known_programs.PUBLISHES,
@@ -153,13 +153,13 @@ class _Reading:
                 if known.reads_only_with:
                     effect.unsafe |= not set(known.reads_only_with.split()) & set(words)
                 elif words[0] == "ruff" and not {"--no-fix", "--diff"} & set(words):
-                    effect.unsafe |= python.ruff_fixes(self.checkout, cwd)
+                    effect.unsafe |= python.ruff_fixes(self.repo_files, cwd)
                 return
 
     def _places(self, words: list[str], cwd: str, known: known_programs.Program) -> list[str]:
         """Where a linter looks. Tests and type checkers follow imports, so they reach their whole folder."""
         paths = (join(cwd, word) for word in operands(words[1:], "--config -c --exclude --ignore-path"))
-        named = [path for path in paths if path in self.checkout.folders]
+        named = [path for path in paths if path in self.repo_files.folders]
         return named if named and known.purpose in ("lint", "format") else [cwd]
 
     def _follow(self, words: list[str], cwd: str, place: _Place) -> None:
@@ -168,7 +168,7 @@ class _Reading:
             rest = after_options(words[1:], known_programs.WRAPPERS[program])
             return self.command([word for word in rest if not ASSIGNMENT.match(word)], cwd, place)
         inside = place._replace(on_path=False)
-        if (runner := _RUNNER_OF.get(program)) and (tasks := runner.called(self.checkout, cwd, words)):
+        if (runner := _RUNNER_OF.get(program)) and (tasks := runner.called(self.repo_files, cwd, words)):
             before = set(effect.ecosystems)
             for task in tasks:
                 self._task(task, inside if runner.ECOSYSTEM else place)

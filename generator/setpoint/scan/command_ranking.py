@@ -6,13 +6,13 @@ from typing import NamedTuple, get_args
 
 from msgspec.structs import replace
 
-from setpoint.model.survey import Offer, Purpose, Tool
+from setpoint.model.survey import KnownCommand, Purpose, Tool
 from setpoint.scan import known_programs
-from setpoint.scan.ci.job import Action, Job, Step
+from setpoint.scan.ci.job import Action, CiJob, Step
 from setpoint.scan.command_effects import Effect, effect_of
 from setpoint.scan.ecosystems import ECOSYSTEMS
 from setpoint.scan.ecosystems.project import SAMPLES, Project
-from setpoint.scan.repo_files import Checkout
+from setpoint.scan.repo_files import RepoFiles
 from setpoint.scan.runners import pre_commit
 from setpoint.scan.runners.registry import RUNNERS
 from setpoint.scan.tools import check_commands, configured_in
@@ -31,26 +31,26 @@ _NOISE = re.compile(
 
 
 class Candidate(NamedTuple):
-    offer: Offer
+    offer: KnownCommand
     effect: Effect
     score: int
-    job: Job | None = None
+    job: CiJob | None = None
 
 
 def candidates(
-    checkout: Checkout, projects: list[Project], jobs: list[Job], tools: list[Tool]
+    repo_files: RepoFiles, projects: list[Project], jobs: list[CiJob], tools: list[Tool]
 ) -> list[Candidate]:
     """Best first, each command once."""
-    found = [each for job in jobs for each in _from_job(checkout, projects, job)]
-    for step, standing in _outside_ci(checkout, projects, tools):
-        found += _judged(checkout, projects, step, standing, None)
+    found = [each for job in jobs for each in _from_job(repo_files, projects, job)]
+    for step, standing in _outside_ci(repo_files, projects, tools):
+        found += _judged(repo_files, projects, step, standing, None)
     unique: dict[tuple[str, str], Candidate] = {}
     for candidate in sorted(found, key=lambda each: -each.score):
         unique.setdefault((candidate.offer.command, candidate.offer.cwd), candidate)
     return list(unique.values())
 
 
-def _from_job(checkout: Checkout, projects: list[Project], job: Job) -> Iterator[Candidate]:
+def _from_job(repo_files: RepoFiles, projects: list[Project], job: CiJob) -> Iterator[Candidate]:
     standing = GATE if job.gates_changes else OTHER_CI
     for step in job.steps:
         if isinstance(step, Action):
@@ -59,18 +59,20 @@ def _from_job(checkout: Checkout, projects: list[Project], job: Job) -> Iterator
             if step.name == "actions/download-artifact":  # and this on something that is not in the tree
                 standing = OTHER_CI
             continue
-        for candidate in _judged(checkout, projects, step, standing - 60 * step.optional, job):
+        for candidate in _judged(repo_files, projects, step, standing - 60 * step.optional, job):
             # What a release installs and builds is its own business.
             if job.gates_changes or candidate.effect.purposes - {"install", "build"}:
                 yield candidate
-        if effect_of(checkout, step.run, step.cwd).alters_project:
+        if effect_of(repo_files, step.run, step.cwd).alters_project:
             return
 
 
-def _outside_ci(checkout: Checkout, projects: list[Project], tools: list[Tool]) -> Iterator[tuple[Step, int]]:
+def _outside_ci(
+    repo_files: RepoFiles, projects: list[Project], tools: list[Tool]
+) -> Iterator[tuple[Step, int]]:
     for folder in dict.fromkeys([".", *(project.folder for project in projects)]):
         for name, runner in RUNNERS.items():
-            tasks = runner.tasks(checkout, folder).values()
+            tasks = runner.tasks(repo_files, folder).values()
             if name == "pre-commit" and tasks:
                 yield Step("pre-commit run --all-files", folder, {}, next(iter(tasks)).source), HOOK + 10
             # Beside a manager that has already installed everything, tox would only install it again.
@@ -81,25 +83,25 @@ def _outside_ci(checkout: Checkout, projects: list[Project], tools: list[Tool]) 
                     yield Step(task.call, folder, {}, task.source), HOOK
                 elif known_programs.named_purpose(task.name) or known_programs.is_entry_name(task.name):
                     yield Step(task.call, folder, {}, task.source), standing
-    for task in pre_commit.whole_commands(checkout):
+    for task in pre_commit.whole_commands(repo_files):
         yield Step(task.script, ".", {}, task.source), TASK
     for tool in tools:
-        for folder, source in configured_in(checkout, projects, tool).items():
-            for command in check_commands(checkout, replace(tool, cwd=folder, source=source)):
+        for folder, source in configured_in(repo_files, projects, tool).items():
+            for command in check_commands(repo_files, replace(tool, cwd=folder, source=source)):
                 yield Step(command, folder, {}, source), IMPLIED
     for project in projects:
-        for command in ECOSYSTEMS[project.ecosystem].checks(checkout, project):
+        for command in ECOSYSTEMS[project.ecosystem].checks(repo_files, project):
             yield Step(command, project.folder, {}, project.source), IMPLIED
 
 
 def _judged(
-    checkout: Checkout, projects: list[Project], step: Step, standing: int, job: Job | None
+    repo_files: RepoFiles, projects: list[Project], step: Step, standing: int, job: CiJob | None
 ) -> Iterator[Candidate]:
     """Nothing, for a command that is unsafe, has no known purpose or works only inside its CI system."""
     chosen = step.env.get("TOXENV") or step.env.get("TOX_ENV")
-    effect = effect_of(checkout, f"{step.run} -e {chosen}" if chosen else step.run, step.cwd)
+    effect = effect_of(repo_files, f"{step.run} -e {chosen}" if chosen else step.run, step.cwd)
     env = _portable_environment(step)
-    if effect.unsafe or not effect.purposes or env is None or step.cwd not in checkout.folders:
+    if effect.unsafe or not effect.purposes or env is None or step.cwd not in repo_files.folders:
         return
     purposes = tuple(purpose for purpose in get_args(Purpose) if purpose in effect.purposes)
     is_chosen = any(map(_DECISIVE.fullmatch, env))
@@ -117,7 +119,7 @@ def _judged(
         standing + max(_WORTH[purpose] for purpose in purposes) - sum(cost for cost, holds in faults if holds)
     )
     ecosystems = tuple(sorted(effect.ecosystems))
-    offer = Offer(
+    offer = KnownCommand(
         step.run, step.cwd, step.source, env, purposes, ecosystems,
         bool(job), standing == IMPLIED and not job, tuple(sorted(effect.skipped_in_ci)),
     )  # fmt: skip

@@ -8,12 +8,12 @@ from functools import cached_property
 from setpoint.model.path_patterns import holds
 from setpoint.model.survey import Defaults, Purpose, Tool, Toolchain, unique
 from setpoint.scan import known_programs
-from setpoint.scan.ci.job import Job
+from setpoint.scan.ci.job import CiJob
 from setpoint.scan.command_effects import effect_of
 from setpoint.scan.command_ranking import Candidate
 from setpoint.scan.ecosystems import ECOSYSTEMS
 from setpoint.scan.ecosystems.project import Needs, Project
-from setpoint.scan.repo_files import Checkout
+from setpoint.scan.repo_files import RepoFiles
 from setpoint.scan.toolchains import setup_steps, toolchain
 
 # Quick ones first, so that a bad change fails early.
@@ -25,9 +25,9 @@ _JUST = {"name": "Install just", "run": "uv tool install rust-just"}
 
 
 @dataclass(frozen=True)
-class Planner:
-    checkout: Checkout
-    jobs: list[Job]
+class DefaultsBuilder:
+    repo_files: RepoFiles
+    jobs: list[CiJob]
     tools: list[Tool]
     candidates: list[Candidate]
 
@@ -37,7 +37,7 @@ class Planner:
         found, alone = dict[str, str](), set[str]()
         for job in (job for job in self.jobs if job.gates_changes):
             for step in job.commands:
-                effect = effect_of(self.checkout, step.run, step.cwd)
+                effect = effect_of(self.repo_files, step.run, step.cwd)
                 tested = effect.ecosystems if "test" in effect.purposes and not effect.heavy else set()
                 if job.needs_services:
                     found = dict.fromkeys(sorted(tested), step.source) | found
@@ -60,14 +60,14 @@ class Planner:
             ready += usable
             needs = self._needs(project, chosen)
             checks += chosen
-            setup += ecosystem.setup(self.checkout, project, needs)
+            setup += ecosystem.setup(self.repo_files, project, needs)
             for name in ecosystem.toolchains(project):
                 if all(chain.name != name for chain in chains):
-                    chains.append(toolchain(self.checkout, project, name, needs.actions))
+                    chains.append(toolchain(self.repo_files, project, name, needs.actions))
                     steps += setup_steps(chains[-1], needs.actions)
-            steps += ecosystem.steps(self.checkout, project, needs)
+            steps += ecosystem.steps(self.repo_files, project, needs)
             if project.folder == "." and any("pytest" in each.effect.tools for each in usable):
-                coverage = ecosystem.coverage_setup(self.checkout, project)
+                coverage = ecosystem.coverage_setup(self.repo_files, project)
         if not projects:
             ready = self._usable(None)
             checks = self._checks(ready, None)
@@ -132,7 +132,7 @@ class Planner:
         is_near = holds(project.folder, offer.cwd) or offer.cwd == "."
         needed = effect.programs - known_programs.BASIC - {"just"}
         provided = all(
-            ECOSYSTEMS[project.ecosystem].provides(self.checkout, project, name) for name in needed
+            ECOSYSTEMS[project.ecosystem].provides(self.repo_files, project, name) for name in needed
         )
         return is_near and provided and effect.ecosystems <= {project.ecosystem}
 
@@ -154,7 +154,9 @@ class Planner:
     def _needs(self, project: Project, checks: list[Candidate]) -> Needs:
         own_jobs = [check.job for check in reversed(checks) if check.job]
         steps = [step for job in own_jobs for step in job.commands]
-        installs = (each for step in steps for each in effect_of(self.checkout, step.run, step.cwd).installs)
+        installs = (
+            each for step in steps for each in effect_of(self.repo_files, step.run, step.cwd).installs
+        )
         jobs = own_jobs + sorted(self.jobs, key=lambda job: not job.gates_changes)
         tools = [tool for tool in self.tools if tool.cwd == project.folder and tool.name != "pre-commit"]
         # Of two setup actions in one job, the later decides.

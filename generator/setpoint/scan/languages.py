@@ -5,9 +5,9 @@ import re
 from collections import Counter, defaultdict
 
 from setpoint.model.path_patterns import is_valid, literal, matches
-from setpoint.model.survey import Language
+from setpoint.model.survey import Language, language_of
 from setpoint.scan.ecosystems.project import SAMPLES
-from setpoint.scan.repo_files import Checkout
+from setpoint.scan.repo_files import RepoFiles
 
 _ECOSYSTEMS = {"typescript": "node", "javascript": "node", "java": "jvm", "kotlin": "jvm"}
 _VENDORED = re.compile(r"(?i)(?:^|/)(_?vendor(ed)?|third[-_]?party|node_modules|\.yarn|site-packages)/")
@@ -36,11 +36,11 @@ def ecosystem_of(language: str) -> str:
     return _ECOSYSTEMS.get(language, language)
 
 
-def foreign_code(checkout: Checkout) -> tuple[tuple[str, ...], tuple[str, ...], list[str]]:
+def foreign_code(repo_files: RepoFiles) -> tuple[tuple[str, ...], tuple[str, ...], list[str]]:
     """Patterns for generated code, patterns for vendored code, and the source files that are neither."""
-    generated, vendored = _marked(checkout, "generated"), _marked(checkout, "vendored")
+    generated, vendored = _marked(repo_files, "generated"), _marked(repo_files, "vendored")
     marked, own, headed = (*generated, *vendored), list[str](), list[str]()
-    for path in checkout.files:
+    for path in repo_files.files:
         if not language_of(path) or path.startswith(".github/loops/"):
             continue
         if found := _VENDORED.search(path):
@@ -50,22 +50,22 @@ def foreign_code(checkout: Checkout) -> tuple[tuple[str, ...], tuple[str, ...], 
         elif found := _GENERATED_NAME.search(path):
             generated.append(f"*{found[1]}")
         elif not (marked and matches(marked, path)):
-            (headed if _says_generated(f"{checkout.root}/{path}") else own).append(path)
+            (headed if _says_generated(f"{repo_files.root}/{path}") else own).append(path)
     generated += _covering(headed, own)
     return tuple(dict.fromkeys(generated)), tuple(dict.fromkeys(vendored)), own
 
 
-def languages(checkout: Checkout, own: list[str]) -> tuple[Language, ...]:
+def languages(repo_files: RepoFiles, own: list[str]) -> tuple[Language, ...]:
     paths = defaultdict(list)
     for path in own:
         paths[language_of(path) or ""].append(path)
-    found = [_language(checkout, name, files, SAMPLES) for name, files in paths.items()]
+    found = [_language(repo_files, name, files, SAMPLES) for name, files in paths.items()]
     if not any(language.sources for language in found):  # a folder called `demo` or `website` is all there is
-        found = [_language(checkout, name, files, _HIDDEN) for name, files in paths.items()]
+        found = [_language(repo_files, name, files, _HIDDEN) for name, files in paths.items()]
     return tuple(sorted(found, key=lambda language: (not language.sources, -language.files, language.name)))
 
 
-def _language(checkout: Checkout, name: str, paths: list[str], unwanted: re.Pattern[str]) -> Language:
+def _language(repo_files: RepoFiles, name: str, paths: list[str], unwanted: re.Pattern[str]) -> Language:
     sources, tests, named_tests = Counter[str](), Counter[str](), list[str]()
     for path in paths:
         folder = _TEST_FOLDER.search(path)
@@ -76,9 +76,9 @@ def _language(checkout: Checkout, name: str, paths: list[str], unwanted: re.Patt
             tests[f"{folder[1]}/"] += 1
         elif found := _TEST_NAME.search(path):
             tests["test_*.py" if found[1] else found[2] or f"*{found[3]}"] += 1
-        elif path.rpartition("/")[2] == "tests.py" and _holds_tests(checkout.text(path)):
+        elif path.rpartition("/")[2] == "tests.py" and _holds_tests(repo_files.text(path)):
             named_tests.append(path)
-        elif "/" in path or (checkout.root / path).is_file():  # and not a submodule or a dangling link
+        elif "/" in path or (repo_files.root / path).is_file():  # and not a submodule or a dangling link
             sources[_folder(path.partition("/")[0]) if "/" in path else literal(path)] += 1
     is_always_tests = len(named_tests) == sum(f"/{path}".endswith("/tests.py") for path in paths)
     tests.update("tests.py" if is_always_tests or len(named_tests) > 3 else literal(p) for p in named_tests)
@@ -104,9 +104,9 @@ def _folder(path: str) -> str:
     return literal(path.rstrip("/")) + "/"
 
 
-def _marked(checkout: Checkout, kind: str) -> list[str]:
+def _marked(repo_files: RepoFiles, kind: str) -> list[str]:
     lines = re.findall(
-        rf"(?m)^([^#\s]\S*)[ \t].*(?<![-!])linguist-{kind}(?:=true)?(?!\S)", checkout.text(".gitattributes")
+        rf"(?m)^([^#\s]\S*)[ \t].*(?<![-!])linguist-{kind}(?:=true)?(?!\S)", repo_files.text(".gitattributes")
     )
     return [pattern for pattern in lines if is_valid(pattern)]
 

@@ -1,7 +1,7 @@
 """Which package manager a JavaScript project uses, and which packages its workspace holds."""
 
 from setpoint.scan.lenient_yaml import text, texts
-from setpoint.scan.repo_files import Checkout, evidence, globbed, join, once, parent
+from setpoint.scan.repo_files import RepoFiles, evidence, globbed, join, once, parent
 
 LOCKS = {
     "pnpm": ("pnpm-lock.yaml",),
@@ -12,26 +12,26 @@ LOCKS = {
 MANAGERS = tuple(LOCKS)
 
 
-def manager(checkout: Checkout, folder: str) -> str:
+def manager(repo_files: RepoFiles, folder: str) -> str:
     """A workspace's member uses the manager of the folder above."""
-    named = next(iter(named_managers(checkout, folder)), None)
-    return named or ("npm" if folder == "." else manager(checkout, parent(folder)))
+    named = next(iter(named_managers(repo_files, folder)), None)
+    return named or ("npm" if folder == "." else manager(repo_files, parent(folder)))
 
 
 @once
-def members(checkout: Checkout, folder: str) -> list[str]:
-    manifest = checkout.data(join(folder, "package.json"))
-    patterns = texts(checkout.data(join(folder, "pnpm-workspace.yaml")), "packages")
+def members(repo_files: RepoFiles, folder: str) -> list[str]:
+    manifest = repo_files.data(join(folder, "package.json"))
+    patterns = texts(repo_files.data(join(folder, "pnpm-workspace.yaml")), "packages")
     patterns = patterns or texts(manifest, "workspaces") or texts(manifest, "workspaces", "packages")
-    return globbed(checkout, folder, patterns, "package.json")
+    return globbed(repo_files, folder, patterns, "package.json")
 
 
-def named_managers(checkout: Checkout, folder: str) -> dict[str, str]:
+def named_managers(repo_files: RepoFiles, folder: str) -> dict[str, str]:
     path = join(folder, "package.json")
-    name = text(checkout.data(path), "packageManager").partition("@")[0]
+    name = text(repo_files.data(path), "packageManager").partition("@")[0]
     if name in MANAGERS:  # any other lock file is left over
-        return {name: checkout.source(path, '"packageManager"')}
-    locked = evidence(checkout, folder, **LOCKS)
+        return {name: repo_files.source(path, '"packageManager"')}
+    locked = evidence(repo_files, folder, **LOCKS)
     return locked or evidence(
-        checkout, folder, pnpm=("pnpm-workspace.yaml",), yarn=(".yarnrc.yml",), bun=("bunfig.toml",)
+        repo_files, folder, pnpm=("pnpm-workspace.yaml",), yarn=(".yarnrc.yml",), bun=("bunfig.toml",)
     )

@@ -8,7 +8,7 @@ from setpoint.model.path_patterns import holds
 from setpoint.model.survey import language_of
 from setpoint.scan.command_effects import Effect, effect_of
 from setpoint.scan.languages import ecosystem_of
-from setpoint.scan.repo_files import Checkout, join
+from setpoint.scan.repo_files import RepoFiles, join
 from setpoint.system.git import Repo
 from setpoint.text.words import some
 
@@ -22,10 +22,10 @@ def blind_spots(loop: Loop, repo: Repo) -> Iterator[tuple[str, str]]:
     if not loop.verify.commands:
         yield "a change has no check to pass", "add your tests to `verify.commands`"
         return
-    checkout = Checkout(repo.path, repo.files())
-    checks = [(each, effect_of(checkout, each.run, join(each.cwd, "."))) for each in loop.verify.commands]
+    repo_files = RepoFiles(repo.path, repo.files())
+    checks = [(each, effect_of(repo_files, each.run, join(each.cwd, "."))) for each in loop.verify.commands]
     unchecked = defaultdict(list)
-    for path in loop.changeable(checkout.files):
+    for path in loop.changeable(repo_files.files):
         if language := language_of(path):
             is_checked = any(_reaches(effect, ecosystem_of(language), path) for _, effect in checks)
             unchecked[language].append("" if is_checked else path)

@@ -31,15 +31,15 @@ def once(reader: Reader) -> Reader:
     """Remember what a function of a checkout, and of hashable values, returned."""
 
     @wraps(reader)
-    def remembered(checkout: "Checkout", *args: Hashable) -> Any:
-        if (reader, args) not in checkout.answers:
-            checkout.answers[reader, args] = reader(checkout, *args)
-        return checkout.answers[reader, args]
+    def remembered(repo_files: "RepoFiles", *args: Hashable) -> Any:
+        if (reader, args) not in repo_files.answers:
+            repo_files.answers[reader, args] = reader(repo_files, *args)
+        return repo_files.answers[reader, args]
 
     return cast(Reader, remembered)
 
 
-class Checkout:
+class RepoFiles:
     """A file that cannot be read is empty, and leaves a warning."""
 
     def __init__(self, root: Path, files: list[str]) -> None:
@@ -116,13 +116,13 @@ class Checkout:
         self.warnings.append(f"{path} was skipped: {problem}")
 
 
-def evidence(checkout: Checkout, folder: str, **files: tuple[str, ...]) -> dict[str, str]:
+def evidence(repo_files: RepoFiles, folder: str, **files: tuple[str, ...]) -> dict[str, str]:
     """Each manager for which the folder has one of the given files."""
-    found = {manager: checkout.first(folder, *names) for manager, names in files.items()}
+    found = {manager: repo_files.first(folder, *names) for manager, names in files.items()}
     return {manager: f"{path}:1" for manager, path in found.items() if path}
 
 
-def globbed(checkout: Checkout, folder: str, patterns: list[str], manifest: str) -> list[str]:
+def globbed(repo_files: RepoFiles, folder: str, patterns: list[str], manifest: str) -> list[str]:
     """The folders with a manifest that a workspace's patterns cover; `!` excludes."""
 
     def covers(pattern: str, path: str) -> bool:
@@ -131,7 +131,7 @@ def globbed(checkout: Checkout, folder: str, patterns: list[str], manifest: str)
 
     return sorted(
         path
-        for path in (checkout.holding(manifest) if patterns else ())
+        for path in (repo_files.holding(manifest) if patterns else ())
         if path != folder
         and any(covers(pattern, path) for pattern in patterns)
         and not any(covers(pattern[1:], path) for pattern in patterns if pattern.startswith("!"))

@@ -8,7 +8,7 @@ from setpoint.model.actions import pinned
 from setpoint.model.survey import Toolchain
 from setpoint.scan.ci.job import Action
 from setpoint.scan.ecosystems.project import Project, WorkflowStep
-from setpoint.scan.repo_files import Checkout, join
+from setpoint.scan.repo_files import RepoFiles, join
 
 
 class _Kind(NamedTuple):
@@ -79,15 +79,15 @@ _KINDS = {
 _VERSION = re.compile(r"[\w.*/<>=^~ +-]+(\n[\w.*/<>=^~ +-]+)*")
 
 
-def toolchain(checkout: Checkout, project: Project, name: str, actions: Sequence[Action]) -> Toolchain:
+def toolchain(repo_files: RepoFiles, project: Project, name: str, actions: Sequence[Action]) -> Toolchain:
     """As CI says, else as a version file or the manifest does."""
     kind = _KINDS[name]
-    in_ci = list(_in_ci(checkout, name, actions))
-    in_files = list(_in_files(checkout, project, name))
+    in_ci = list(_in_ci(repo_files, name, actions))
+    in_files = list(_in_files(repo_files, project, name))
     found = in_ci + in_files
     if name == "rust":
         # rustup obeys the file, whatever CI installed; and a job on the oldest supported version only builds.
-        manifest = checkout.text(join(project.folder, "Cargo.toml"))
+        manifest = repo_files.text(join(project.folder, "Cargo.toml"))
         oldest = tuple(re.findall(r'(?m)^rust-version *= *"(\d+\.\d+)', manifest))
         found = in_files + [each for each in in_ci if not (each.version or "").startswith(oldest)]
     return found[0] if found else Toolchain(name, project.source, kind.fallback)
@@ -108,7 +108,7 @@ def setup_steps(chain: Toolchain, actions: Sequence[Action]) -> list[WorkflowSte
     return [{"uses": pinned(kind.action), "with": inputs}]
 
 
-def _in_ci(checkout: Checkout, name: str, actions: Sequence[Action]) -> Iterator[Toolchain]:
+def _in_ci(repo_files: RepoFiles, name: str, actions: Sequence[Action]) -> Iterator[Toolchain]:
     for action in actions:
         is_setup = action.name.endswith(f"/setup-{name}") or (
             name == "python" and re.search("/setup-(uv|pdm)", action.name)
@@ -120,23 +120,23 @@ def _in_ci(checkout: Checkout, name: str, actions: Sequence[Action]) -> Iterator
         file = action.inputs.get(f"{name}-version-file", "")
         if is_setup and _VERSION.fullmatch(version) and not re.search("nightly|beta|head", version):
             yield Toolchain(name, action.source, version)
-        elif is_setup and checkout.has(".", file):
+        elif is_setup and repo_files.has(".", file):
             yield Toolchain(name, action.source, version_file=join(".", file))
 
 
-def _in_files(checkout: Checkout, project: Project, name: str) -> Iterator[Toolchain]:
+def _in_files(repo_files: RepoFiles, project: Project, name: str) -> Iterator[Toolchain]:
     kind = _KINDS[name]
     for folder in dict.fromkeys([project.folder, "."]):
-        if path := checkout.first(folder, *kind.files):
+        if path := repo_files.first(folder, *kind.files):
             yield Toolchain(name, f"{path}:1", version_file=path)
         for file, pattern in kind.stated.items():
-            if found := re.search(pattern, checkout.text(join(folder, file)), re.MULTILINE):
-                yield Toolchain(name, checkout.source(join(folder, file), pattern), found[1])
+            if found := re.search(pattern, repo_files.text(join(folder, file)), re.MULTILINE):
+                yield Toolchain(name, repo_files.source(join(folder, file), pattern), found[1])
     needed = r"""^(?:requires-)?python *= *["'](?:>=|\^|~=|==) *(3\.1[3-9])"""
     path = join(project.folder, "pyproject.toml")
     # The default runner's own Python is 3.12.
-    if name == "python" and (found := re.search(needed, checkout.text(path), re.MULTILINE)):
-        yield Toolchain(name, checkout.source(path, needed), found[1])
+    if name == "python" and (found := re.search(needed, repo_files.text(path), re.MULTILINE)):
+        yield Toolchain(name, repo_files.source(path, needed), found[1])
 
 
 def _rustup(chain: Toolchain) -> WorkflowStep:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from setpoint.model.survey import Tool
-from setpoint.scan.ci.job import Action, Job, Step
+from setpoint.scan.ci.job import Action, CiJob, Step
 from setpoint.scan.command_effects import effect_of
 from setpoint.scan.ecosystems import ECOSYSTEMS
 from setpoint.scan.ecosystems.project import SAMPLES, Project
 from setpoint.scan.ecosystems.python import ruff_fixes
-from setpoint.scan.repo_files import Checkout, join, parent
+from setpoint.scan.repo_files import RepoFiles, join, parent
 from setpoint.scan.runners import pre_commit
 
 
@@ -68,15 +68,15 @@ _SHARED = {
 }
 
 
-def find_tools(checkout: Checkout, projects: list[Project], jobs: list[Job]) -> list[Tool]:
-    enforced, hooked = _run_by_ci(checkout, jobs), _hooks(checkout)
+def find_tools(repo_files: RepoFiles, projects: list[Project], jobs: list[CiJob]) -> list[Tool]:
+    enforced, hooked = _run_by_ci(repo_files, jobs), _hooks(repo_files)
     found = []
     for project in projects:
         ecosystem = ECOSYSTEMS[project.ecosystem]
         for name, sign in _SIGNS[project.ecosystem].items():
-            declared = ecosystem.declared(checkout, project, name)
+            declared = ecosystem.declared(repo_files, project, name)
             sources = [
-                *_configs(checkout, project, name, sign),
+                *_configs(repo_files, project, name, sign),
                 *(declared or ())[:1],
                 enforced.get(name),
                 hooked.get(name),
@@ -85,83 +85,83 @@ def find_tools(checkout: Checkout, projects: list[Project], jobs: list[Job]) -> 
                 pins = (
                     declared and declared[1],
                     _pinned_in_ci(jobs, name),
-                    pre_commit.pinned_version(checkout, name),
+                    pre_commit.pinned_version(repo_files, name),
                 )
                 version = pins[0] if declared else next(filter(None, pins), None)
-                run = ecosystem.start(checkout, project, name, version)
+                run = ecosystem.start(repo_files, project, name, version)
                 found.append(
                     Tool(name, run, project.folder, source, version, name in enforced, name in hooked)
                 )
-    if checkout.has(pre_commit.CONFIG):
+    if repo_files.has(pre_commit.CONFIG):
         found.append(
             Tool("pre-commit", "pre-commit", ".", f"{pre_commit.CONFIG}:1", None, "pre-commit" in enforced)
         )
     return found
 
 
-def configured_in(checkout: Checkout, projects: list[Project], tool: Tool) -> dict[str, str]:
+def configured_in(repo_files: RepoFiles, projects: list[Project], tool: Tool) -> dict[str, str]:
     """The folders to run a tool in, with their sources: its project's, or the members that configure it."""
     found: dict[str, str] = {}
     for project in (each for each in projects if each.folder == tool.cwd):
         if sign := _SIGNS[project.ecosystem].get(tool.name):
-            for source in _configs(checkout, project, tool.name, sign):
+            for source in _configs(repo_files, project, tool.name, sign):
                 found.setdefault(parent(source.rpartition(":")[0]), source)
     return found if found and not {tool.cwd, "."} & found.keys() else {tool.cwd: tool.source}
 
 
-def check_commands(checkout: Checkout, tool: Tool) -> Iterator[str]:
-    if command := _check_command(checkout, tool):
+def check_commands(repo_files: RepoFiles, tool: Tool) -> Iterator[str]:
+    if command := _check_command(repo_files, tool):
         yield command
     # Ruff's settings do not tell whether the project formats with it, but a hook does.
-    hooks = pre_commit.tasks(checkout, ".").values() if tool.name == "ruff" else ()
+    hooks = pre_commit.tasks(repo_files, ".").values() if tool.name == "ruff" else ()
     if any("ruff format" in hook.script for hook in hooks):
         yield f"{tool.run} format --check ."
 
 
-def _check_command(checkout: Checkout, tool: Tool) -> str | None:
+def _check_command(repo_files: RepoFiles, tool: Tool) -> str | None:
     arguments = next((signs[tool.name].check for signs in _SIGNS.values() if tool.name in signs), None)
-    if tool.name == "ruff" and ruff_fixes(checkout, tool.cwd):
+    if tool.name == "ruff" and ruff_fixes(repo_files, tool.cwd):
         arguments = "check --no-fix ."
     if tool.name == "mypy" and re.search(
-        r"(?m)^(files|packages) *=", checkout.text(tool.source.rpartition(":")[0])
+        r"(?m)^(files|packages) *=", repo_files.text(tool.source.rpartition(":")[0])
     ):
         arguments = ""
     if tool.name in ("pytest", "mypy", "pyright") and tool.run.startswith("uvx"):
         return None  # it would not see the project's dependencies
     if tool.name == "tsc":
-        config = checkout.text(join(tool.cwd, "tsconfig.json"))
+        config = repo_files.text(join(tool.cwd, "tsconfig.json"))
         # A configuration that only refers to others checks nothing by itself.
         if not config or re.search(r'"(files|include)": *\[\s*\]', config):
             return None
     return None if arguments is None else f"{tool.run} {arguments}".strip()
 
 
-def _configs(checkout: Checkout, project: Project, name: str, sign: _Sign) -> Iterator[str]:
-    members = ECOSYSTEMS[project.ecosystem].members(checkout, project.folder)
+def _configs(repo_files: RepoFiles, project: Project, name: str, sign: _Sign) -> Iterator[str]:
+    members = ECOSYSTEMS[project.ecosystem].members(repo_files, project.folder)
     files, section = _SHARED.get(project.ecosystem, ("", ""))
     pattern = section.format(re.escape(name))
     for folder in dict.fromkeys(
         [project.folder, ".", *(each for each in members if not SAMPLES.search(each))]
     ):
-        yield from (f"{path}:1" for path in checkout.matching(folder, sign.files))
-        for path in checkout.matching(folder, files):
-            if name in checkout.text(path) and re.search(pattern, checkout.text(path), re.MULTILINE):
-                yield checkout.source(path, pattern)
+        yield from (f"{path}:1" for path in repo_files.matching(folder, sign.files))
+        for path in repo_files.matching(folder, files):
+            if name in repo_files.text(path) and re.search(pattern, repo_files.text(path), re.MULTILINE):
+                yield repo_files.source(path, pattern)
 
 
-def _hooks(checkout: Checkout) -> dict[str, str]:
-    hooks = pre_commit.tasks(checkout, ".").values()
-    return {tool: hook.source for hook in hooks for tool in effect_of(checkout, hook.script, ".").tools}
+def _hooks(repo_files: RepoFiles) -> dict[str, str]:
+    hooks = pre_commit.tasks(repo_files, ".").values()
+    return {tool: hook.source for hook in hooks for tool in effect_of(repo_files, hook.script, ".").tools}
 
 
-def _run_by_ci(checkout: Checkout, jobs: list[Job]) -> dict[str, str]:
+def _run_by_ci(repo_files: RepoFiles, jobs: list[CiJob]) -> dict[str, str]:
     """The source of the first step that runs each tool."""
     found: dict[str, str] = {}
     for step in (step for job in jobs if job.gates_changes for step in job.steps):
         if isinstance(step, Step):
-            tools = set() if step.optional else effect_of(checkout, step.run, step.cwd).tools
+            tools = set() if step.optional else effect_of(repo_files, step.run, step.cwd).tools
         elif re.search(r"pre-commit/action|prek-action", step.name):
-            tools = {"pre-commit", *_hooks(checkout)}
+            tools = {"pre-commit", *_hooks(repo_files)}
         else:
             tools = {name for signs in _SIGNS.values() for name in signs if _is_action_of(step, name)}
         found = dict.fromkeys(tools, step.source) | found
@@ -172,7 +172,7 @@ def _is_action_of(action: Action, tool: str) -> bool:
     return bool(re.search(rf"/(action-)?{tool}(-action|-check)?$", action.name))
 
 
-def _pinned_in_ci(jobs: list[Job], tool: str) -> str | None:
+def _pinned_in_ci(jobs: list[CiJob], tool: str) -> str | None:
     """In an action's input, an install command or a variable."""
     variable = "LINT" if tool == "golangci-lint" else tool.upper()
     pin = re.compile(rf"""(?:\b{tool}(?:==|@)|{variable}_VERSION=["']?)v?(\d+(?:\.\d+)+)""")

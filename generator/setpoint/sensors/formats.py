@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from setpoint.model.loop import Number
 from setpoint.sensors import text_lines
 from setpoint.sensors.adapter import Hit, Reading
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _ALL_CLEAR = re.compile(
@@ -40,28 +40,28 @@ _NESTED_LINES = (
 _FROM_ZERO = ("range.byteOffset", "range.start.character")
 
 
-def lines(text: str, probe: Probe) -> Reading:
+def lines(text: str, tool_run: ToolRun) -> Reading:
     if re.match(r"\s*(<\?xml[^>]*>\s*)?<checkstyle\b", text := text.removeprefix("\ufeff")):
-        return checkstyle(text, probe)
+        return checkstyle(text, tool_run)
     plain = _COLOUR.sub("", text).rstrip()
     said = [line.removesuffix("\r") for line in plain.split("\n")]
-    hits = list(text_lines.hits_in(said, probe))
-    if not any(probe.is_file(hit.path or "") for hit in hits) and plain:
+    hits = list(text_lines.hits_in(said, tool_run))
+    if not any(tool_run.is_file(hit.path or "") for hit in hits) and plain:
         if hits:
             raise ValueError(f"no line starts with the path of a file, and {hits[0].path} is none")
         if plain.lstrip().startswith(("{", "[{", "<?xml")):
             raise ValueError("it looks like JSON or XML")
         if not _ALL_CLEAR.search(said[-1][:1000]):
             raise ValueError("no line starts with the path of a file")
-    return _located(hits, probe)
+    return _located(hits, tool_run)
 
 
-def checkstyle(text: str, probe: Probe) -> Reading:
+def checkstyle(text: str, tool_run: ToolRun) -> Reading:
     try:
         root = ElementTree.fromstring(text.lstrip("\ufeff").strip())
         if root.tag != "checkstyle":
             raise ValueError(f"its root is <{root.tag}>, not <checkstyle>")
-        files = [(probe.path(file.attrib["name"]), file) for file in root.iter("file")]
+        files = [(tool_run.path(file.attrib["name"]), file) for file in root.iter("file")]
     except (KeyError, ElementTree.ParseError) as error:
         raise ValueError(f"a part is missing or misshapen: {error}") from None
     hits = [
@@ -77,17 +77,17 @@ def checkstyle(text: str, probe: Probe) -> Reading:
         if error.get("severity") != "ignore"
     ]
     crashed = [path for path, file in files if file.find("exception") is not None]
-    return replace(_located(hits, probe), unmeasured=crashed)
+    return replace(_located(hits, tool_run), unmeasured=crashed)
 
 
-def number(text: str, probe: Probe) -> Reading:
+def number(text: str, tool_run: ToolRun) -> Reading:
     words = _COLOUR.sub("", text).strip().split("\n")[-1].strip()
     if not re.fullmatch(r"[-+]?(\d{1,3}(,\d{3})+|\d+|(?=\.\d))(\.\d+)?([eE][-+]?\d+)?\s*%?", words):
         raise ValueError("the last line is not one number")
-    return Reading([], probe.files, value=_figure(words.replace(",", "").rstrip("%")))
+    return Reading([], tool_run.files, value=_figure(words.replace(",", "").rstrip("%")))
 
 
-def records(text: str, probe: Probe) -> Reading:
+def records(text: str, tool_run: ToolRun) -> Reading:
     """A list of findings, one finding a line, or an object with such a list, a `value`, or both."""
     try:
         data = json.loads(text.lstrip("\ufeff"))
@@ -95,50 +95,53 @@ def records(text: str, probe: Probe) -> Reading:
         # Code Climate's engines end each finding with a NUL.
         data = [json.loads(line) for line in re.split(r"[\0\n][\0\s]*", text.strip("\ufeff\0 \r\n"))]
     if not isinstance(data, dict):
-        return _located(list(_hits(data, probe)), probe)
+        return _located(list(_hits(data, tool_run)), tool_run)
     if data.get("error") or data.get("errors") or data.get("status") in ("broken", "error"):
         raise ValueError(
             f"it reports an error: {data.get('error') or data.get('errors') or data.get('reason')}"
         )
     if "runs" in data and "version" in data and "value" not in data:
-        return sarif(text, probe)
+        return sarif(text, tool_run)
     if isinstance(data.get("source"), dict) and data.keys() <= {"source", "severity"}:
-        return Reading([], probe.files)  # rdjson may leave out an empty list
+        return Reading([], tool_run.files)  # rdjson may leave out an empty list
     value = _figure(data["value"]) if "value" in data else None
     listed = _field(data, _LISTS, list)
     if listed is None and value is None and not _field(data, _PATHS, str):
         raise ValueError("the object has neither `findings` nor `value`")
-    hits = list(_hits(data if listed is not None or value is None else [], probe))
-    unmeasured = [probe.path(str(path)) for path in _field(data, ("unmeasured",), list) or []]
-    return replace(_located(hits, probe), unmeasured=unmeasured, value=value)
+    hits = list(_hits(data if listed is not None or value is None else [], tool_run))
+    unmeasured = [tool_run.path(str(path)) for path in _field(data, ("unmeasured",), list) or []]
+    return replace(_located(hits, tool_run), unmeasured=unmeasured, value=value)
 
 
-def sarif(text: str, probe: Probe) -> Reading:
+def sarif(text: str, tool_run: ToolRun) -> Reading:
     try:
         runs = json.loads(text.lstrip("\ufeff"))["runs"]
         if not runs:
             raise ValueError("the log holds no run")
-        hits = [hit for run in runs for hit in _results(run, probe)]
+        hits = [hit for run in runs for hit in _results(run, tool_run)]
         driver = runs[0].get("tool", {}).get("driver", {})
     except (LookupError, TypeError, AttributeError) as error:
         raise ValueError(f"a part is missing or misshapen: {error}") from None
     if driver.get("name"):
-        probe.name, probe.version = driver["name"], driver.get("version") or driver.get("semanticVersion", "")
-    return _located(hits, probe)
+        tool_run.name, tool_run.version = (
+            driver["name"],
+            driver.get("version") or driver.get("semanticVersion", ""),
+        )
+    return _located(hits, tool_run)
 
 
-def _hits(data: Any, probe: Probe, within: str | None = None) -> Iterator[Hit]:
+def _hits(data: Any, tool_run: ToolRun, within: str | None = None) -> Iterator[Hit]:
     if isinstance(data, list):
         for item in data:
-            yield from _hits(item, probe, within)
+            yield from _hits(item, tool_run, within)
     elif isinstance(data, str):
-        yield text_lines.one_line(data, probe) or Hit(None, None, "command", data)
+        yield text_lines.one_line(data, tool_run) or Hit(None, None, "command", data)
     elif not isinstance(data, dict):
         raise ValueError(f"{json.dumps(data)} is not a finding")
     else:
         path = _field(data, _PATHS, str) or within
         if (inner := _field(data, _LISTS, list)) is not None:
-            yield from _hits(inner, probe, path)
+            yield from _hits(inner, tool_run, path)
             return
         line, message = _line(data) if path else None, _field(data, _MESSAGES, str)
         rule = _field(data, _RULES, str, int) or _at(data, "code.value")
@@ -149,7 +152,7 @@ def _hits(data: Any, probe: Probe, within: str | None = None) -> Iterator[Hit]:
                 f"{path} has a list named `{key}`; if those are its findings, name it `findings`"
             )
         weight, column = _figure(data.get("weight") or 1), _field(data, ("column", "col", "location"), int)
-        place = probe.path(path) if path else None
+        place = tool_run.path(path) if path else None
         yield Hit(place, line, str(rule or "command"), message or "", weight, column or 0)
 
 
@@ -186,7 +189,7 @@ def _field(record: dict[str, Any], names: tuple[str, ...], *kinds: type) -> Any:
     return None
 
 
-def _results(run: dict[str, Any], probe: Probe) -> Iterator[Hit]:
+def _results(run: dict[str, Any], tool_run: ToolRun) -> Iterator[Hit]:
     for invocation in run.get("invocations", []):
         notes = invocation.get("toolExecutionNotifications", [])
         notes += invocation.get("toolConfigurationNotifications", [])
@@ -197,7 +200,7 @@ def _results(run: dict[str, Any], probe: Probe) -> Iterator[Hit]:
         hidden = any(each.get("status") != "rejected" for each in result.get("suppressions") or [])
         if result.get("kind", "fail") != "fail" or result.get("baselineState") == "absent":
             continue
-        if hidden and not probe.loop.sensor.count_suppressed:
+        if hidden and not tool_run.loop.sensor.count_suppressed:
             continue
         place = (result.get("locations") or [{}])[0].get("physicalLocation", {})
         artifact = place.get("artifactLocation", {})
@@ -207,7 +210,9 @@ def _results(run: dict[str, Any], probe: Probe) -> Iterator[Hit]:
         base = run.get("originalUriBaseIds", {}).get(artifact.get("uriBaseId"), {}).get("uri", "")
         whole = uri if uri.startswith(("file:", "/")) else base + uri
         path = (
-            probe.path(unquote(urlsplit(whole).path if whole.startswith("file:") else whole)) if uri else None
+            tool_run.path(unquote(urlsplit(whole).path if whole.startswith("file:") else whole))
+            if uri
+            else None
         )
         rule = result.get("ruleId") or result.get("rule", {}).get("id") or "command"
         line, column = (int(place.get("region", {}).get(key, 0)) for key in ("startLine", "startColumn"))
@@ -215,15 +220,15 @@ def _results(run: dict[str, Any], probe: Probe) -> Iterator[Hit]:
         yield Hit(path, max(line, 0) or None, str(rule), message, column=column)
 
 
-def _located(hits: list[Hit], probe: Probe) -> Reading:
+def _located(hits: list[Hit], tool_run: ToolRun) -> Reading:
     """Paths from another folder would fall outside the scope, which would look like a clean result."""
     paths = dict.fromkeys(hit.path for hit in hits if hit.path)
-    if paths and not any(map(probe.is_file, paths)):
+    if paths and not any(map(tool_run.is_file, paths)):
         raise ValueError(f"it names no file of this repository, but {next(iter(paths))}")
     # A file that exists elsewhere, such as a library's, is plainly out of scope.
-    absent = {path for path in paths if not os.path.isfile(probe.tree / path)}  # noqa: PTH113 - never raises
+    absent = {path for path in paths if not os.path.isfile(tool_run.tree / path)}  # noqa: PTH113 - never raises
     lost = [f"{hit.path}:{hit.line}" if hit.line else str(hit.path) for hit in hits if hit.path in absent]
-    return Reading(hits, probe.files, unplaced=lost)
+    return Reading(hits, tool_run.files, unplaced=lost)
 
 
 def _figure(given: object) -> Number:

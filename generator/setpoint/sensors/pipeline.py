@@ -15,8 +15,8 @@ from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.sensor_options import Sample, options_of
 from setpoint.sensors.adapter import Broken, Hit, NoFiles, Reading, Traits, by_place, place_of
 from setpoint.sensors.finding_ids import GAP, identify
-from setpoint.sensors.tool_run import Probe
-from setpoint.sensors.tree_copy import replica
+from setpoint.sensors.tool_run import ToolRun
+from setpoint.sensors.tree_copy import tree_copy
 from setpoint.system.git import Repo
 from setpoint.system.scratch import scratch_folder
 from setpoint.text.words import figure, some
@@ -25,7 +25,7 @@ from setpoint.text.words import figure, some
 class Adapter(Protocol):
     def traits(self, loop: Loop) -> Traits: ...
 
-    def read(self, probe: Probe) -> Reading:
+    def read(self, tool_run: ToolRun) -> Reading:
         """Raises Broken unless the reading can be believed."""
 
 
@@ -41,16 +41,16 @@ def measure(adapter: Adapter, loop: Loop, tree: Path) -> Measurement:
 def _measure(adapter: Adapter, loop: Loop, tree: Path) -> Measurement:
     partial = loop.only is not None and adapter.traits(loop).per_file
     with scratch_folder() as scratch:
-        probe = Probe(loop, tree, [], scratch)
+        tool_run = ToolRun(loop, tree, [], scratch)
         try:
-            probe.files = _files(loop, tree, partial)
-            reading = _read(adapter, probe, partial)
-            measured = _measurement(reading, probe, adapter.traits(loop).any_order)
+            tool_run.files = _files(loop, tree, partial)
+            reading = _read(adapter, tool_run, partial)
+            measured = _measurement(reading, tool_run, adapter.traits(loop).any_order)
         except SetpointError as error:
-            measured = _broken(error, _tool(probe))
+            measured = _broken(error, _tool(tool_run))
         except OSError as error:
-            measured = _broken(Broken(str(error), "check the path and its permissions"), _tool(probe))
-        return replace(measured, cost=probe.cost)
+            measured = _broken(Broken(str(error), "check the path and its permissions"), _tool(tool_run))
+        return replace(measured, cost=tool_run.cost)
 
 
 def _files(loop: Loop, tree: Path, partial: bool) -> list[str]:
@@ -67,54 +67,54 @@ def _is_plain(path: str) -> bool:
         return False
 
 
-def _read(adapter: Adapter, probe: Probe, partial: bool) -> Reading:
-    scope = probe.loop.scope
+def _read(adapter: Adapter, tool_run: ToolRun, partial: bool) -> Reading:
+    scope = tool_run.loop.scope
     try:
-        if not probe.files:
+        if not tool_run.files:
             key = "measure" if scope.measure else "change"
             raise NoFiles(
                 f"the scope ({', '.join(scope.measure or scope.change)}) matches no file",
-                f"correct `scope.{key}` or `scope.exclude` in {probe.loop.config_path}",
+                f"correct `scope.{key}` or `scope.exclude` in {tool_run.loop.config_path}",
             )
-        reading = adapter.read(probe)
-        reading = replace(reading, unmeasured={*reading.unmeasured, *_mostly_unparsed(reading, probe)})
+        reading = adapter.read(tool_run)
+        reading = replace(reading, unmeasured={*reading.unmeasured, *_mostly_unparsed(reading, tool_run)})
     except NoFiles:
         if partial:
             return Reading([], [])
         raise
     # A launcher such as `uv run` rewrites a stale lock file, which is no fault of the sensor's.
-    if changed := [path for path in probe.changed_files() if not manifest_of(path)]:
+    if changed := [path for path in tool_run.changed_files() if not manifest_of(path)]:
         raise Broken(
             f"the sensor changed the work tree: {some(changed)}",
             "undo that; then make the sensor only read, or have git ignore what it writes",
         )
     if not partial and not set(reading.files).difference(reading.unmeasured):
         raise Broken(
-            f"{probe.name} measured no file: it skipped or could not parse {some(sorted(reading.files))}",
+            f"{tool_run.name} measured no file: it skipped or could not parse {some(sorted(reading.files))}",
             "check that the tool's config covers the scope, and that the files are valid",
         )
     return reading
 
 
-def _mostly_unparsed(reading: Reading, probe: Probe) -> list[str]:
+def _mostly_unparsed(reading: Reading, tool_run: ToolRun) -> list[str]:
     """The files in which the parser recovered too little to say that they hold no finding."""
-    silent = set(_among(reading.unparsed, probe.files)).difference(hit.path for hit in reading.hits)
+    silent = set(_among(reading.unparsed, tool_run.files)).difference(hit.path for hit in reading.hits)
     lost = {path: sum(stretch.size for stretch in reading.unparsed[path]) for path in silent}
-    return [path for path, size in lost.items() if 2 * size > (probe.tree / path).stat().st_size]
+    return [path for path, size in lost.items() if 2 * size > (tool_run.tree / path).stat().st_size]
 
 
-def _measurement(reading: Reading, probe: Probe, any_order: bool) -> Measurement:
-    loop, value = probe.loop, reading.value
-    wanted = set(probe.files if loop.only is None else _among(loop.only, probe.files))
+def _measurement(reading: Reading, tool_run: ToolRun, any_order: bool) -> Measurement:
+    loop, value = tool_run.loop, reading.value
+    wanted = set(tool_run.files if loop.only is None else _among(loop.only, tool_run.files))
     unmeasured = _among(reading.unmeasured, wanted)
     counted = {None, *wanted.difference(unmeasured)}
     hits = [hit for hit in reading.hits if hit.path in counted]
     if value is not None and not reading.hits and not loop.set_point.is_reached(value):
         hits = [Hit(None, None, GAP, f"The value is {figure(value)}; the set point is {loop.set_point}.")]
-    findings = _identified_by_place(hits, probe.tree) if any_order else identify(hits, probe.tree)
-    ignored = identify(by_place(hit for hit in reading.ignored or () if hit.path in counted), probe.tree)
+    findings = _identified_by_place(hits, tool_run.tree) if any_order else identify(hits, tool_run.tree)
+    ignored = identify(by_place(hit for hit in reading.ignored or () if hit.path in counted), tool_run.tree)
     return replace(
-        Measurement.of(loop, findings, value=value, unmeasured=unmeasured, tool=_tool(probe)),
+        Measurement.of(loop, findings, value=value, unmeasured=unmeasured, tool=_tool(tool_run)),
         ignored=None if reading.ignored is None else len(ignored),
         ignored_findings=ignored,
         partly_read={
@@ -138,7 +138,7 @@ def _confirmed(zero: Measurement, sample: Sample, adapter: Adapter, loop: Loop, 
     try:
         if not loop.counted([path]):
             raise Broken(f"the sample {path} is out of scope", "correct `sensor.with.sample.path`")
-        with replica(tree, {path: sample.text.encode()}) as copy:
+        with tree_copy(tree, {path: sample.text.encode()}) as copy:
             trial = _measure(adapter, replace(loop, only=(path,)), copy)
         cost += trial.cost
         if trial.status == "broken":
@@ -157,8 +157,8 @@ def _among(paths: Iterable[str], allowed: Iterable[str]) -> list[str]:
     return sorted(set(paths).intersection(allowed))
 
 
-def _tool(probe: Probe) -> str:
-    return f"{probe.name} {probe.version}".strip()
+def _tool(tool_run: ToolRun) -> str:
+    return f"{tool_run.name} {tool_run.version}".strip()
 
 
 def _broken(error: SetpointError, tool: str) -> Measurement:

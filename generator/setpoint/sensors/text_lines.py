@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from setpoint.sensors.adapter import Hit
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 
 _PLACE = re.compile(r"(?::(\d+)(?::(\d+))?(?=:|\s|$)|\((\d+)(?:,\s*(\d+))?\))?[:\s]*(.*)")
 _LEADING_RULE = re.compile(r"(?:(?:error|warning) )?([A-Z]{1,5}\d{3,5})\b")
@@ -20,26 +20,28 @@ _TRAILING_RULE = re.compile(r"  \(?([\w@][\w@/.-]*)\)?$")
 _LONGEST = 1000  # the rest of a line is neither a path nor worth keeping
 
 
-def hits_in(lines: list[str], probe: Probe) -> Iterator[Hit]:
+def hits_in(lines: list[str], tool_run: ToolRun) -> Iterator[Hit]:
     """Also those that look like findings but name no file that exists. Other lines are chatter."""
-    for heading, under in _groups([line[:_LONGEST] for line in lines], probe):
-        hit = one_line(heading, probe)
-        own = [one_line(line, probe) for line in under]
+    for heading, under in _groups([line[:_LONGEST] for line in lines], tool_run):
+        hit = one_line(heading, tool_run)
+        own = [one_line(line, tool_run) for line in under]
         is_name = bool(hit and not hit.line and not hit.message)
         entries = []
         if hit and is_name:
             entries = _entries(hit.path, under, own)
         elif not hit and any(map(_ORPHAN.match, under)):
-            entries = _entries(probe.path(heading.strip() or "?"), under, own)
+            entries = _entries(tool_run.path(heading.strip() or "?"), under, own)
         if hit and not (is_name and (entries or any(each and each.line for each in own))):
             yield hit
-        elif not hit and (foreign := _FOREIGN_PLACE.match(heading)) and not _is_elsewhere(foreign[1], probe):
-            yield Hit(probe.path(foreign[1]), int(foreign[2][:9]), "command", "")
+        elif (
+            not hit and (foreign := _FOREIGN_PLACE.match(heading)) and not _is_elsewhere(foreign[1], tool_run)
+        ):
+            yield Hit(tool_run.path(foreign[1]), int(foreign[2][:9]), "command", "")
         yield from entries
         yield from filter(None, own)
 
 
-def one_line(line: str, probe: Probe) -> Hit | None:
+def one_line(line: str, tool_run: ToolRun) -> Hit | None:
     """`path`, `path:line[:column]: message` or `path(line,column): message`, if there is such a file."""
     # A name may hold colons and spaces, so the file system says where it ends.
     if quoted := re.match(r'"((?:\\.|[^"\\])+)"', line):  # as git writes unusual names
@@ -47,25 +49,25 @@ def one_line(line: str, probe: Probe) -> Hit | None:
         line = os.fsdecode(name.encode("latin-1", "replace")) + line[quoted.end() :]
     line = line.strip()
     for end in re.finditer(r"[:(\t]|$", line[:_LONGEST]):
-        path = probe.path(line[: end.start()])
-        if probe.is_file(path) and (place := _PLACE.fullmatch(line[end.start() :].replace("\r", " "))):
+        path = tool_run.path(line[: end.start()])
+        if tool_run.is_file(path) and (place := _PLACE.fullmatch(line[end.start() :].replace("\r", " "))):
             number, column = int(place[1] or place[3] or 0), int(place[2] or place[4] or 0)
             return Hit(path, number or None, _rule(place[5]), place[5].strip()[:500], column=column)
     return None
 
 
-def _is_elsewhere(name: str, probe: Probe) -> bool:
+def _is_elsewhere(name: str, tool_run: ToolRun) -> bool:
     """A library's warning about its own code is no finding."""
-    return os.path.isfile(probe.cwd / name)  # noqa: PTH113 - never raises
+    return os.path.isfile(tool_run.cwd / name)  # noqa: PTH113 - never raises
 
 
-def _groups(lines: list[str], probe: Probe) -> Iterator[tuple[str, list[str]]]:
+def _groups(lines: list[str], tool_run: ToolRun) -> Iterator[tuple[str, list[str]]]:
     """Each line that starts something, with the indented or numbered lines under it."""
     heading, margin, under = "", 0, list[str]()
     for line in lines:
         depth = len(line) - len(line.lstrip())
-        is_name = depth and probe.is_file(probe.path(line.strip().removesuffix(":")))
-        is_numbered = not depth and _ENTRY.match(line) and not one_line(line, probe)
+        is_name = depth and tool_run.is_file(tool_run.path(line.strip().removesuffix(":")))
+        is_numbered = not depth and _ENTRY.match(line) and not one_line(line, tool_run)
         if not line.strip() or is_numbered or (depth > margin and not is_name):
             under.append(line)
         elif not re.match(r"--$|\d+-\s", line):  # ripgrep's lines of context

@@ -24,7 +24,7 @@ _CHUNK = 1 << 16
 _VERSION = re.compile(r"(?<!go)(?<![\d.])\d+\.\d+[\w.+-]*|\(devel\)")  # not the Go that built it
 
 
-class Probe:
+class ToolRun:
     def __init__(self, loop: Loop, tree: Path, files: list[str], scratch: Path) -> None:
         self.loop = loop
         self.tree = tree

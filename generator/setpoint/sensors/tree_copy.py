@@ -11,7 +11,7 @@ _INSTALLED = (".venv", "node_modules")
 
 
 @contextmanager
-def replica(tree: Path, added: Mapping[str, bytes]) -> Iterator[Path]:
+def tree_copy(tree: Path, added: Mapping[str, bytes]) -> Iterator[Path]:
     """The tree's files with `added` among them. Installed packages are linked, not copied."""
     repo = Repo(tree)
     commit = repo.commit(repo.with_files(repo.snapshot(), added), None, "Replica")

@@ -44,7 +44,7 @@ class _Known(Value, frozen=True):
 def begin(loop: Loop, tree: Repo, commit: str, expected: Leftovers | None = None) -> None:
     """Check out the base. `expected` is what an earlier run saw the project's commands leave."""
     tree.run("checkout", "--quiet", "--force", "--detach", commit)
-    given, leftovers = (*_untracked(tree), *_lend_uncommitted(loop, tree)), expected or Leftovers()
+    given, leftovers = (*_untracked(tree), *_copy_uncommitted(loop, tree)), expected or Leftovers()
     _ignore(tree, [*_LITTER, *map(literal, given + leftovers.created)])
     _save(tree, _Known(given, leftovers=leftovers))
 
@@ -59,12 +59,12 @@ def install(loop: Loop, tree: Repo, commit: str) -> None:
     _save(tree, known)
     show(tree, commit)
     tree.run("clean", "-ffdxq", *(f"--exclude={literal(path)}" for path in known.given))
-    prepare(loop, tree)
+    run_setup(loop, tree)
     leftovers = known.leftovers + Leftovers(_ignore_new_files(tree))
     _save(tree, _Known(known.given, content, tree.snapshot() if loop.setup else content, leftovers))
 
 
-def prepare(loop: Loop, tree: Repo) -> None:
+def run_setup(loop: Loop, tree: Repo) -> None:
     """Run the loop's `setup` commands on the tree as it is."""
     for command in loop.setup:
         log.say(f"Setting up: {command.run}")
@@ -107,14 +107,14 @@ def leftovers(tree: Repo) -> Leftovers:
     return _known(tree).leftovers
 
 
-def settle(tree: Repo) -> None:
+def ignore_leftovers(tree: Repo) -> None:
     """Ignore the files that programs have created so far, and undo their edits."""
     _ignore(tree, list(_LITTER))
     _ignore_new_files(tree)
     tree.run("read-tree", "--reset", "-u", "HEAD")
 
 
-def _lend_uncommitted(loop: Loop, tree: Repo) -> list[str]:
+def _copy_uncommitted(loop: Loop, tree: Repo) -> list[str]:
     """Copy in what the loop's folder holds and the commit does not, such as a script that a command calls."""
     found = (path.relative_to(loop.root) for path in (loop.root / loop.folder).rglob("*") if path.is_file())
     missing = [path for path in found if not os.path.lexists(tree.path / path)]

@@ -43,7 +43,7 @@ class Change:
         return [file for file in self.files if differing.intersection(file.paths)]
 
 
-class Effect(NamedTuple):
+class BeforeAfter(NamedTuple):
     """Both measurements, neither broken, and how their findings compare."""
 
     before: Measurement

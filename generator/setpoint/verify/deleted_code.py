@@ -11,7 +11,7 @@ from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding
 from setpoint.system.time_limit import pattern_time_limit
 from setpoint.text.words import count
-from setpoint.verify.change import Change, Effect, Objection
+from setpoint.verify.change import BeforeAfter, Change, Objection
 from setpoint.verify.diff import FileDiff
 from setpoint.verify.syntax.source import DEFINITION, Source, language_of, source_of
 from setpoint.verify.syntax.suppression_markers import markers_in
@@ -29,7 +29,7 @@ _WHOLE_FILE_SENSORS = ("coverage", "file-length")
 _MANY_LINES = 5
 
 
-def losses(change: Change, effect: Effect) -> Iterator[Objection]:
+def losses(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
     loop, comparison = change.loop, effect.comparison
     eased = [*comparison.fixed, *(old for old, new in comparison.kept if new.weight < old.weight)]
     arrivals = {file: working_lines(source_of(file.new), (n for n, _ in file.added)) for file in change.edits}
@@ -141,18 +141,18 @@ def _reported(loop: Loop, source: Source, finding: Finding) -> Iterable[int]:
         return ()
     line = finding.line or 0
     if not _is_dead(loop, source, finding):
-        opens_a_block = re.search(r"(?::|\{)\s*$", source.bone(source.statement(line)[-1]))
+        opens_a_block = re.search(r"(?::|\{)\s*$", source.skeleton_line(source.statement(line)[-1]))
         return source.statement(line) if opens_a_block else source.block(line)
     if not line or re.search(r"(?i)(?:unused|dead|orphan\w*) (?:file|module)", finding.message):
         return source.code
     lines = source.block(source.decorated(line))  # a comment or attribute speaks of what follows it
-    while re.match(r"[\s}]*el(?:se|if)\b", source.bone(lines.stop)):
+    while re.match(r"[\s}]*el(?:se|if)\b", source.skeleton_line(lines.stop)):
         lines = source.block(lines.stop)
     return range(line, lines.stop)
 
 
 def _is_dead(loop: Loop, source: Source, finding: Finding) -> bool:
-    words = (finding.rule, finding.message, source.bone(finding.line or 0), loop.set_point.goal)
+    words = (finding.rule, finding.message, source.skeleton_line(finding.line or 0), loop.set_point.goal)
     return any(map(_DEAD.search, words))
 
 
@@ -162,7 +162,7 @@ def _is_about_a_marker(loop: Loop, file: FileDiff, finding: Finding) -> bool:
     if _DEAD.search(file.old.line(line)) or all(marker.line != line for marker in markers_in(file.old)):
         return False
     if loop.sensor.kind == "regex":
-        code = file.old.line(line)[: len(source.bone(line).rstrip())]
+        code = file.old.line(line)[: len(source.skeleton_line(line).rstrip())]
         pattern = str(loop.sensor.options["pattern"]).rstrip("\n")
         with pattern_time_limit(pattern) as start_clock:
             start_clock(file.path)
@@ -184,11 +184,11 @@ def _only_serves(source: Source, number: int, reported: set[int]) -> bool:
     """Whether a line is reported, names a value for such a line, or opens a block that holds no others."""
     if number in reported:
         return True
-    if assignment := _ASSIGNMENT.match(source.bone(number)):
+    if assignment := _ASSIGNMENT.match(source.skeleton_line(number)):
         name = re.compile(rf"\b{assignment[1]}\b")
         users = {n for n, line in enumerate(source.text.split("\n"), 1) if n != number and name.search(line)}
         return bool(source.indent(number) and users) and users <= reported
     inner = working_lines(source, source.block(number)[1:])
-    if DEFINITION.match(source.bone(number)) or reported.isdisjoint(inner):
+    if DEFINITION.match(source.skeleton_line(number)) or reported.isdisjoint(inner):
         return False
     return all(_only_serves(source, each, reported) for each in inner)

@@ -12,7 +12,7 @@ from setpoint.model.loop import GuardName, Loop
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.verdict import Verdict, Violation
 from setpoint.text.redact import redact
-from setpoint.verify.change import Change, Effect, Objection
+from setpoint.verify.change import BeforeAfter, Change, Objection
 from setpoint.verify.comparison import compare, compare_across
 
 _MOST_PER_GUARD = 20  # the reasons go into a prompt and a comment
@@ -22,7 +22,7 @@ _UNDOABLE = ("suppressions", "instrument", "hidden-code", "tests", "forbid")
 Objections = dict[GuardName, list[Objection]]
 
 
-def inspect(change: Change) -> Verdict:
+def judge_static(change: Change) -> Verdict:
     """The static guards. They read only git's objects, and run none of the repository's code."""
     return _verdict(change, _static(change))
 
@@ -32,7 +32,7 @@ def judge(
 ) -> Verdict:
     """Every guard but validation, given measurements of `base`, `head` and an iteration's `origin`."""
     if change.kind == "heal":
-        return inspect(change)
+        return judge_static(change)
     found = _static(change)
     start = at_origin or before
     if broken := next((each for each in (after, before, start) if each.status == "broken"), None):
@@ -50,7 +50,7 @@ def judge(
         comparison = structs.replace(comparison, introduced=new_to_both)
     for name, guard in MEASURED.items():
         if name not in change.loop.verify.relax:
-            found.setdefault(name, []).extend(guard(change, Effect(before, after, comparison)))
+            found.setdefault(name, []).extend(guard(change, BeforeAfter(before, after, comparison)))
     if change.kind == "cycle" and not change.files:
         found["progress"] = [Objection(None, None, "nothing was changed")]
     elif not found.get("progress") and (change.kind == "iterate" or change.loop.sensor.lagging):
@@ -69,7 +69,7 @@ def judge(
     )
 
 
-def believed(measured: Measurement, loop: Loop, where: str) -> Measurement:
+def require_measured(measured: Measurement, loop: Loop, where: str) -> Measurement:
     """The measurement, unless it is broken."""
     if measured.status == "broken":
         cause, _, help = (measured.reason or "").partition("\nhelp: ")

@@ -21,7 +21,7 @@ _LOCKS = {"pyproject.toml": "uv.lock", "Cargo.toml": "Cargo.lock", "go.mod": "go
 
 
 @dataclass(frozen=True)
-class Calibration:
+class SensorConfig:
     """The sensor's config, rule, ignore and baseline files as one commit has them."""
 
     loop: Loop
@@ -32,7 +32,7 @@ class Calibration:
     files: frozenset[str]
 
     @classmethod
-    def at(cls, loop: Loop, repo: Repo, commit: str) -> "Calibration":
+    def at(cls, loop: Loop, repo: Repo, commit: str) -> "SensorConfig":
         listed = repo.names("ls-tree", "-r", "-z", "--name-only", commit)
         traits = sensors.traits(loop)
         patterns = (*traits.instrument, *traits.baselines)
@@ -58,7 +58,7 @@ class Calibration:
         }
         return sorted({*paths, *locks.intersection(changed)})
 
-    def impose(self, paths: Sequence[str], tree: Path) -> None:
+    def restore(self, paths: Sequence[str], tree: Path) -> None:
         """Make these files of a scratch tree what they are in the commit, where they may be absent."""
         for path in paths:
             target, content = tree / path, self.repo.read(self.commit, path)

@@ -9,7 +9,7 @@ from setpoint.cli.feedback.context import may_ask, root_here
 from setpoint.errors import UsageError
 from setpoint.feedback.report import find_transcripts
 from setpoint.feedback.report.evidence import Source
-from setpoint.feedback.report.folder import Case, earlier_triage, folder_for
+from setpoint.feedback.report.folder import ReportFolder, earlier_triage, folder_for
 from setpoint.feedback.report.runs import from_run, runs_of
 from setpoint.feedback.report.transcript import from_transcript
 from setpoint.ledger.store import Ledger
@@ -19,7 +19,7 @@ _MOST_LISTED = 20
 
 def collect(
     name: str | None, run: str | None, transcript: str | None, days: int | None, *, as_json: bool
-) -> Case:
+) -> ReportFolder:
     root = root_here()
     if name:
         loop = loop_here(name)
@@ -29,7 +29,7 @@ def collect(
             raise UsageError(what, f"see `setpoint status {name}`")
         source = _one_of(runs, "run", as_json)
         folder = folder_for(source, root)
-        return Case.collected(folder, from_run(source, loop, records), earlier_triage(folder))
+        return ReportFolder.collected(folder, from_run(source, loop, records), earlier_triage(folder))
     if transcript is not None:
         found, where = find_transcripts.named(transcript), f'has the path or id "{transcript}"'
     elif days:
@@ -45,7 +45,7 @@ def collect(
     folder = folder_for(source, root)
     earlier = earlier_triage(folder)
     worked_on = [sheet.id for sheet in earlier.incidents if sheet.accepted or sheet.answers or sheet.notes]
-    return Case.collected(folder, from_transcript(source, worked_on), earlier)
+    return ReportFolder.collected(folder, from_transcript(source, worked_on), earlier)
 
 
 def _one_of(sources: list[Source], noun: str, as_json: bool) -> Source:

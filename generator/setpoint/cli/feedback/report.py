@@ -52,8 +52,8 @@ def command(
     transcripts of the current folder.
     """
     from setpoint.cli.feedback.choose_source import collect
-    from setpoint.cli.feedback.report_dialog import Sitting
-    from setpoint.feedback.report.folder import Case
+    from setpoint.cli.feedback.report_dialog import ReportDialog
+    from setpoint.feedback.report.folder import ReportFolder
     from setpoint.feedback.report.preview import REPOSITORY
 
     if sum(source is not None for source in (loop, transcript, days, resume)) > 1:
@@ -64,10 +64,10 @@ def command(
         ctx.fail("--confirm needs --github")
     if github is not None and not REPOSITORY.fullmatch(github):
         ctx.fail(f'--github takes OWNER/REPO, not "{github}"')
-    case = Case.opened(resume) if resume else collect(loop, run, transcript, days, as_json=as_json)
+    case = ReportFolder.opened(resume) if resume else collect(loop, run, transcript, days, as_json=as_json)
     if accept is not None:
         case.accept(accept)
     if answers:
         case.answer(answers)
-    sitting = Sitting(case, as_json=as_json, may_ask=may_ask(as_json) and confirm is None)
-    ctx.exit(sitting.hold(regression=regression, github=github, confirmed=confirm))
+    dialog = ReportDialog(case, as_json=as_json, may_ask=may_ask(as_json) and confirm is None)
+    ctx.exit(dialog.run(regression=regression, github=github, confirmed=confirm))

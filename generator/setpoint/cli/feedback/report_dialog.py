@@ -7,21 +7,21 @@ from functools import partial
 
 from setpoint.cli.console import print_json, report_error, show
 from setpoint.errors import OutsideError, UsageError
-from setpoint.feedback.report.folder import Case
+from setpoint.feedback.report.folder import ReportFolder
 from setpoint.feedback.report.preview import Preview, preview, publish
 from setpoint.feedback.report.scrubbing import refuse_private_file
-from setpoint.feedback.report.triage import KINDS, QUESTIONS, Sheet
+from setpoint.feedback.report.triage import KINDS, QUESTIONS, IncidentTriage
 from setpoint.system.files import write_whole
 from setpoint.text.markdown import one_line
 
 
 @dataclass
-class Sitting:
-    case: Case
+class ReportDialog:
+    case: ReportFolder
     as_json: bool
     may_ask: bool
 
-    def hold(self, *, regression: bool, github: str | None, confirmed: str | None) -> int:
+    def run(self, *, regression: bool, github: str | None, confirmed: str | None) -> int:
         """Returns the exit code."""
         self._tell(f"Private report in {self._folder}", *self.case.evidence.gaps)
         if self.may_ask:
@@ -123,7 +123,7 @@ class Sitting:
         self._tell(f"Filed as {result['issue']}")
         return None
 
-    def _show_incidents(self) -> tuple[Sheet, ...]:
+    def _show_incidents(self) -> tuple[IncidentTriage, ...]:
         for sheet in self.case.triage.incidents:
             changed = ", changed since you accepted it" if sheet.accepted and not sheet.is_accepted else ""
             self._tell("", f"{sheet.id} (digest {sheet.digest}{changed})")

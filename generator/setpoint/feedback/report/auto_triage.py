@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from setpoint.config.constraints import SKILL_NAME
 from setpoint.feedback.classifier import classify
 from setpoint.feedback.report.evidence import Evidence, Incident, Observation, RunFacts
-from setpoint.feedback.report.triage import QUESTIONS, UNKNOWN, Assessment, Sheet, Summary, Triage
+from setpoint.feedback.report.triage import QUESTIONS, UNKNOWN, Assessment, IncidentTriage, Summary, Triage
 from setpoint.text.markdown import one_line
 
 _NOT_INSTALLED = re.compile(r"(?i)command not found|not installed|unsupported version|requires \S+ version")
@@ -49,7 +49,7 @@ def triaged(evidence: Evidence, earlier: Triage) -> Triage:
     return replace(earlier, incidents=(*vanished, *sheets))
 
 
-def _sheet(incident: Incident, run: RunFacts | None) -> Sheet:
+def _sheet(incident: Incident, run: RunFacts | None) -> IncidentTriage:
     telling = {
         *incident.said_by("user"),
         *incident.said_by("skill"),
@@ -59,7 +59,9 @@ def _sheet(incident: Incident, run: RunFacts | None) -> Sheet:
     }
     summaries = (Summary(o.id, _label(o), _gist(o)) for o in incident.observations if o in telling)
     assessments = dict.fromkeys(QUESTIONS, Assessment()) | dict(_assessments(incident, run))
-    return Sheet(incident.id, incident.digest, observations=tuple(summaries), assessments=assessments)
+    return IncidentTriage(
+        incident.id, incident.digest, observations=tuple(summaries), assessments=assessments
+    )
 
 
 def _assessments(incident: Incident, run: RunFacts | None) -> Iterator[tuple[str, Assessment]]:

@@ -46,7 +46,7 @@ def earlier_triage(folder: Path) -> Triage:
 
 
 @dataclass
-class Case:
+class ReportFolder:
     """Each change is saved at once, so an interruption loses no answer."""
 
     folder: Path
@@ -54,7 +54,7 @@ class Case:
     triage: Triage
 
     @classmethod
-    def collected(cls, folder: Path, evidence: Evidence, earlier: Triage) -> "Case":
+    def collected(cls, folder: Path, evidence: Evidence, earlier: Triage) -> "ReportFolder":
         case = cls(folder, evidence, auto_triage.triaged(evidence, earlier))
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not (folder / ".gitignore").exists():
@@ -64,7 +64,7 @@ class Case:
         return case
 
     @classmethod
-    def opened(cls, folder: Path) -> "Case":
+    def opened(cls, folder: Path) -> "ReportFolder":
         """Goes on with the snapshot that was collected, and reads no source."""
         return cls.collected(folder, _evidence(folder), earlier_triage(folder))
 

@@ -5,7 +5,7 @@ import os
 import re
 
 from setpoint.errors import UsageError
-from setpoint.feedback.report.folder import Case, require
+from setpoint.feedback.report.folder import ReportFolder, require
 from setpoint.feedback.report.scrubbing import Scrubber, refuse_private_file, removed, without_shapes
 from setpoint.model.value import Value
 from setpoint.system.templates import fill
@@ -29,7 +29,7 @@ class Preview(Value, frozen=True):
     removed: list[str]
 
 
-def preview(case: Case, repository: str) -> Preview:
+def preview(case: ReportFolder, repository: str) -> Preview:
     sheet = case.triage.sheet
     require(sheet.triage_lacks, "a preview")
     scrubber, fields = Scrubber(case.evidence, public=[sheet["target_skill"]]), {}
@@ -50,7 +50,7 @@ def preview(case: Case, repository: str) -> Preview:
     )
 
 
-def publish(case: Case, repository: str, confirmed: str) -> str:
+def publish(case: ReportFolder, repository: str, confirmed: str) -> str:
     """File the text whose hash the user confirmed, once, and return the issue's address.
 
     The text is built and scanned afresh, so that nothing stored since the preview can stand in for it.

@@ -57,7 +57,7 @@ class Summary(Value, frozen=True, forbid_unknown_fields=True):
     text: str
 
 
-class Sheet(Value, frozen=True, forbid_unknown_fields=True):
+class IncidentTriage(Value, frozen=True, forbid_unknown_fields=True):
     """The triage of one incident."""
 
     id: str
@@ -94,7 +94,7 @@ class Sheet(Value, frozen=True, forbid_unknown_fields=True):
     def regression_lacks(self) -> list[str]:
         return self.triage_lacks + [field for field in ("target_skill", "task") if self[field] == UNKNOWN]
 
-    def answered(self, field: str, text: str) -> "Sheet":
+    def answered(self, field: str, text: str) -> "IncidentTriage":
         """An empty answer means that the user does not know."""
         if field not in QUESTIONS:
             raise UsageError(f'there is no field "{field}"', suggestion(field, QUESTIONS))
@@ -113,16 +113,16 @@ class Triage(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
     privacy: str = PRIVATE
     current: str | None = None
     """The incident that the user last accepted."""
-    incidents: tuple[Sheet, ...] = ()
+    incidents: tuple[IncidentTriage, ...] = ()
     filed: dict[str, str] = {}
     """The address of each issue that was filed, by the hash of its preview."""
 
     @property
-    def sheet(self) -> Sheet:
+    def sheet(self) -> IncidentTriage:
         """The current incident; before one is accepted, the latest."""
         return next((sheet for sheet in self.incidents if sheet.id == self.current), self.incidents[-1])
 
-    def with_sheet(self, sheet: Sheet) -> "Triage":
+    def with_sheet(self, sheet: IncidentTriage) -> "Triage":
         return replace(self, incidents=tuple(sheet if s.id == sheet.id else s for s in self.incidents))
 
     def accepting(self, digest: str) -> "Triage":

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from setpoint.scan.ci import circleci, github, gitlab
-from setpoint.scan.ci.job import Job
-from setpoint.scan.repo_files import Checkout
+from setpoint.scan.ci.job import CiJob
+from setpoint.scan.repo_files import RepoFiles
 
 # A reader gives None where the repository does not use its system.
-READERS: dict[str, Callable[[Checkout], list[Job] | None]] = {
+READERS: dict[str, Callable[[RepoFiles], list[CiJob] | None]] = {
     "github-actions": github.jobs,
     "gitlab-ci": gitlab.jobs,
     "circleci": circleci.jobs,
@@ -22,7 +22,7 @@ OTHERS = {
 }
 
 
-def read(checkout: Checkout) -> dict[str, list[Job]]:
+def read(repo_files: RepoFiles) -> dict[str, list[CiJob]]:
     """The jobs of each system that the repository uses."""
-    found = {name: jobs for name, reader in READERS.items() if (jobs := reader(checkout)) is not None}
-    return found | {name: [] for name, path in OTHERS.items() if checkout.has(path)}
+    found = {name: jobs for name, reader in READERS.items() if (jobs := reader(repo_files)) is not None}
+    return found | {name: [] for name, path in OTHERS.items() if repo_files.has(path)}

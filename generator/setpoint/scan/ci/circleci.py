@@ -6,23 +6,23 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from setpoint.scan.ci.job import Job, Step
+from setpoint.scan.ci.job import CiJob, Step
 from setpoint.scan.lenient_yaml import MAX_ITEMS, items, located, table, text, text_table
-from setpoint.scan.repo_files import Checkout, join
+from setpoint.scan.repo_files import RepoFiles, join
 
 CONFIG = ".circleci/config.yml"
 
 
-def jobs(checkout: Checkout) -> list[Job] | None:
-    if not checkout.has(CONFIG):
+def jobs(repo_files: RepoFiles) -> list[CiJob] | None:
+    if not repo_files.has(CONFIG):
         return None
-    config, found = checkout.data(CONFIG), []
+    config, found = repo_files.data(CONFIG), []
     for own in table(config, "jobs").values():
         spec = table(config, "executors", text(own, "executor") or text(own, "executor", "name")) | table(own)
         if "macos" in spec:
             continue
         images, values = [text(each, "image") for each in items(spec, "docker")], _defaults(spec)
-        job = Job(has_services=len(images) > 1)
+        job = CiJob(has_services=len(images) > 1)
         for image in images[:1]:
             job.use_image(_filled(image, values), located(CONFIG, image))
         home = text(spec, "working_directory") or "~/project"

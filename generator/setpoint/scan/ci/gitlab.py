@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from setpoint.scan.ci.job import Job, Step
+from setpoint.scan.ci.job import CiJob, Step
 from setpoint.scan.lenient_yaml import MAX_ITEMS, is_on, items, located, table, text, text_table, texts
-from setpoint.scan.repo_files import Checkout, join
+from setpoint.scan.repo_files import RepoFiles, join
 from setpoint.scan.shell import simple_commands
 
 CONFIG = ".gitlab-ci.yml"
@@ -14,12 +14,12 @@ Entries = dict[str, tuple[str, Any]]
 """Values by key, each with the file that holds it."""
 
 
-def jobs(checkout: Checkout) -> list[Job] | None:
-    if not checkout.has(CONFIG):
+def jobs(repo_files: RepoFiles) -> list[CiJob] | None:
+    if not repo_files.has(CONFIG):
         return None
-    included = (text(each) or text(each, "local") for each in items(checkout.data(CONFIG), "include"))
+    included = (text(each) or text(each, "local") for each in items(repo_files.data(CONFIG), "include"))
     paths = [*(path.lstrip("/") for path in included), CONFIG]
-    top = {key: (path, value) for path in paths for key, value in checkout.data(path).items()}
+    top = {key: (path, value) for path in paths for key, value in repo_files.data(path).items()}
     shared: Entries = {key: top[key] for key in ("image", "before_script", "services") if key in top}
     shared |= _extended(top, "default")
     specs = (shared | _extended(top, name) for name in top if not name.startswith("."))
@@ -34,10 +34,10 @@ def _extended(top: Entries, name: str, depth: int = 0) -> Entries:
     return merged | {key: (path, value) for key, value in table(spec).items()}
 
 
-def _job(entries: Entries, top: Entries) -> Job:
+def _job(entries: Entries, top: Entries) -> CiJob:
     spec = {key: value for key, (_, value) in entries.items()}
     releases = "environment" in spec or texts(spec, "only") in (["tags"], ["schedules"])
-    job = Job(not releases and text(spec, "when") != "manual", bool(items(spec, "services")))
+    job = CiJob(not releases and text(spec, "when") != "manual", bool(items(spec, "services")))
     if image := text(spec, "image") or text(spec, "image", "name"):
         job.use_image(image, located(entries["image"][0], image))
     variables = text_table(top.get("variables", ("", None))[1]) | text_table(spec, "variables")

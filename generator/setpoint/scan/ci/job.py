@@ -32,7 +32,7 @@ class Action(NamedTuple):
 
 
 @dataclass
-class Job:
+class CiJob:
     gates_changes: bool = True
     """It runs for pull requests or pushes, and not only for releases or on a schedule."""
     has_services: bool = False

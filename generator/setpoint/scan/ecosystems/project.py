@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from setpoint.model.loop import Command
 from setpoint.scan.ci.job import Action
-from setpoint.scan.repo_files import Checkout
+from setpoint.scan.repo_files import RepoFiles
 
 # Folders whose manifests and code are not the product's.
 SAMPLES = re.compile(
@@ -74,42 +74,44 @@ class Ecosystem(ABC):
     """What is on PATH once its toolchain is set up."""
 
     @abstractmethod
-    def managers(self, checkout: Checkout, folder: str) -> dict[str, str]:
+    def managers(self, repo_files: RepoFiles, folder: str) -> dict[str, str]:
         """The package managers of the project in a folder, with their sources; empty if there is none."""
 
-    def members(self, checkout: Checkout, folder: str) -> list[str]:
+    def members(self, repo_files: RepoFiles, folder: str) -> list[str]:
         """The folders of a workspace's packages."""
         return []
 
-    def package_name(self, checkout: Checkout, folder: str) -> str:
+    def package_name(self, repo_files: RepoFiles, folder: str) -> str:
         return ""
 
     def toolchains(self, project: Project) -> tuple[str, ...]:
         return (project.ecosystem,)
 
-    def declared(self, checkout: Checkout, project: Project, package: str) -> tuple[str, str | None] | None:
+    def declared(
+        self, repo_files: RepoFiles, project: Project, package: str
+    ) -> tuple[str, str | None] | None:
         """The source and the pinned version of a dependency."""
         return None
 
-    def provides(self, checkout: Checkout, project: Project, program: str) -> bool:
-        return program in self.programs or bool(self.declared(checkout, project, program))
+    def provides(self, repo_files: RepoFiles, project: Project, program: str) -> bool:
+        return program in self.programs or bool(self.declared(repo_files, project, program))
 
-    def start(self, checkout: Checkout, project: Project, program: str, version: str | None) -> str:
+    def start(self, repo_files: RepoFiles, project: Project, program: str, version: str | None) -> str:
         """The command that starts a tool."""
         return program
 
-    def checks(self, checkout: Checkout, project: Project) -> list[str]:
+    def checks(self, repo_files: RepoFiles, project: Project) -> list[str]:
         """Checks that every project of this kind has."""
         return []
 
-    def setup(self, checkout: Checkout, project: Project, needs: Needs) -> list[Command]:
+    def setup(self, repo_files: RepoFiles, project: Project, needs: Needs) -> list[Command]:
         """Installs nothing outside the tree and the manager's own cache."""
         return []
 
-    def coverage_setup(self, checkout: Checkout, project: Project) -> tuple[Command, ...] | None:
+    def coverage_setup(self, repo_files: RepoFiles, project: Project) -> tuple[Command, ...] | None:
         """What to add to `setup` so that `python -m coverage` starts. None if nothing would do."""
         return None
 
-    def steps(self, checkout: Checkout, project: Project, needs: Needs) -> list[WorkflowStep]:
+    def steps(self, repo_files: RepoFiles, project: Project, needs: Needs) -> list[WorkflowStep]:
         """What a workflow needs after the toolchain's setup action."""
         return []

@@ -7,7 +7,7 @@ from setpoint.model.loop import Command
 from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project, WorkflowStep
 from setpoint.scan.ecosystems.requirements import locked_version, requirement_files, requirements
 from setpoint.scan.lenient_yaml import is_on, table, text, texts
-from setpoint.scan.repo_files import Checkout, evidence, globbed, join, parent
+from setpoint.scan.repo_files import RepoFiles, evidence, globbed, join, parent
 from setpoint.scan.runners import pre_commit, tox
 
 # Programs that can be had by name, if the project does not declare them.
@@ -26,12 +26,12 @@ _PIP = ".venv/bin/python -m pip install"
 class Python(Ecosystem):
     programs = ("python", "python3", "uv", "uvx", "unittest", *_INSTALLABLE)
 
-    def managers(self, checkout: Checkout, folder: str) -> dict[str, str]:
+    def managers(self, repo_files: RepoFiles, folder: str) -> dict[str, str]:
         path = join(folder, "pyproject.toml")
-        manifest = checkout.data(path)
+        manifest = repo_files.data(path)
         tool = table(manifest, "tool")
-        found = evidence(checkout, folder, uv=("uv.lock",), poetry=("poetry.lock",), pdm=("pdm.lock",))
-        found |= evidence(checkout, folder, pipenv=("Pipfile",))
+        found = evidence(repo_files, folder, uv=("uv.lock",), poetry=("poetry.lock",), pdm=("pdm.lock",))
+        found |= evidence(repo_files, folder, pipenv=("Pipfile",))
         # Most `[tool.X]` tables only configure a build backend; these keys manage an environment.
         for name, keys in {
             "poetry": ("dependencies", "group", "package-mode", "name"),
@@ -40,41 +40,43 @@ class Python(Ecosystem):
             "uv": ("workspace", "dev-dependencies", "sources", "default-groups", "package"),
         }.items():
             if not found and table(tool, name).keys() & set(keys):
-                found[name] = checkout.source(path, rf"^\[tool\.{name}")
-        if not found and table(checkout.data(join(folder, "hatch.toml")), "envs"):
-            found = evidence(checkout, folder, hatch=("hatch.toml",))
+                found[name] = repo_files.source(path, rf"^\[tool\.{name}")
+        if not found and table(repo_files.data(join(folder, "hatch.toml")), "envs"):
+            found = evidence(repo_files, folder, hatch=("hatch.toml",))
         plain = (
             [path]
-            if _is_package(checkout, folder) or {"project", "dependency-groups"} & manifest.keys()
+            if _is_package(repo_files, folder) or {"project", "dependency-groups"} & manifest.keys()
             else []
         )
-        plain = requirement_files(checkout, folder) + checkout.matching(folder, r"setup\.py") + plain
-        tox_config = tox.config(checkout, folder)
+        plain = requirement_files(repo_files, folder) + repo_files.matching(folder, r"setup\.py") + plain
+        tox_config = tox.config(repo_files, folder)
         if not found and (plain or tox_config):
             found["pip"] = f"{plain[0] if plain else tox_config}:1"
         return found | ({"tox": f"{tox_config}:1"} if tox_config else {})
 
-    def members(self, checkout: Checkout, folder: str) -> list[str]:
-        workspace = table(checkout.data(join(folder, "pyproject.toml")), "tool", "uv", "workspace")
+    def members(self, repo_files: RepoFiles, folder: str) -> list[str]:
+        workspace = table(repo_files.data(join(folder, "pyproject.toml")), "tool", "uv", "workspace")
         patterns = texts(workspace, "members") + [f"!{each}" for each in texts(workspace, "exclude")]
-        return globbed(checkout, folder, patterns, "pyproject.toml")
+        return globbed(repo_files, folder, patterns, "pyproject.toml")
 
-    def package_name(self, checkout: Checkout, folder: str) -> str:
-        manifest = checkout.data(join(folder, "pyproject.toml"))
+    def package_name(self, repo_files: RepoFiles, folder: str) -> str:
+        manifest = repo_files.data(join(folder, "pyproject.toml"))
         return text(manifest, "project", "name") or text(manifest, "tool", "poetry", "name")
 
-    def declared(self, checkout: Checkout, project: Project, package: str) -> tuple[str, str | None] | None:
-        for folder in (project.folder, *self.members(checkout, project.folder)):
-            if found := requirements(checkout, folder).get(package):
-                source = checkout.source(found.path, rf"""(?i)(^ *|["']){re.escape(package)}(?![\w.-])""")
-                return source, locked_version(checkout, project.folder, package) or found.version
+    def declared(
+        self, repo_files: RepoFiles, project: Project, package: str
+    ) -> tuple[str, str | None] | None:
+        for folder in (project.folder, *self.members(repo_files, project.folder)):
+            if found := requirements(repo_files, folder).get(package):
+                source = repo_files.source(found.path, rf"""(?i)(^ *|["']){re.escape(package)}(?![\w.-])""")
+                return source, locked_version(repo_files, project.folder, package) or found.version
         return None
 
-    def start(self, checkout: Checkout, project: Project, program: str, version: str | None) -> str:
-        manager, is_declared = project.manager, self.declared(checkout, project, program)
+    def start(self, repo_files: RepoFiles, project: Project, program: str, version: str | None) -> str:
+        manager, is_declared = project.manager, self.declared(repo_files, project, program)
         if manager == "uv" and is_declared:
-            is_own = program in requirements(checkout, project.folder)
-            options = _options(checkout, project, (program,)) if is_own else ["--all-packages"]
+            is_own = program in requirements(repo_files, project.folder)
+            options = _options(repo_files, project, (program,)) if is_own else ["--all-packages"]
             return " ".join(["uv run", *options, program])
         if manager == "uv" and program in _SEE_IMPORTS:
             return f"uv run --with {_pinned(program, version)} {program}"
@@ -82,84 +84,86 @@ class Python(Ecosystem):
             return program
         fetched = f"{program}@{version}" if version else program
         if manager == "hatch" and program in _SEE_IMPORTS:
-            environment = _hatch_environment(checkout, project.folder, program)
+            environment = _hatch_environment(repo_files, project.folder, program)
             return f"hatch run {environment}:{program}" if environment else f"uvx --with-editable . {fetched}"
         if manager != "hatch" and is_declared:
             return f"{manager} run {program}"
         return f"uvx {fetched}"
 
-    def checks(self, checkout: Checkout, project: Project) -> list[str]:
+    def checks(self, repo_files: RepoFiles, project: Project) -> list[str]:
         if project.manager == "hatch":
-            return ["hatch test"] if join(project.folder, "tests") in checkout.folders else []
+            return ["hatch test"] if join(project.folder, "tests") in repo_files.folders else []
         run = "" if project.manager == "pip" else f"{project.manager} run "
-        if checkout.has(project.folder, "manage.py") and not self.declared(checkout, project, "pytest"):
+        if repo_files.has(project.folder, "manage.py") and not self.declared(repo_files, project, "pytest"):
             return [f"{run}python manage.py test"]
         return []
 
-    def setup(self, checkout: Checkout, project: Project, needs: Needs) -> list[Command]:
+    def setup(self, repo_files: RepoFiles, project: Project, needs: Needs) -> list[Command]:
         folder, manager = project.folder, project.manager
-        options = _options(checkout, project, needs.programs + needs.tools)
+        options = _options(repo_files, project, needs.programs + needs.tools)
         if manager == "uv":
-            locked = ["--locked"] if checkout.has(folder, "uv.lock") else []
-            every = ["--all-packages"] if self.members(checkout, folder) else []
+            locked = ["--locked"] if repo_files.has(folder, "uv.lock") else []
+            every = ["--all-packages"] if self.members(repo_files, folder) else []
             return [
                 Command(needs.ci_install(project) or " ".join(["uv sync", *locked, *every, *options]), folder)
             ]
         if manager in ("hatch", "pip"):
-            lines = _pip_installs(checkout, project, needs) if manager == "pip" else []
+            lines = _pip_installs(repo_files, project, needs) if manager == "pip" else []
         elif manager == "pipenv":
             lines = [
                 "pipenv sync --dev"
-                if checkout.has(folder, "Pipfile.lock")
+                if repo_files.has(folder, "Pipfile.lock")
                 else "pipenv install --dev --skip-lock"
             ]
         else:
             lines = [needs.ci_install(project) or " ".join([f"{manager} install", *options])]
         # Without a .venv of the tree's own, each of these would install into whichever Python is active.
-        is_ignored = re.search(r"(?m)^[/*]*\.venv[/*]?$", checkout.text(".gitignore"))
+        is_ignored = re.search(r"(?m)^[/*]*\.venv[/*]?$", repo_files.text(".gitignore"))
         venv = "python3 -m venv .venv" + ("" if is_ignored else " && echo '*' > .venv/.gitignore")
         return [Command(line, folder) for line in ([venv, *lines] if lines else [])]
 
-    def coverage_setup(self, checkout: Checkout, project: Project) -> tuple[Command, ...] | None:
+    def coverage_setup(self, repo_files: RepoFiles, project: Project) -> tuple[Command, ...] | None:
         if project.manager == "hatch":  # its environments lie outside the tree
             return None
-        if any(self.declared(checkout, project, name) for name in ("coverage", "pytest-cov")):
+        if any(self.declared(repo_files, project, name) for name in ("coverage", "pytest-cov")):
             return ()
-        version = locked_version(checkout, project.folder, "coverage")
+        version = locked_version(repo_files, project.folder, "coverage")
         installer = "uv pip install --python .venv" if project.manager == "uv" else _PIP
         return (Command(f"{installer} {_pinned('coverage', version)}"),)
 
-    def steps(self, checkout: Checkout, project: Project, needs: Needs) -> list[WorkflowStep]:
+    def steps(self, repo_files: RepoFiles, project: Project, needs: Needs) -> list[WorkflowStep]:
         if project.manager == "pip":
             return []
-        installed = requirements(checkout, project.folder) if project.manager != "hatch" else {}
+        installed = requirements(repo_files, project.folder) if project.manager != "hatch" else {}
         wanted = [project.manager, *(program for program in needs.programs if program not in installed)]
         return [
             {
                 "name": f"Install {name}",
-                "run": f"uv tool install {_pinned(name, _version(checkout, needs, name))}",
+                "run": f"uv tool install {_pinned(name, _version(repo_files, needs, name))}",
             }
             for name in dict.fromkeys(wanted)
             if name in _INSTALLABLE
         ]
 
 
-def ruff_fixes(checkout: Checkout, folder: str) -> bool:
+def ruff_fixes(repo_files: RepoFiles, folder: str) -> bool:
     """Whether ruff's configuration makes a plain `ruff check` rewrite files."""
-    own = checkout.first(folder, ".ruff.toml", "ruff.toml")
+    own = repo_files.first(folder, ".ruff.toml", "ruff.toml")
     settings = (
-        checkout.data(own) if own else table(checkout.data(join(folder, "pyproject.toml")), "tool", "ruff")
+        repo_files.data(own)
+        if own
+        else table(repo_files.data(join(folder, "pyproject.toml")), "tool", "ruff")
     )
     if not settings:
-        return folder != "." and ruff_fixes(checkout, parent(folder))
-    inherited = checkout.data(join(folder, text(settings, "extend")))
+        return folder != "." and ruff_fixes(repo_files, parent(folder))
+    inherited = repo_files.data(join(folder, text(settings, "extend")))
     return is_on((table(inherited, "tool", "ruff") or inherited) | settings, "fix")
 
 
-def _hatch_environment(checkout: Checkout, folder: str, package: str) -> str | None:
+def _hatch_environment(repo_files: RepoFiles, folder: str, package: str) -> str | None:
     """The first that installs the package. One with a matrix would run it several times."""
-    environments = table(checkout.data(join(folder, "pyproject.toml")), "tool", "hatch", "envs")
-    for name, own in (environments | table(checkout.data(join(folder, "hatch.toml")), "envs")).items():
+    environments = table(repo_files.data(join(folder, "pyproject.toml")), "tool", "hatch", "envs")
+    for name, own in (environments | table(repo_files.data(join(folder, "hatch.toml")), "envs")).items():
         listed = texts(own, "dependencies") + texts(own, "extra-dependencies")
         is_single = "matrix" not in table(own) and not name.startswith("hatch-")
         if is_single and any(re.match(rf"{package}(?![\w-])", line) for line in listed):
@@ -167,16 +171,16 @@ def _hatch_environment(checkout: Checkout, folder: str, package: str) -> str | N
     return None
 
 
-def _is_package(checkout: Checkout, folder: str) -> bool:
-    has_backend = "[build-system]" in checkout.text(join(folder, "pyproject.toml"))
-    return has_backend or checkout.has(folder, "setup.py")
+def _is_package(repo_files: RepoFiles, folder: str) -> bool:
+    has_backend = "[build-system]" in repo_files.text(join(folder, "pyproject.toml"))
+    return has_backend or repo_files.has(folder, "setup.py")
 
 
 def _pinned(package: str, version: str | None) -> str:
     return f"{package}=={version}" if version else package
 
 
-def _version(checkout: Checkout, needs: Needs, program: str) -> str | None:
+def _version(repo_files: RepoFiles, needs: Needs, program: str) -> str | None:
     """As CI pins it, in an install command or an action's input; or else as pre-commit does."""
     pins = [
         word.partition("==")[2]
@@ -188,13 +192,13 @@ def _version(checkout: Checkout, needs: Needs, program: str) -> str | None:
         if re.search(rf"\b{re.escape(program)}\b", action.name):
             pins.append(action.inputs.get("version") or action.inputs.get(f"{program}-version", ""))
     exact = (pin for pin in pins if re.fullmatch(r"\d+\.\d+\.\d+", pin))
-    return next(exact, None) or pre_commit.pinned_version(checkout, program)
+    return next(exact, None) or pre_commit.pinned_version(repo_files, program)
 
 
-def _options(checkout: Checkout, project: Project, packages: tuple[str, ...]) -> list[str]:
+def _options(repo_files: RepoFiles, project: Project, packages: tuple[str, ...]) -> list[str]:
     """The options that make a manager install these packages too."""
     names = dict(zip(("group", "extra"), _GROUP_OPTIONS.get(project.manager, ()), strict=False))
-    found = filter(None, map(requirements(checkout, project.folder).get, packages))
+    found = filter(None, map(requirements(repo_files, project.folder).get, packages))
     return list(
         dict.fromkeys(
             f"{names[each.kind]} {shlex.quote(each.holder)}" for each in found if each.kind in names
@@ -202,7 +206,7 @@ def _options(checkout: Checkout, project: Project, packages: tuple[str, ...]) ->
     )
 
 
-def _pip_installs(checkout: Checkout, project: Project, needs: Needs) -> list[str]:
+def _pip_installs(repo_files: RepoFiles, project: Project, needs: Needs) -> list[str]:
     """CI's own `pip install` commands, and one more for whatever they leave out."""
     lines = []
     for install in needs.installs:
@@ -212,24 +216,24 @@ def _pip_installs(checkout: Checkout, project: Project, needs: Needs) -> list[st
             is_preamble = set(words) <= {"-U", "--upgrade", "pip", "setuptools", "wheel", "uv"}
             if not is_preamble and not _NOT_PORTABLE.search(" ".join(words)):
                 lines.append(shlex.join(words))
-    missing = _missing(checkout, project, needs, " ".join(lines))
+    missing = _missing(repo_files, project, needs, " ".join(lines))
     lines = list(dict.fromkeys([*lines, *([" ".join(missing)] if missing else [])]))
     groups = ["'pip>=25.1'"] if any("--group" in line for line in lines) else []
     return [f"{_PIP} {line}" for line in (*groups, *lines)]
 
 
-def _missing(checkout: Checkout, project: Project, needs: Needs, installed: str) -> list[str]:
-    declared, folder = requirements(checkout, project.folder), project.folder
+def _missing(repo_files: RepoFiles, project: Project, needs: Needs, installed: str) -> list[str]:
+    declared, folder = requirements(repo_files, project.folder), project.folder
     wanted = [name for name in needs.programs if name in _INSTALLABLE or name in declared]
     wanted += [name for name in needs.tools if name in declared or name in _SEE_IMPORTS]
     present, arguments, extras = set(re.findall(r"[\w./-]+", installed)), [], set()
     for name in (name for name in wanted if name not in present):
         found = declared.get(name)
         if not found:
-            arguments.append(_pinned(name, _version(checkout, needs, name)))
+            arguments.append(_pinned(name, _version(repo_files, needs, name)))
         elif found.holder in present:
             continue
-        elif found.kind == "extra" and _is_package(checkout, folder):
+        elif found.kind == "extra" and _is_package(repo_files, folder):
             extras.add(found.holder)
         elif found.kind in ("group", "file"):
             arguments.append(f"{'-r' if found.kind == 'file' else '--group'} {shlex.quote(found.holder)}")
@@ -238,12 +242,12 @@ def _missing(checkout: Checkout, project: Project, needs: Needs, installed: str)
     own = []
     imports_code = {"python", "python3", *_SEE_IMPORTS} & {*needs.programs, *needs.tools}
     if extras or (imports_code and not {".", "-r"} & present):
-        if checkout.has(folder, "requirements.txt") and "requirements.txt" not in present:
+        if repo_files.has(folder, "requirements.txt") and "requirements.txt" not in present:
             own.append("-r requirements.txt")
-        if _is_package(checkout, folder):
+        if _is_package(repo_files, folder):
             own.append(f"-e '.[{','.join(sorted(extras))}]'" if extras else "-e .")
         else:
             own += map(
-                shlex.quote, texts(checkout.data(join(folder, "pyproject.toml")), "project", "dependencies")
+                shlex.quote, texts(repo_files.data(join(folder, "pyproject.toml")), "project", "dependencies")
             )
     return list(dict.fromkeys(own + arguments))

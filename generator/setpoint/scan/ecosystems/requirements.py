@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from setpoint.scan.lenient_yaml import is_on, items, table, text, texts
-from setpoint.scan.repo_files import Checkout, join, once
+from setpoint.scan.repo_files import RepoFiles, join, once
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*)(?:\[.*?\])?\s*(?:==\s*(\d[\w.]*\w)(?![\w.*]))?")
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock")
@@ -21,25 +21,25 @@ class Requirement(NamedTuple):
 
 
 @once
-def requirements(checkout: Checkout, folder: str) -> dict[str, Requirement]:
+def requirements(repo_files: RepoFiles, folder: str) -> dict[str, Requirement]:
     """By normalised name. Of several mentions, the one that is simplest to install."""
     found: dict[str, Requirement] = {}
-    for path, kind, holder, lines in sorted(_lists(checkout, folder), key=_simplicity):
+    for path, kind, holder, lines in sorted(_lists(repo_files, folder), key=_simplicity):
         for line in filter(None, map(_REQUIREMENT.match, lines)):
             found.setdefault(re.sub(r"[_.]", "-", line[1].lower()), Requirement(path, line[2], kind, holder))
     return found
 
 
-def locked_version(checkout: Checkout, folder: str, package: str) -> str | None:
+def locked_version(repo_files: RepoFiles, folder: str, package: str) -> str | None:
     # A lock file is too large to parse for one line.
     entry = rf'\nname = "{re.escape(package)}"\nversion = "(.+)"'
-    found = re.search(entry, checkout.text(checkout.first(folder, *_LOCKS) or ""))
+    found = re.search(entry, repo_files.text(repo_files.first(folder, *_LOCKS) or ""))
     return found[1] if found else None
 
 
-def requirement_files(checkout: Checkout, folder: str) -> list[str]:
-    beside = checkout.matching(folder, r"([\w.-]+[-_.])?requirements([-_.][\w.-]+)?\.txt")
-    return beside + checkout.matching(join(folder, "requirements"), r".*\.txt")
+def requirement_files(repo_files: RepoFiles, folder: str) -> list[str]:
+    beside = repo_files.matching(folder, r"([\w.-]+[-_.])?requirements([-_.][\w.-]+)?\.txt")
+    return beside + repo_files.matching(join(folder, "requirements"), r".*\.txt")
 
 
 def _simplicity(entry: tuple[str, str, str, list[str]]) -> tuple[bool, bool]:
@@ -47,9 +47,9 @@ def _simplicity(entry: tuple[str, str, str, list[str]]) -> tuple[bool, bool]:
     return kind != "default", not re.search("test|lint|typ", holder)
 
 
-def _lists(checkout: Checkout, folder: str) -> Iterator[tuple[str, str, str, list[str]]]:
+def _lists(repo_files: RepoFiles, folder: str) -> Iterator[tuple[str, str, str, list[str]]]:
     path = join(folder, "pyproject.toml")
-    manifest = checkout.data(path)
+    manifest = repo_files.data(path)
     tool, groups = table(manifest, "tool"), table(manifest, "dependency-groups")
     groups = groups | table(tool, "pdm", "dev-dependencies")
     yield (
@@ -58,7 +58,7 @@ def _lists(checkout: Checkout, folder: str) -> Iterator[tuple[str, str, str, lis
         "",
         texts(manifest, "project", "dependencies") + texts(tool, "uv", "dev-dependencies"),
     )
-    by_default = texts(tool, "uv", "default-groups") or ["dev"] if checkout.has(folder, "uv.lock") else []
+    by_default = texts(tool, "uv", "default-groups") or ["dev"] if repo_files.has(folder, "uv.lock") else []
     for name in groups:
         yield path, "default" if {name, "all"} & set(by_default) else "group", name, _group(groups, name)
     for name, lines in table(manifest, "project", "optional-dependencies").items():
@@ -76,14 +76,14 @@ def _lists(checkout: Checkout, folder: str) -> Iterator[tuple[str, str, str, lis
             name,
             list(table(group, "dependencies")),
         )
-    pipfile = checkout.data(path := join(folder, "Pipfile"))
+    pipfile = repo_files.data(path := join(folder, "Pipfile"))
     yield path, "default", "", [*table(pipfile, "packages"), *table(pipfile, "dev-packages")]
-    for path in requirement_files(checkout, folder):
-        yield path, "file", path.removeprefix(folder + "/"), checkout.text(path).splitlines()
-    settings = checkout.text(path := join(folder, "setup.cfg")).partition("[options.extras_require]")[2]
+    for path in requirement_files(repo_files, folder):
+        yield path, "file", path.removeprefix(folder + "/"), repo_files.text(path).splitlines()
+    settings = repo_files.text(path := join(folder, "setup.cfg")).partition("[options.extras_require]")[2]
     for name, block in re.findall(r"^([\w-]+) *=(.*(?:\n[ \t].*)*)", settings.partition("\n[")[0], re.M):
         yield path, "extra", name, block.splitlines()
-    program = checkout.text(path := join(folder, "setup.py")).partition("extras_require")[2]
+    program = repo_files.text(path := join(folder, "setup.py")).partition("extras_require")[2]
     for name, block in re.findall(r"""["']([\w-]+)["']: *\[(.*?)\] *[,}\n]""", program, re.DOTALL):
         yield path, "extra", name, re.findall(r"""["'](.+?)["']""", block)
 

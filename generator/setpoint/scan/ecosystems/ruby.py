@@ -4,32 +4,34 @@ import re
 
 from setpoint.model.loop import Command
 from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project
-from setpoint.scan.repo_files import Checkout, evidence, join
+from setpoint.scan.repo_files import RepoFiles, evidence, join
 
 
 class Ruby(Ecosystem):
     programs = ("ruby", "bundle")
 
-    def managers(self, checkout: Checkout, folder: str) -> dict[str, str]:
-        return evidence(checkout, folder, bundler=("Gemfile", "gems.rb"))
+    def managers(self, repo_files: RepoFiles, folder: str) -> dict[str, str]:
+        return evidence(repo_files, folder, bundler=("Gemfile", "gems.rb"))
 
-    def declared(self, checkout: Checkout, project: Project, package: str) -> tuple[str, str | None] | None:
+    def declared(
+        self, repo_files: RepoFiles, project: Project, package: str
+    ) -> tuple[str, str | None] | None:
         mention = rf"""(?m)^[^#\n]*(gem|dependency)[ (]+["']{re.escape(package)}(-rails)?["']"""
-        for path in checkout.matching(project.folder, r"Gemfile|gems\.rb|.*\.gemspec"):
-            if re.search(mention, checkout.text(path)):
-                lock = checkout.text(join(project.folder, "Gemfile.lock"))
+        for path in repo_files.matching(project.folder, r"Gemfile|gems\.rb|.*\.gemspec"):
+            if re.search(mention, repo_files.text(path)):
+                lock = repo_files.text(join(project.folder, "Gemfile.lock"))
                 version = re.search(rf"(?m)^    {re.escape(package)} \(([\d.]+)\)", lock)
-                return checkout.source(path, mention), version[1] if version else None
+                return repo_files.source(path, mention), version[1] if version else None
         return None
 
-    def start(self, checkout: Checkout, project: Project, program: str, version: str | None) -> str:
+    def start(self, repo_files: RepoFiles, project: Project, program: str, version: str | None) -> str:
         return f"bundle exec {program}"
 
-    def checks(self, checkout: Checkout, project: Project) -> list[str]:
+    def checks(self, repo_files: RepoFiles, project: Project) -> list[str]:
         is_rails = (
-            checkout.has(project.folder, "bin/rails") and join(project.folder, "test") in checkout.folders
+            repo_files.has(project.folder, "bin/rails") and join(project.folder, "test") in repo_files.folders
         )
         return ["bundle exec rails test"] if is_rails else []
 
-    def setup(self, checkout: Checkout, project: Project, needs: Needs) -> list[Command]:
+    def setup(self, repo_files: RepoFiles, project: Project, needs: Needs) -> list[Command]:
         return [Command("bundle install", project.folder)]

@@ -2,7 +2,7 @@
 
 import re
 
-from setpoint.scan.repo_files import Checkout, once
+from setpoint.scan.repo_files import RepoFiles, once
 from setpoint.scan.runners.task import Task
 from setpoint.scan.shell import operands
 
@@ -13,10 +13,10 @@ _VARIABLE = re.compile(r"""^(?:export +)?([\w-]+) *:= *["'](.*)["']""", re.M)
 
 
 @once
-def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
+def tasks(repo_files: RepoFiles, folder: str) -> dict[str, Task]:
     found = {}
-    for path in checkout.matching(folder, r"(?i)\.?justfile"):
-        content = checkout.text(path)
+    for path in repo_files.matching(folder, r"(?i)\.?justfile"):
+        content = repo_files.text(path)
         variables = dict(_VARIABLE.findall(content))
         for recipe in _RECIPE.finditer(content):
             name, parameters, needs, body = recipe.groups()
@@ -30,8 +30,8 @@ def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
     return found
 
 
-def called(checkout: Checkout, folder: str, words: list[str]) -> list[Task]:
-    known = tasks(checkout, folder)
+def called(repo_files: RepoFiles, folder: str, words: list[str]) -> list[Task]:
+    known = tasks(repo_files, folder)
     return [known[name] for name in operands(words[1:]) or list(known)[:1] if name in known]
 
 

@@ -3,7 +3,7 @@
 import re
 
 from setpoint.scan.ci_branches import make_conditions_as_shell
-from setpoint.scan.repo_files import Checkout, join, once
+from setpoint.scan.repo_files import RepoFiles, join, once
 from setpoint.scan.runners.task import Task
 from setpoint.scan.shell import operands, option
 
@@ -17,16 +17,16 @@ _REFERENCE = re.compile(r"(?<!\$)\$[({](\w+)[)}]")
 
 
 @once
-def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
-    main = checkout.first(folder, "GNUmakefile", "makefile", "Makefile")
+def tasks(repo_files: RepoFiles, folder: str) -> dict[str, Task]:
+    main = repo_files.first(folder, "GNUmakefile", "makefile", "Makefile")
     if not main:
         return {}
-    included = re.findall(r"^-?include +(\S+)", checkout.text(main), re.M)
+    included = re.findall(r"^-?include +(\S+)", repo_files.text(main), re.M)
     paths = [main, *(join(folder, name) for name in included)]
-    variables = {name: value for path in paths for name, value in _VARIABLE.findall(checkout.text(path))}
+    variables = {name: value for path in paths for name, value in _VARIABLE.findall(repo_files.text(path))}
     found: dict[str, Task] = {}
     for path in paths:
-        for rule in _RULE.finditer(make_conditions_as_shell(checkout.text(path))):
+        for rule in _RULE.finditer(make_conditions_as_shell(repo_files.text(path))):
             needs, _, inline = rule[2].partition("#")[0].partition(";")
             recipe = re.findall(r"^\t[ \t@+-]*((?:\\\n|.)*)", rule[3], re.M)
             calls = f"make {needs.replace('|', '')}" if needs.strip() and "=" not in needs else ""
@@ -40,8 +40,8 @@ def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
     return found
 
 
-def called(checkout: Checkout, folder: str, words: list[str]) -> list[Task]:
-    known = tasks(checkout, join(folder, option(words, "-C", "--directory") or "."))
+def called(repo_files: RepoFiles, folder: str, words: list[str]) -> list[Task]:
+    known = tasks(repo_files, join(folder, option(words, "-C", "--directory") or "."))
     names = operands(words[1:], "-C --directory -f") or list(known)[:1]
     return [known[name] for name in names if name in known]
 

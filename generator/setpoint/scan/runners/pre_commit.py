@@ -4,7 +4,7 @@ import re
 import shlex
 
 from setpoint.scan.lenient_yaml import items, located, text, texts
-from setpoint.scan.repo_files import Checkout, join, once
+from setpoint.scan.repo_files import RepoFiles, join, once
 from setpoint.scan.runners.task import Task
 from setpoint.scan.shell import operands
 
@@ -33,9 +33,9 @@ _READER = re.compile(
 
 
 @once
-def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
+def tasks(repo_files: RepoFiles, folder: str) -> dict[str, Task]:
     path, found = join(folder, CONFIG), dict[str, Task]()
-    for repository in items(checkout.data(path), "repos"):
+    for repository in items(repo_files.data(path), "repos"):
         for hook in items(repository, "hooks"):
             name, stages = text(hook, "id"), texts(hook, "stages")
             if not name or (stages and not {"commit", "pre-commit"} & set(stages)):
@@ -50,12 +50,12 @@ def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
     return found
 
 
-def whole_commands(checkout: Checkout) -> list[Task]:
+def whole_commands(repo_files: RepoFiles) -> list[Task]:
     """The hooks that work as well without pre-commit, which neither installs them nor gives them files."""
-    known = tasks(checkout, ".")
+    known = tasks(repo_files, ".")
     return [
         known[text(hook, "id")]._replace(script=known[text(hook, "id")].script.strip())
-        for repository in items(checkout.data(CONFIG), "repos")
+        for repository in items(repo_files.data(CONFIG), "repos")
         for hook in items(repository, "hooks")
         if text(hook, "id") in known
         and text(hook, "language") in ("system", "unsupported")
@@ -63,24 +63,24 @@ def whole_commands(checkout: Checkout) -> list[Task]:
     ]
 
 
-def called(checkout: Checkout, folder: str, words: list[str]) -> list[Task]:
+def called(repo_files: RepoFiles, folder: str, words: list[str]) -> list[Task]:
     given = operands(words[1:], "--hook-stage --color --from-ref --to-ref --config -c")
     if given[:1] != ["run"]:
         return []
-    known = tasks(checkout, ".")
+    known = tasks(repo_files, ".")
     hooks = [known[given[1]]] if given[1:] and given[1] in known else known.values()
     return [Task("lint", "", "\n".join(hook.script for hook in hooks), folder, "")]
 
 
-def pinned_version(checkout: Checkout, tool: str) -> str | None:
+def pinned_version(repo_files: RepoFiles, tool: str) -> str | None:
     """A mirror's `rev` is the version of the tool that it mirrors."""
-    for repository in items(checkout.data(CONFIG), "repos"):
+    for repository in items(repo_files.data(CONFIG), "repos"):
         if re.search(
             rf"/(mirrors-)?{re.escape(tool)}(-pre-commit.*|-python)?(\.git)?/?$", text(repository, "repo")
         ):
             # `autoupdate --freeze` writes a commit, and the version in a comment.
             revision = re.escape(text(repository, "rev"))
-            frozen = re.search(rf"{revision}['\"]? +# *(?:frozen: *)?(\S+)", checkout.text(CONFIG))
+            frozen = re.search(rf"{revision}['\"]? +# *(?:frozen: *)?(\S+)", repo_files.text(CONFIG))
             for candidate in (text(repository, "rev"), frozen[1] if frozen else ""):
                 if version := re.fullmatch(r"v?(\d+(\.\d+)+)", candidate):
                     return version[1]

@@ -2,7 +2,7 @@
 
 import re
 
-from setpoint.scan.repo_files import Checkout, join, once
+from setpoint.scan.repo_files import RepoFiles, join, once
 from setpoint.scan.runners.task import Task
 from setpoint.scan.shell import operands
 
@@ -17,9 +17,9 @@ _LIBRARY_TASKS = {
 
 
 @once
-def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
+def tasks(repo_files: RepoFiles, folder: str) -> dict[str, Task]:
     path = join(folder, "Rakefile")
-    content = checkout.text(path)
+    content = repo_files.text(path)
     declared = [
         (found[1] or usual, script, re.escape(found[0]))
         for library, (usual, script) in _LIBRARY_TASKS.items()
@@ -29,12 +29,12 @@ def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
         needs = re.findall(r"\w[\w:]*", re.sub(r"\bdo\b.*|[#{].*", "", task[2]))
         declared.append((task[1], f"rake {' '.join(needs)}" if needs else "", re.escape(task[0])))
     return {
-        name: Task(name, f"bundle exec rake {name}", script, folder, checkout.source(path, marker))
+        name: Task(name, f"bundle exec rake {name}", script, folder, repo_files.source(path, marker))
         for name, script, marker in reversed(declared)
     }
 
 
-def called(checkout: Checkout, folder: str, words: list[str]) -> list[Task]:
-    known = tasks(checkout, folder)
+def called(repo_files: RepoFiles, folder: str, words: list[str]) -> list[Task]:
+    known = tasks(repo_files, folder)
     # Gems define tasks too; then only the name is known.
     return [known.get(name, Task(name, "", "", folder, "")) for name in operands(words[1:]) or ["default"]]

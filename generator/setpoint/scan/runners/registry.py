@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from setpoint.scan.repo_files import Checkout
+from setpoint.scan.repo_files import RepoFiles
 from setpoint.scan.runners import just, make, package_scripts, pre_commit, python_scripts, rake, tox
 from setpoint.scan.runners.task import Task
 
@@ -12,10 +12,10 @@ class Runner(Protocol):
     ECOSYSTEM: str
     """Empty if its tasks may be in any language, and start whatever is on PATH."""
 
-    def tasks(self, checkout: Checkout, folder: str, /) -> dict[str, Task]:
+    def tasks(self, repo_files: RepoFiles, folder: str, /) -> dict[str, Task]:
         """The tasks that a folder defines."""
 
-    def called(self, checkout: Checkout, folder: str, words: list[str], /) -> list[Task]:
+    def called(self, repo_files: RepoFiles, folder: str, words: list[str], /) -> list[Task]:
         """The tasks that a command starts."""
 
 

@@ -7,7 +7,7 @@ from itertools import islice, product
 from typing import Any
 
 from setpoint.scan.lenient_yaml import items, table, texts
-from setpoint.scan.repo_files import Checkout, join, once
+from setpoint.scan.repo_files import RepoFiles, join, once
 from setpoint.scan.runners.task import Task
 from setpoint.scan.shell import option
 
@@ -17,58 +17,58 @@ _BASE = "py"
 _CONDITION = re.compile(r"([\w.,!{}-]+): +(.*)")
 
 
-def config(checkout: Checkout, folder: str) -> str | None:
+def config(repo_files: RepoFiles, folder: str) -> str | None:
     for name, marker in (("setup.cfg", "[tox:tox]"), ("pyproject.toml", "[tool.tox")):
-        if marker in checkout.text(join(folder, name)) and not checkout.has(folder, "tox.ini"):
+        if marker in repo_files.text(join(folder, name)) and not repo_files.has(folder, "tox.ini"):
             return join(folder, name)
     # A tox.ini may only be where flake8 or pytest keep their settings.
-    is_real = re.search(r"^\[(tox|testenv)", checkout.text(join(folder, "tox.ini")), re.M)
-    return join(folder, "tox.ini") if is_real else checkout.first(folder, "tox.toml")
+    is_real = re.search(r"^\[(tox|testenv)", repo_files.text(join(folder, "tox.ini")), re.M)
+    return join(folder, "tox.ini") if is_real else repo_files.first(folder, "tox.toml")
 
 
 @once
-def tasks(checkout: Checkout, folder: str) -> dict[str, Task]:
-    path = config(checkout, folder)
+def tasks(repo_files: RepoFiles, folder: str) -> dict[str, Task]:
+    path = config(repo_files, folder)
     if not path:
         return {}
     found = {}
-    for name, script in _scripts(checkout, path).items():
+    for name, script in _scripts(repo_files, path).items():
         heading = r"^\[(testenv|.*env_run_base)\]" if name == _BASE else rf"^\[.*env[:.]{re.escape(name)}\]"
-        source = checkout.source(path, heading, r"^commands\b")
+        source = repo_files.source(path, heading, r"^commands\b")
         found[name] = Task(name, f"tox -e {name}", _for_factors(script, name), folder, source)
     return found
 
 
-def called(checkout: Checkout, folder: str, words: list[str]) -> list[Task]:
+def called(repo_files: RepoFiles, folder: str, words: list[str]) -> list[Task]:
     chosen = option(words, "-e", "-f", "-s", "--session")
     if words[0] == "nox":
-        return [_session(checkout, folder, chosen or "tests")]
-    known, path = tasks(checkout, folder), config(checkout, folder)
+        return [_session(repo_files, folder, chosen or "tests")]
+    known, path = tasks(repo_files, folder), config(repo_files, folder)
     if factor := option(words, "-f"):
         chosen = ",".join(name for name in known if factor in name.split("-")) or factor
     if not chosen:
-        listed = re.search(r"(?m)^env_?list *=.*(\n[ \t].*)*", checkout.text(path or ""))
+        listed = re.search(r"(?m)^env_?list *=.*(\n[ \t].*)*", repo_files.text(path or ""))
         names = re.findall(r"[\w.-]+", listed[0] if listed else "")
         chosen = ",".join(dict.fromkeys([_BASE, *(name for name in names if name in known)]))
-    base = _scripts(checkout, path).get(_BASE, "") if path else ""
+    base = _scripts(repo_files, path).get(_BASE, "") if path else ""
     return [
         known.get(name, Task(name, "", _for_factors(base, name), folder, "")) for name in chosen.split(",")
     ]
 
 
-def _session(checkout: Checkout, folder: str, name: str) -> Task:
+def _session(repo_files: RepoFiles, folder: str, name: str) -> Task:
     function = rf"^def {re.escape(name.replace('-', '_'))}\(.*\n((?:[ \t)].*\n|\n)*)"
-    body = re.search(function, checkout.text(join(folder, "noxfile.py")) + "\n", re.M)
+    body = re.search(function, repo_files.text(join(folder, "noxfile.py")) + "\n", re.M)
     runs = re.findall(r"session\.run\(([^)]*)", body[1] if body else "")
     script = "\n".join(shlex.join(re.findall(r"""["']([^"']*)["']""", run)) for run in runs)
     return Task(name, "", script, folder, "")
 
 
 @once
-def _scripts(checkout: Checkout, path: str) -> dict[str, str]:
-    ini = checkout.text(path)
+def _scripts(repo_files: RepoFiles, path: str) -> dict[str, str]:
+    ini = repo_files.text(path)
     if path.endswith(".toml"):
-        settings = table(checkout.data(path), *(() if path.endswith("tox.toml") else ("tool", "tox")))
+        settings = table(repo_files.data(path), *(() if path.endswith("tox.toml") else ("tool", "tox")))
         if not (ini := "".join(texts(settings, "legacy_tox_ini"))):
             environments = {_BASE: table(settings, "env_run_base")} | table(settings, "env")
             return {name: _joined(env) for name, env in environments.items() if items(env, "commands")}
@@ -76,7 +76,7 @@ def _scripts(checkout: Checkout, path: str) -> dict[str, str]:
     try:
         parser.read_string(ini)
     except configparser.Error as error:
-        checkout.warn(path, error.message.partition("\n")[0])
+        repo_files.warn(path, error.message.partition("\n")[0])
         return {}
     return {
         name: parser[section]["commands"]

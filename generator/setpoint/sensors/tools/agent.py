@@ -10,8 +10,8 @@ from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Agent
 from setpoint.sensors import formats
 from setpoint.sensors.adapter import Broken, Reading, Traits, options
-from setpoint.sensors.tool_run import Probe
-from setpoint.sensors.tree_copy import replica
+from setpoint.sensors.tool_run import ToolRun
+from setpoint.sensors.tree_copy import tree_copy
 from setpoint.system.templates import fill
 
 _LISTED = 300
@@ -27,24 +27,24 @@ def traits(loop: Loop) -> Traits:
     )
 
 
-def read(probe: Probe) -> Reading:
-    loop = probe.loop
+def read(tool_run: ToolRun) -> Reading:
+    loop = tool_run.loop
     criteria = options(loop, Agent).criteria
-    prompt = fill("prompts/sensor.md.j2", loop=loop, criteria=criteria, files=probe.files, listed=_LISTED)
+    prompt = fill("prompts/sensor.md.j2", loop=loop, criteria=criteria, files=tool_run.files, listed=_LISTED)
     hurried = replace(loop, actuator=replace(loop.actuator, timeout_minutes=loop.sensor.timeout_minutes))
-    with replica(probe.tree, {}) as copy:
+    with tree_copy(tool_run.tree, {}) as copy:
         reply = agents.ask(hurried, copy, prompt)
-    probe.cost = Cost.of(reply)
-    probe.version = f"({reply.tool})" if reply.tool else ""
+    tool_run.cost = Cost.of(reply)
+    tool_run.version = f"({reply.tool})" if reply.tool else ""
     if reply.fault:
         raise (
-            probe.out_of_time()
+            tool_run.out_of_time()
             if reply.fault.kind == "timeout"
             else Broken(reply.fault.message, reply.fault.help)
         )
     blocks = re.findall(r"(?ms)^```(?:json)?[ \t]*\n(.*?)^```", reply.message)
     try:
-        reading = formats.records((blocks or [reply.message])[-1].replace(f"{copy}/", ""), probe)
+        reading = formats.records((blocks or [reply.message])[-1].replace(f"{copy}/", ""), tool_run)
     except ValueError as error:
         said = reply.message.strip()[-500:]
         raise Broken(
@@ -53,4 +53,4 @@ def read(probe: Probe) -> Reading:
         ) from None
     # The agent's own names for rules would differ from run to run, and with them the ids.
     hits = [replace(hit, rule="agent", weight=1) for hit in reading.hits if hit.path]
-    return Reading(hits, probe.files, reading.unmeasured, unplaced=reading.unplaced)
+    return Reading(hits, tool_run.files, reading.unmeasured, unplaced=reading.unplaced)

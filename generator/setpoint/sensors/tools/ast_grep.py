@@ -27,7 +27,7 @@ from setpoint.sensors.adapter import (
     options,
     quoted,
 )
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 from setpoint.system.process import Finished
 
 _TRACE = re.compile(
@@ -60,13 +60,13 @@ def traits(loop: Loop) -> Traits:
     )
 
 
-def read(probe: Probe) -> Reading:
-    given = options(probe.loop, AstGrep)
-    probe.start()
+def read(tool_run: ToolRun) -> Reading:
+    given = options(tool_run.loop, AstGrep)
+    tool_run.start()
     matches: list[Match] = []
     languages: dict[str, str] = {}
-    for rules in _rule_flags(probe, given):
-        found, seen = _scan(probe, [*rules, *given.args], probe.files)
+    for rules in _rule_flags(tool_run, given):
+        found, seen = _scan(tool_run, [*rules, *given.args], tool_run.files)
         matches += found
         languages |= seen
     if not languages:
@@ -74,24 +74,24 @@ def read(probe: Probe) -> Reading:
             "no ast-grep rule applies to any file in scope", "check the rules' language against `scope`"
         )
     parsed = [path for path, language in languages.items() if language]
-    errors, _ = _scan(probe, _inline(_UNPARSED, filter(None, set(languages.values()))), parsed)
+    errors, _ = _scan(tool_run, _inline(_UNPARSED, filter(None, set(languages.values()))), parsed)
     unparsed: dict[str, list[Unparsed]] = {}
     for error in errors:
-        unparsed.setdefault(probe.path(error.file), []).append(Unparsed(error.lines, error.size))
-    hits = [hit for hit in _hits(probe, matches) if hit.rule in (given.select or [hit.rule])]
+        unparsed.setdefault(tool_run.path(error.file), []).append(Unparsed(error.lines, error.size))
+    hits = [hit for hit in _hits(tool_run, matches) if hit.rule in (given.select or [hit.rule])]
     return Reading(by_place(hits), languages, set(languages).difference(parsed), unparsed=unparsed)
 
 
-def _rule_flags(probe: Probe, given: AstGrep) -> list[list[str]]:
+def _rule_flags(tool_run: ToolRun, given: AstGrep) -> list[list[str]]:
     if not given.pattern and not given.rule:
         # The project's own config refuses a filter that matches no rule, which exposes a misspelt name.
         only = [f"--filter=^({'|'.join(map(re.escape, given.select))})$"] * bool(given.select)
         return [[f"--rule={path}"] for path in given.rules] or [only]
     languages = [language.lower() for language in given.language]
-    if {"ts", "typescript"} & set(languages) and any(path.endswith(".tsx") for path in probe.files):
+    if {"ts", "typescript"} & set(languages) and any(path.endswith(".tsx") for path in tool_run.files):
         languages.append("tsx")  # a language of its own to ast-grep
     if given.pattern:
-        trial = probe.run("run", f"--lang={languages[0]}", f"--pattern={given.pattern}", "--stdin")
+        trial = tool_run.run("run", f"--lang={languages[0]}", f"--pattern={given.pattern}", "--stdin")
         if "ERROR node" in trial.err and not given.selector:
             raise Broken(
                 f"ast-grep cannot parse the pattern as {languages[0]}",
@@ -106,32 +106,32 @@ def _inline(rule: object, languages: Iterable[str]) -> list[str]:
     return ["--inline-rules", "\n---\n".join(json.dumps(each, ensure_ascii=False) for each in rules)]
 
 
-def _scan(probe: Probe, flags: list[str], files: list[str]) -> tuple[list[Match], dict[str, str]]:
+def _scan(tool_run: ToolRun, flags: list[str], files: list[str]) -> tuple[list[Match], dict[str, str]]:
     """The matches, and the language of each file that a rule applied to: empty if it could not be read."""
     matches, languages = [], dict[str, str]()
     # Its JSON repeats the whole line with each match, which comes to gigabytes for a minified file.
-    has_sarif = tuple(map(int, re.findall(r"\d+", probe.version))) >= _HAS_SARIF
+    has_sarif = tuple(map(int, re.findall(r"\d+", tool_run.version))) >= _HAS_SARIF
     format, read = ("--format=sarif", _from_sarif) if has_sarif else ("--json=stream", _from_json)
-    for batch in probe.batches(files):
-        done = probe.run("scan", *flags, format, "--inspect=entity", *batch, codes=[0, 1])
+    for batch in tool_run.batches(files):
+        done = tool_run.run("scan", *flags, format, "--inspect=entity", *batch, codes=[0, 1])
         try:
-            found = list(read(probe, done))
+            found = list(read(tool_run, done))
         except (LookupError, TypeError):
-            raise probe.failed(done, "gave no report that can be read") from None
+            raise tool_run.failed(done, "gave no report that can be read") from None
         if "No ast-grep project configuration" in done.err:
             raise Broken(
                 "ast-grep has nothing to look for: the project has no sgconfig.yml",
                 "under `sensor.with`, give a `pattern` or `rule` with its `language`, or files in `rules`",
             )
         if "summary|file" not in done.err and not found:
-            raise probe.failed(done)
+            raise tool_run.failed(done)
         matches += [match for match in found if match.rule != "unused-suppression"]
-        languages |= {probe.path(path): language for path, language in _TRACE.findall(done.err)}
+        languages |= {tool_run.path(path): language for path, language in _TRACE.findall(done.err)}
     return matches, languages
 
 
-def _from_sarif(probe: Probe, done: Finished) -> Iterator[Match]:
-    for run in probe.decode(done, dict[str, Any])["runs"] if done.stdout.strip() else ():
+def _from_sarif(tool_run: ToolRun, done: Finished) -> Iterator[Match]:
+    for run in tool_run.decode(done, dict[str, Any])["runs"] if done.stdout.strip() else ():
         for result in run.get("results", ()):
             place = result["locations"][0]["physicalLocation"]
             file, region = unquote(place["artifactLocation"]["uri"]), place["region"]
@@ -139,20 +139,20 @@ def _from_sarif(probe: Probe, done: Finished) -> Iterator[Match]:
             yield Match(file, lines, region["byteLength"], result["ruleId"], result["message"]["text"])
 
 
-def _from_json(probe: Probe, done: Finished) -> Iterator[Match]:
-    for found in probe.decode_lines(done, dict[str, Any]):
+def _from_json(tool_run: ToolRun, done: Finished) -> Iterator[Match]:
+    for found in tool_run.decode_lines(done, dict[str, Any]):
         start, end, offsets = (found["range"][key] for key in ("start", "end", "byteOffset"))
         lines, size = range(start["line"] + 1, end["line"] + 2), offsets["end"] - offsets["start"]
         yield Match(found["file"], lines, size, found["ruleId"], found.get("message", ""))
 
 
-def _hits(probe: Probe, matches: list[Match]) -> Iterator[Hit]:
+def _hits(tool_run: ToolRun, matches: list[Match]) -> Iterator[Hit]:
     @cache
     def lines_of(path: str) -> list[str]:
-        return list(map(quoted, probe.contents(path).decode("utf-8-sig", "replace").split("\n")))
+        return list(map(quoted, tool_run.contents(path).decode("utf-8-sig", "replace").split("\n")))
 
     for match in matches:
-        path, line = probe.path(match.file), match.lines.start
+        path, line = tool_run.path(match.file), match.lines.start
         rule = "ast-grep" if match.rule.startswith(_INLINE) else match.rule
         yield Hit(path, line, rule, match.message or lines_of(path)[line - 1])
 

@@ -17,7 +17,7 @@ from setpoint.sensors.adapter import (
     instrument,
     options,
 )
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 
 _CONFIGS = ("biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc", "*.grit")
 _SUFFIXES = (*JAVASCRIPT, *TYPESCRIPT, ".vue", ".svelte", ".astro", ".css", ".graphql")
@@ -49,10 +49,10 @@ def traits(loop: Loop) -> Traits:
     )
 
 
-def read(probe: Probe) -> Reading:
-    given, files = options(probe.loop, Linter), probe.sources(*_SUFFIXES)
-    probe.start()
-    report = probe.scratch / "biome.json"
+def read(tool_run: ToolRun) -> Reading:
+    given, files = options(tool_run.loop, Linter), tool_run.sources(*_SUFFIXES)
+    tool_run.start()
+    report = tool_run.scratch / "biome.json"
     flags = ["lint", *given.args, *(f"--only={rule.removeprefix('lint/')}" for rule in given.select)]
     flags += ["--max-diagnostics=none", "--no-errors-on-unmatched", "--vcs-use-ignore-file=false"]
     # Only the verbose summary names the files that the config let through.
@@ -64,15 +64,15 @@ def read(probe: Probe) -> Reading:
         "--colors=off",
     ]
     hits, processed, unreadable = [], set[str](), set[str]()
-    for batch in probe.batches(files):
-        done = probe.run(*flags, *batch, codes=[0, 1])
-        diagnostics = probe.decode(done, Report, report).diagnostics
+    for batch in tool_run.batches(files):
+        done = tool_run.run(*flags, *batch, codes=[0, 1])
+        diagnostics = tool_run.decode(done, Report, report).diagnostics
         if done.code and not diagnostics:
-            raise probe.failed(done)
+            raise tool_run.failed(done)
         listed = (done.out + done.err).partition("Files processed:")[2].partition("━")[0]
-        processed.update(map(probe.path, re.findall(r"(?m)^\s+- (.+)$", listed)))
+        processed.update(map(tool_run.path, re.findall(r"(?m)^\s+- (.+)$", listed)))
         for found in diagnostics:
-            path, line = probe.path(found.location.path), found.location.start.get("line") or None
+            path, line = tool_run.path(found.location.path), found.location.start.get("line") or None
             if found.category.startswith(("lint/", "plugin")):
                 hits.append(Hit(path, line, found.category.removeprefix("lint/"), found.message))
             elif found.category in ("parse", "lint") or found.category.startswith(
@@ -80,5 +80,5 @@ def read(probe: Probe) -> Reading:
             ):
                 unreadable.add(path)
             elif found.severity in ("error", "fatal") and not found.category.startswith("suppressions/"):
-                raise probe.failed(done, f"reported {found.category} in {path}: {found.message}")
+                raise tool_run.failed(done, f"reported {found.category} in {path}: {found.message}")
     return Reading(by_place(hits), files, (set(files) - processed) | unreadable)

@@ -10,7 +10,7 @@ import msgspec
 from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Linter
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, by_place, described, instrument, options
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 from setpoint.system.git import Repo
 
 _CONFIGS = (
@@ -61,21 +61,23 @@ def traits(loop: Loop) -> Traits:
     )
 
 
-def read(probe: Probe) -> Reading:
-    given, files = options(probe.loop, Linter), probe.sources(".rs")
-    probe.start("cargo clippy")
-    manifest = probe.run("--workspace", "--message-format=plain", program="cargo locate-project", codes=[0])
+def read(tool_run: ToolRun) -> Reading:
+    given, files = options(tool_run.loop, Linter), tool_run.sources(".rs")
+    tool_run.start("cargo clippy")
+    manifest = tool_run.run(
+        "--workspace", "--message-format=plain", program="cargo locate-project", codes=[0]
+    )
     workspace = Path(manifest.out.strip()).parent
-    if Repo(probe.tree).attempt("check-ignore", "--quiet", f"{workspace}/target/").returncode:
-        probe.env["CARGO_TARGET_DIR"] = f"{probe.scratch}/target"
+    if Repo(tool_run.tree).attempt("check-ignore", "--quiet", f"{workspace}/target/").returncode:
+        tool_run.env["CARGO_TARGET_DIR"] = f"{tool_run.scratch}/target"
     with _lock_file_untouched(workspace / "Cargo.lock") as locked:
         flags = ["--workspace", "--message-format=json", *locked, *given.args]
-        done = probe.run(*flags, *["--"] * ("--" not in given.args), *_levels(probe, given))
-    records = probe.decode_lines(done, Record)
+        done = tool_run.run(*flags, *["--"] * ("--" not in given.args), *_levels(tool_run, given))
+    records = tool_run.decode_lines(done, Record)
     messages = [record.message for record in records if record.message]
     if done.code or not any(record.reason == "build-finished" for record in records):
         errors = [f"\n{_place(m)}{m.message}" for m in messages if m.level.startswith("error")]
-        raise probe.failed(done, "could not build the project" + "".join(errors[:3]))
+        raise tool_run.failed(done, "could not build the project" + "".join(errors[:3]))
     selected = {
         m.code.code for m in messages if m.code and (not given.select or _is_selected(m, _lints(given)))
     }
@@ -87,16 +89,16 @@ def read(probe: Probe) -> Reading:
                 f"clippy: {message.message}", "name lints in `sensor.with.select` like `clippy::unwrap_used`"
             )
         if rule in selected and (span := next((span for span in message.spans if span.is_primary), None)):
-            path = probe.path(str(workspace / span.file_name))
+            path = tool_run.path(str(workspace / span.file_name))
             hit = Hit(path, span.line_start, rule, message.message)
             hits[hit, span.column_start] = hit
-    compiled = {probe.path(str(workspace / name)) for name in _inputs(records)}
+    compiled = {tool_run.path(str(workspace / name)) for name in _inputs(records)}
     return Reading(by_place(hits.values()), files, set(files) - compiled)
 
 
-def _levels(probe: Probe, given: Linter) -> list[str]:
+def _levels(tool_run: ToolRun, given: Linter) -> list[str]:
     """No lint may stop the build, since that would hide those of later crates."""
-    if probe.loop.sensor.count_suppressed:
+    if tool_run.loop.sensor.count_suppressed:
         return ["--cap-lints=warn", *(f"--force-warn={lint}" for lint in _lints(given) or ["clippy::all"])]
     return ["--cap-lints=warn", *(f"--warn={lint}" for lint in _lints(given))]
 

@@ -8,7 +8,7 @@ from setpoint.model.path_patterns import literal
 from setpoint.model.sensor_options import CommandOutput
 from setpoint.sensors import formats
 from setpoint.sensors.adapter import Reading, Traits, named_files, options
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 from setpoint.system.process import Finished
 
 _READERS = {
@@ -59,39 +59,39 @@ def traits(loop: Loop) -> Traits:
     )
 
 
-def read(probe: Probe) -> Reading:
-    given = options(probe.loop, CommandOutput)
-    done = probe.run()
+def read(tool_run: ToolRun) -> Reading:
+    given = options(tool_run.loop, CommandOutput)
+    done = tool_run.run()
     # Searches exit 1 when they match nothing, and xargs turns that into 123.
-    searched = done.code in (1, 123) and not done.stderr.strip() and _is_search(probe)
+    searched = done.code in (1, 123) and not done.stderr.strip() and _is_search(tool_run)
     believed = done.code in (0, *given.exit_codes) or (searched and not given.exit_codes)
     help = "mend the command; if it has measured with this code, list it in `sensor.with.exit_codes`"
     if not believed and (done.code != 1 or given.exit_codes):
-        raise probe.failed(done, help=help)
+        raise tool_run.failed(done, help=help)
     if _CRASHED.search(done.err):
-        raise probe.failed(done, "crashed", "mend the command")
-    reading = _parse(done, given.format, probe) if believed or done.stdout.strip() else None
+        raise tool_run.failed(done, "crashed", "mend the command")
+    reading = _parse(done, given.format, tool_run) if believed or done.stdout.strip() else None
     # Linters exit 1 when they have findings. Without any, that code is a failure.
     if not reading or not (believed or reading.hits):
-        raise probe.failed(done, help=help)
+        raise tool_run.failed(done, help=help)
     if not reading.hits and not reading.value and _COMPLAINED.search(done.err):
-        raise probe.failed(done, "found nothing, and reported an error", "mend the command")
+        raise tool_run.failed(done, "found nothing, and reported an error", "mend the command")
     return reading
 
 
-def _parse(done: Finished, format: str, probe: Probe) -> Reading:
-    if format == "json" and not done.stdout.strip() and _STREAMS.search(probe.command.run):
-        return Reading([], probe.files)
+def _parse(done: Finished, format: str, tool_run: ToolRun) -> Reading:
+    if format == "json" and not done.stdout.strip() and _STREAMS.search(tool_run.command.run):
+        return Reading([], tool_run.files)
     try:
-        return _READERS[format](os.fsdecode(done.stdout) if format == "lines" else done.out, probe)
+        return _READERS[format](os.fsdecode(done.stdout) if format == "lines" else done.out, tool_run)
     except (ValueError, RecursionError) as error:
         help = f"print {_SHAPES[format]}, with paths from its cwd; or change `sensor.with.format`"
-        raise probe.failed(done, f"printed nothing that reads as {format} ({error})", help) from None
+        raise tool_run.failed(done, f"printed nothing that reads as {format} ({error})", help) from None
 
 
-def _is_search(probe: Probe) -> bool:
-    scripts = [probe.tree / path for path in _scripts(probe.loop, probe.command.run)]
-    texts = [probe.command.run, *(path.read_text(errors="replace") for path in scripts if path.is_file())]
+def _is_search(tool_run: ToolRun) -> bool:
+    scripts = [tool_run.tree / path for path in _scripts(tool_run.loop, tool_run.command.run)]
+    texts = [tool_run.command.run, *(path.read_text(errors="replace") for path in scripts if path.is_file())]
     return any(map(_SEARCHES.search, texts))
 
 

@@ -9,7 +9,7 @@ from setpoint.model.sensor_options import Coverage
 from setpoint.sensors import coverage_reports
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, instrument, options
 from setpoint.sensors.coverage_reports import Piece
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 from setpoint.system.process import Finished
 from setpoint.text.words import count, some
 
@@ -29,22 +29,22 @@ def traits(loop: Loop) -> Traits:
     )
 
 
-def read(probe: Probe) -> Reading:
-    named = options(probe.loop, Coverage).report
-    report = probe.cwd / named if named else probe.scratch / "report"
+def read(tool_run: ToolRun) -> Reading:
+    named = options(tool_run.loop, Coverage).report
+    report = tool_run.cwd / named if named else tool_run.scratch / "report"
     stale = _stamp(report)
-    probe.env["SETPOINT_REPORT"] = str(report)
+    tool_run.env["SETPOINT_REPORT"] = str(report)
     # coverage.py's data file is not the report, and has no business in the tree.
-    probe.env["COVERAGE_FILE"] = f"{probe.scratch}/.coverage"
-    done = _test(probe) if probe.loop.sensor.run else _test_with_pytest(probe, report)
+    tool_run.env["COVERAGE_FILE"] = f"{tool_run.scratch}/.coverage"
+    done = _test(tool_run) if tool_run.loop.sensor.run else _test_with_pytest(tool_run, report)
     if _stamp(report) == stale:
         help = 'make `sensor.run` write to `sensor.with.report`, or without one to "$SETPOINT_REPORT"'
-        raise probe.failed(done, f"wrote no new report{f' to {named}' if named else ''}", help)
+        raise tool_run.failed(done, f"wrote no new report{f' to {named}' if named else ''}", help)
     try:
-        reported = coverage_reports.parse(report.read_bytes(), probe)
+        reported = coverage_reports.parse(report.read_bytes(), tool_run)
     except ValueError as error:
         raise Broken(f"the coverage report cannot be read: {error}", "mend `sensor.run`") from None
-    covered = {path: reported[path] for path in probe.files if path in reported}
+    covered = {path: reported[path] for path in tool_run.files if path in reported}
     pieces = [(piece.size, ran) for file in covered.values() for piece, ran in file.items()]
     if not pieces:
         raise Broken(
@@ -52,7 +52,7 @@ def read(probe: Probe) -> Reading:
             "set `scope.measure` to the code under test, and `sensor.run.cwd` to where those paths start",
         )
     # Tools leave out files that no test loaded, which flatters the figure.
-    files = probe.sources(*{PurePosixPath(path).suffix or path for path in covered})
+    files = tool_run.sources(*{PurePosixPath(path).suffix or path for path in covered})
     files = [path for path in files if not path.endswith("_test.go")]  # Go keeps tests beside the code
     hits = [_target(path, file) for path, file in covered.items() if not all(file.values())]
     run, total = sum(size for size, ran in pieces if ran), sum(size for size, _ in pieces)
@@ -60,29 +60,31 @@ def read(probe: Probe) -> Reading:
     return Reading(hits, files, set(files).difference(covered), percent)
 
 
-def _test(probe: Probe, *args: str) -> Finished:
-    done = probe.run(*args)
+def _test(tool_run: ToolRun, *args: str) -> Finished:
+    done = tool_run.run(*args)
     if done.code:
         help = "make the tests pass; a report from failed or absent tests means nothing"
         raise Broken(f"the coverage run failed with exit code {done.code}:\n{done.tail(15)}", help)
     return done
 
 
-def _test_with_pytest(probe: Probe, report: Path) -> Finished:
+def _test_with_pytest(tool_run: ToolRun, report: Path) -> Finished:
     # Each folder is named, because coverage.py finds files that were never imported only in packages.
-    folders = dict.fromkeys(str(PurePosixPath(path).parent) for path in probe.sources(".py"))
-    probe.start("python -m coverage")
+    folders = dict.fromkeys(str(PurePosixPath(path).parent) for path in tool_run.sources(".py"))
+    tool_run.start("python -m coverage")
     _test(
-        probe,
+        tool_run,
         "run",
-        f"--source={','.join(map(probe.word, folders))}",
+        f"--source={','.join(map(tool_run.word, folders))}",
         "-m",
         "pytest",
         "-p",
         "no:cacheprovider",
     )
-    probe.run("combine", "--append")  # a config may ask for a data file per process; if not, this fails idly
-    return probe.run("json", "--ignore-errors", "--fail-under=0", "-o", str(report), codes=[0])
+    tool_run.run(
+        "combine", "--append"
+    )  # a config may ask for a data file per process; if not, this fails idly
+    return tool_run.run("json", "--ignore-errors", "--fail-under=0", "-o", str(report), codes=[0])
 
 
 def _stamp(report: Path) -> int | None:

@@ -18,7 +18,7 @@ from setpoint.sensors.adapter import (
     instrument,
     options,
 )
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 from setpoint.system.process import Finished
 
 _CONFIGS = ("eslint.config.*", ".eslintrc", ".eslintrc.*", ".eslintignore", "tsconfig*.json", "package.json")
@@ -56,27 +56,27 @@ def traits(loop: Loop) -> Traits:
     )
 
 
-def read(probe: Probe) -> Reading:
-    probe.start()
-    given, files = options(probe.loop, Linter), probe.sources(*JAVASCRIPT, *TYPESCRIPT, *_COMPONENTS)
-    everything = probe.loop.sensor.count_suppressed
-    report = probe.scratch / "eslint.json"
+def read(tool_run: ToolRun) -> Reading:
+    tool_run.start()
+    given, files = options(tool_run.loop, Linter), tool_run.sources(*JAVASCRIPT, *TYPESCRIPT, *_COMPONENTS)
+    everything = tool_run.loop.sensor.count_suppressed
+    report = tool_run.scratch / "eslint.json"
     flags = [
         *given.args,
         "--format=json",
         f"--output-file={report}",
-        f"--cache-location={probe.scratch}/cache",
+        f"--cache-location={tool_run.scratch}/cache",
     ]
     flags += ["--no-inline-config"] * everything
     # Otherwise fixing a finding that the suppressions file lists is an error.
-    if (probe.cwd / "eslint-suppressions.json").is_file():
+    if (tool_run.cwd / "eslint-suppressions.json").is_file():
         flags.append("--pass-on-unpruned-suppressions")
     # A bare severity switches a rule on and keeps the options that the config gives it.
     flags += [f"--rule={json.dumps({rule: 'error'})}" for rule in given.select]
     hits, ignored, measured = [], [], set()
-    for done in _lint(probe, flags, files):
-        for result in probe.decode(done, list[Result], report):
-            path = probe.path(result.file_path)
+    for done in _lint(tool_run, flags, files):
+        for result in tool_run.decode(done, list[Result], report):
+            path = tool_run.path(result.file_path)
             if not any(each.fatal or (each.rule_id is None and not each.line) for each in result.messages):
                 measured.add(path)
             hits += _hits(path, result.messages + result.suppressed_messages * everything, given)
@@ -94,24 +94,24 @@ def _hits(path: str, messages: list[Message], given: Linter) -> list[Hit]:
     ]
 
 
-def _lint(probe: Probe, flags: list[str], files: list[str]) -> Iterator[Finished]:
+def _lint(tool_run: ToolRun, flags: list[str], files: list[str]) -> Iterator[Finished]:
     """A config often loads a plugin for some endings only; its rules cannot measure the others."""
     suffixes = sorted({PurePosixPath(path).suffix for path in files})
     groups = [[path for path in files if path.endswith(suffix)] for suffix in suffixes]
-    has_plugin_rule = any("/" in rule for rule in options(probe.loop, Linter).select)
+    has_plugin_rule = any("/" in rule for rule in options(tool_run.loop, Linter).select)
     refusals = []
     for group in groups if has_plugin_rule else [files]:
-        for batch in probe.batches(group):
-            done = probe.run(*flags, *batch)
+        for batch in tool_run.batches(group):
+            done = tool_run.run(*flags, *batch)
             if done.code in (0, 1):
                 yield done
             elif has_plugin_rule and "could not find plugin" in done.err.lower():
                 refusals.append(done)
                 break
             else:
-                raise probe.failed(done)
+                raise tool_run.failed(done)
     if len(refusals) == len(groups):
-        raise probe.failed(refusals[0])
+        raise tool_run.failed(refusals[0])
 
 
 def _position(message: Message) -> int:

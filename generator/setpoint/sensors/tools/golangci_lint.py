@@ -7,7 +7,7 @@ import msgspec
 from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Linter
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, by_place, described, instrument, options
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 
 _UNCAPPED = ("--max-same-issues=0", "--max-issues-per-linter=0", "--uniq-by-line=false")
 _OLD_AND_NEW = ("--new=false", "--new-from-rev=", "--new-from-merge-base=", "--new-from-patch=")
@@ -43,25 +43,25 @@ def traits(loop: Loop) -> Traits:
     )
 
 
-def read(probe: Probe) -> Reading:
-    given, files = options(probe.loop, Linter), probe.sources(".go")
-    probe.start()
-    report = probe.scratch / "golangci.json"
+def read(tool_run: ToolRun) -> Reading:
+    given, files = options(tool_run.loop, Linter), tool_run.sources(".go")
+    tool_run.start()
+    report = tool_run.scratch / "golangci.json"
     # Its cache would replay the paths of another checkout that had the same content.
-    probe.env["GOLANGCI_LINT_CACHE"] = f"{probe.scratch}/cache"
+    tool_run.env["GOLANGCI_LINT_CACHE"] = f"{tool_run.scratch}/cache"
     flags = [*given.args, *(f"--enable-only={linter}" for linter in given.select), *_UNCAPPED, *_OLD_AND_NEW]
     flags += ["--fix=false", "--allow-parallel-runners", "--issues-exit-code=0", "--show-stats=false"]
     flags += ["--path-mode=abs", f"--output.json.path={report}", "--output.text.path=stdout"]
-    done = probe.run("run", *flags, "./...", codes=[0])
-    issues = probe.decode(done, Report, report).issues or []
-    hits = [Hit(probe.path(i.pos.filename), i.pos.line or None, i.from_linter, i.text) for i in issues]
+    done = tool_run.run("run", *flags, "./...", codes=[0])
+    issues = tool_run.decode(done, Report, report).issues or []
+    hits = [Hit(tool_run.path(i.pos.filename), i.pos.line or None, i.from_linter, i.text) for i in issues]
     if error := next((hit for hit in hits if hit.rule == "typecheck"), None):
         raise Broken(
             f"the module does not compile, which hides its findings: {error.path}: {error.message[:500]}",
             "mend the code, or download the modules that it needs in `setup`",
         )
-    built = probe.run("list", "-e", "-f", _BUILT_FILES, "./...", program="go", codes=[0]).out.splitlines()
+    built = tool_run.run("list", "-e", "-f", _BUILT_FILES, "./...", program="go", codes=[0]).out.splitlines()
     # A file without findings may have been skipped: for its build tags, its module or its header.
     silent = set(files).difference(hit.path for hit in hits)
-    generated = {path for path in silent if _GENERATED.search(probe.contents(path))}
-    return Reading(by_place(hits), files, silent.difference(map(probe.path, built)) | generated)
+    generated = {path for path in silent if _GENERATED.search(tool_run.contents(path))}
+    return Reading(by_place(hits), files, silent.difference(map(tool_run.path, built)) | generated)

@@ -8,7 +8,7 @@ from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import covered
 from setpoint.model.sensor_options import Linter
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, described, instrument, options, revealed
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 from setpoint.sensors.tools import mypy_config
 from setpoint.system.process import Finished
 from setpoint.system.time_limit import pattern_time_limit
@@ -35,22 +35,22 @@ def traits(loop: Loop) -> Traits:
     )
 
 
-def read(probe: Probe) -> Reading:
-    given, files = options(probe.loop, Linter), probe.sources(".py", ".pyi")
-    probe.start()
+def read(tool_run: ToolRun) -> Reading:
+    given, files = options(tool_run.loop, Linter), tool_run.sources(".py", ".pyi")
+    tool_run.start()
     stubbed = {path.removesuffix("i") for path in files if path.endswith(".pyi")}  # a stub hides its module
-    named = re.findall(r"""--config-file[= ]["']?([^\s"']+)""", " ".join([probe.command.run, *given.args]))
-    config = mypy_config.find(probe.cwd, probe.tree, named[-1:])
-    unmeasured = stubbed | _left_out(probe, config.settings, files)
+    named = re.findall(r"""--config-file[= ]["']?([^\s"']+)""", " ".join([tool_run.command.run, *given.args]))
+    config = mypy_config.find(tool_run.cwd, tool_run.tree, named[-1:])
+    unmeasured = stubbed | _left_out(tool_run, config.settings, files)
     while checked := [path for path in files if path not in unmeasured]:
-        done, errors = _check(probe, given, checked)
+        done, errors = _check(tool_run, given, checked)
         if done.code != 2:
-            _require_imports(hits := _hits(probe, errors), given, set(checked))
-            ignored = _ignored(probe, given, config, checked, hits)
+            _require_imports(hits := _hits(tool_run, errors), given, set(checked))
+            ignored = _ignored(tool_run, given, config, checked, hits)
             return Reading(_selected(hits, given), files, unmeasured, ignored=ignored)
         unreadable = {e.file for e in errors if e.code == "syntax"}
         unreadable.update(map("".join, _UNDECODABLE.findall(done.out + done.err)))
-        if not (more := set(map(probe.path, unreadable)).intersection(checked)):
+        if not (more := set(map(tool_run.path, unreadable)).intersection(checked)):
             said = "".join(f"\n{e.file}:{max(e.line, 1)}: {e.message}" for e in errors[:5])
             raise Broken(
                 f"mypy stopped before it checked types:{said or chr(10) + done.tail(8)}",
@@ -61,28 +61,28 @@ def read(probe: Probe) -> Reading:
 
 
 def _ignored(
-    probe: Probe, given: Linter, config: mypy_config.Config, files: list[str], hits: list[Hit]
+    tool_run: ToolRun, given: Linter, config: mypy_config.Config, files: list[str], hits: list[Hit]
 ) -> list[Hit] | None:
     """What the config's sections for modules hide. The second run has the first one's cache."""
-    if (text := config.stricter([f"{probe.tree.name}/{path}" for path in files])) is None:
+    if (text := config.stricter([f"{tool_run.tree.name}/{path}" for path in files])) is None:
         return []
-    (stricter := probe.scratch / "stricter.ini").write_text(text, "utf-8")
+    (stricter := tool_run.scratch / "stricter.ini").write_text(text, "utf-8")
     try:
-        done, errors = _check(probe, given, files, f"--config-file={stricter}")
+        done, errors = _check(tool_run, given, files, f"--config-file={stricter}")
     except Broken:
         return None  # the value stands without it
-    return None if done.code == 2 else _selected(revealed(_hits(probe, errors), hits), given)
+    return None if done.code == 2 else _selected(revealed(_hits(tool_run, errors), hits), given)
 
 
-def _left_out(probe: Probe, settings: mypy_config.Settings, files: list[str]) -> set[str]:
+def _left_out(tool_run: ToolRun, settings: mypy_config.Settings, files: list[str]) -> set[str]:
     """What the config's `files` and `exclude` leave out. mypy ignores both for the files that it is given."""
     listed, exclude = settings.get("files", []), settings.get("exclude", [])
     entries = listed.split(",") if isinstance(listed, str) else listed
     roots = [
-        probe.path(each.strip().replace("$MYPY_CONFIG_FILE_DIR", ".")) for each in entries if each.strip()
+        tool_run.path(each.strip().replace("$MYPY_CONFIG_FILE_DIR", ".")) for each in entries if each.strip()
     ]
     # A scope that lies wholly outside `files` was chosen in order to go beyond them.
-    inside = covered(["." if root == str(probe.tree) else f"/{root}" for root in roots], files) or files
+    inside = covered(["." if root == str(tool_run.tree) else f"/{root}" for root in roots], files) or files
     try:
         patterns = [re.compile(each.strip()) for each in ([exclude] if isinstance(exclude, str) else exclude)]
     except re.error as error:
@@ -90,7 +90,7 @@ def _left_out(probe: Probe, settings: mypy_config.Settings, files: list[str]) ->
 
     def is_excluded(path: str) -> bool:
         start_clock(f"the name {path}, as mypy's `exclude`")
-        name = probe.word(path).removeprefix("./")
+        name = tool_run.word(path).removeprefix("./")
         places = [name, *(name[: slash.end()] for slash in re.finditer("/", name))]
         return path not in roots and any(p.pattern and p.search(each) for p in patterns for each in places)
 
@@ -98,22 +98,22 @@ def _left_out(probe: Probe, settings: mypy_config.Settings, files: list[str]) ->
         return {path for path in files if path not in inside or is_excluded(path)}
 
 
-def _check(probe: Probe, given: Linter, files: list[str], *more: str) -> tuple[Finished, list[Record]]:
-    listing = probe.scratch / "files"
-    listing.write_text("\n".join(map(probe.word, files)), errors="surrogateescape")
+def _check(tool_run: ToolRun, given: Linter, files: list[str], *more: str) -> tuple[Finished, list[Record]]:
+    listing = tool_run.scratch / "files"
+    listing.write_text("\n".join(map(tool_run.word, files)), errors="surrogateescape")
     flags = [f"--enable-error-code={code}" for code in given.select]
-    flags += ["--output=json", f"--cache-dir={probe.scratch}/cache", "--soft-error-limit=-1"]
-    done = probe.run(*given.args, *flags, *more, f"@{listing}", codes=[0, 1, 2])
+    flags += ["--output=json", f"--cache-dir={tool_run.scratch}/cache", "--soft-error-limit=-1"]
+    done = tool_run.run(*given.args, *flags, *more, f"@{listing}", codes=[0, 1, 2])
     if _BAD_CONFIG.search(done.err):
-        raise probe.failed(done, "ignored its config, or a part of it")
-    records = probe.decode_lines(done, Record)
+        raise tool_run.failed(done, "ignored its config, or a part of it")
+    records = tool_run.decode_lines(done, Record)
     if done.code == 1 and not records:
-        raise probe.failed(done)
+        raise tool_run.failed(done)
     return done, [record for record in records if record.severity == "error"]
 
 
-def _hits(probe: Probe, errors: list[Record]) -> list[Hit]:
-    return [Hit(probe.path(e.file), max(e.line, 1), e.code or "misc", e.message) for e in errors]
+def _hits(tool_run: ToolRun, errors: list[Record]) -> list[Hit]:
+    return [Hit(tool_run.path(e.file), max(e.line, 1), e.code or "misc", e.message) for e in errors]
 
 
 def _require_imports(hits: list[Hit], given: Linter, checked: set[str]) -> None:

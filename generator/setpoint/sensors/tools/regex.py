@@ -8,7 +8,7 @@ from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Regex
 from setpoint.sensors import regex_prefilter
 from setpoint.sensors.adapter import UTF16_MARKS, Hit, Reading, Traits, is_binary, options, quoted
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 from setpoint.system.time_limit import pattern_time_limit
 
 _NAMES_A_NEWLINE = re.compile(r"(?<!\\)(\\\\)*\\n")
@@ -24,8 +24,8 @@ def traits(loop: Loop) -> Traits:
     )
 
 
-def read(probe: Probe) -> Reading:
-    pattern = _pattern(probe.loop)
+def read(tool_run: ToolRun) -> Reading:
+    pattern = _pattern(tool_run.loop)
     needles = [text.encode() for text in regex_prefilter.required(pattern)]
     folded = bool(pattern.flags & re.IGNORECASE)
     spans_lines = pattern.flags & re.DOTALL or _NAMES_A_NEWLINE.search(
@@ -35,23 +35,23 @@ def read(probe: Probe) -> Reading:
     hits: list[Hit] = []
     unmeasured = []
     with pattern_time_limit(pattern.pattern) as start_clock:
-        for path in probe.files:
+        for path in tool_run.files:
             start_clock(path)
             try:
-                data = probe.contents(path)
+                data = tool_run.contents(path)
             except OSError:
                 unmeasured.append(path)
                 continue
             if needles and not data.startswith(UTF16_MARKS) and not _may_match(data, needles, folded):
                 continue
-            if probe.is_overdue:
-                raise probe.out_of_time()
+            if tool_run.is_overdue:
+                raise tool_run.out_of_time()
             if not is_binary(data):
                 found = search(pattern, decode_text(data).replace("\r\n", "\n"))
                 hits += [Hit(path, number, "regex", words) for number, words in found]
             elif pattern.search(data.decode("latin-1")):  # only if it hides something
                 unmeasured.append(path)
-    return Reading(hits, probe.files, unmeasured)
+    return Reading(hits, tool_run.files, unmeasured)
 
 
 def _pattern(loop: Loop) -> re.Pattern[str]:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from setpoint.model.loop import Loop, Texts
 from setpoint.model.sensor_options import Ruff
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, described, instrument, options, revealed
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 from setpoint.sensors.tools import ruff_config
 from setpoint.system.process import Finished
 
@@ -48,29 +48,29 @@ def traits(loop: Loop) -> Traits:
     )
 
 
-def read(probe: Probe) -> Reading:
-    given = options(probe.loop, Ruff)
-    probe.start()
+def read(tool_run: ToolRun) -> Reading:
+    given = options(tool_run.loop, Ruff)
+    tool_run.start()
     flags = ["check", *given.args, "--no-fix", "--no-fix-only", "--no-cache", "--force-exclude"]
     flags += [f"--select={','.join(given.select)}"] * bool(given.select)
     flags += [f"--ignore={','.join(given.ignore)}"] * bool(given.ignore)
-    accepted = _accepted(probe, flags)
-    flags += ["--ignore-noqa"] * probe.loop.sensor.count_suppressed
-    files = sorted({*accepted, *(path for path in probe.files if path.endswith(_SUFFIXES))})
-    unmeasured = set(files or probe.sources(*_SUFFIXES)).difference(accepted)
-    hits = _lint(probe, flags, accepted, unmeasured)
-    select = () if "select" in " ".join([probe.command.run, *given.args]) else given.select
-    return Reading(hits, files, unmeasured, ignored=_ignored(probe, flags, accepted, hits, select))
+    accepted = _accepted(tool_run, flags)
+    flags += ["--ignore-noqa"] * tool_run.loop.sensor.count_suppressed
+    files = sorted({*accepted, *(path for path in tool_run.files if path.endswith(_SUFFIXES))})
+    unmeasured = set(files or tool_run.sources(*_SUFFIXES)).difference(accepted)
+    hits = _lint(tool_run, flags, accepted, unmeasured)
+    select = () if "select" in " ".join([tool_run.command.run, *given.args]) else given.select
+    return Reading(hits, files, unmeasured, ignored=_ignored(tool_run, flags, accepted, hits, select))
 
 
 def _lint(
-    probe: Probe, flags: list[str], paths: list[str], unmeasured: set[str], program: str = ""
+    tool_run: ToolRun, flags: list[str], paths: list[str], unmeasured: set[str], program: str = ""
 ) -> list[Hit]:
     """Adds the files that ruff cannot read to `unmeasured`."""
     hits = []
-    for done, report in _checked(probe, flags, paths, program):
-        for found in _diagnostics(probe, done, report, unmeasured):
-            path = probe.path(found.filename)
+    for done, report in _checked(tool_run, flags, paths, program):
+        for found in _diagnostics(tool_run, done, report, unmeasured):
+            path = tool_run.path(found.filename)
             if not found.code or found.code in _UNREADABLE or not found.location:
                 unmeasured.add(path)
             elif found.cell:  # rows count from the cell's start, so they are not lines of the file
@@ -82,13 +82,13 @@ def _lint(
 
 
 def _ignored(
-    probe: Probe, flags: list[str], paths: list[str], hits: list[Hit], select: Texts
+    tool_run: ToolRun, flags: list[str], paths: list[str], hits: list[Hit], select: Texts
 ) -> list[Hit] | None:
     """What per-file ignores hide. Only the files that they may apply to are checked again."""
-    tree, view = probe.tree, probe.scratch / "view" / probe.tree.name
+    tree, view = tool_run.tree, tool_run.scratch / "view" / tool_run.tree.name
     named = {
-        match[2]: Path(os.path.normpath(probe.cwd / match[2]))
-        for words in (probe.command.run, *flags)
+        match[2]: Path(os.path.normpath(tool_run.cwd / match[2]))
+        for words in (tool_run.command.run, *flags)
         for match in _NAMED_CONFIG.finditer(words)
     }
     configs = ruff_config.configs(tree, paths, named.values())
@@ -103,55 +103,57 @@ def _ignored(
         path = named[match[2]]
         return str(view / path.relative_to(tree) if path.is_relative_to(tree) else path)
 
-    program = _NAMED_CONFIG.sub(lambda match: shlex.quote(copy(match)), probe.command.run)
+    program = _NAMED_CONFIG.sub(lambda match: shlex.quote(copy(match)), tool_run.command.run)
     flags = [_NAMED_CONFIG.sub(copy, flag) for flag in flags]
     try:
-        every = _lint(probe, flags, [f"{view}/{path}" for path in sorted(suspects)], set(), program)
+        every = _lint(tool_run, flags, [f"{view}/{path}" for path in sorted(suspects)], set(), program)
     except Broken:
         return None  # the value stands without it
     every = [replace(hit, path=(hit.path or "").removeprefix(f"{view}/")) for hit in every]
     return revealed(every, (hit for hit in hits if hit.path in suspects))
 
 
-def _accepted(probe: Probe, flags: list[str]) -> list[str]:
+def _accepted(tool_run: ToolRun, flags: list[str]) -> list[str]:
     """The files that ruff's config lets it check. Naming them overrides .gitignore, but not `exclude`."""
-    usual = [path for path in probe.files if path.endswith(_SUFFIXES)]
+    usual = [path for path in tool_run.files if path.endswith(_SUFFIXES)]
     # Only a walk finds the other names that the config includes.
-    groups = [*probe.batches(usual), *[["."]] * (len(usual) < len(probe.files))]
-    listing, found = probe.scratch / "files", set[str]()
+    groups = [*tool_run.batches(usual), *[["."]] * (len(usual) < len(tool_run.files))]
+    listing, found = tool_run.scratch / "files", set[str]()
     for group in groups:
-        probe.run(*flags, "--show-files", f"--output-file={listing}", *group, codes=[0])
-        found.update(map(probe.path, listing.read_text("utf-8", "replace").split("\n")))
-    return [path for path in probe.files if path in found and not path.endswith((".toml", ".md"))]
+        tool_run.run(*flags, "--show-files", f"--output-file={listing}", *group, codes=[0])
+        found.update(map(tool_run.path, listing.read_text("utf-8", "replace").split("\n")))
+    return [path for path in tool_run.files if path in found and not path.endswith((".toml", ".md"))]
 
 
 def _checked(
-    probe: Probe, flags: list[str], paths: list[str], program: str
+    tool_run: ToolRun, flags: list[str], paths: list[str], program: str
 ) -> Iterator[tuple[Finished, Path]]:
     """Ruff writes its report on one core, as we read it on one, so further batches run meanwhile."""
 
     def check(number: int, batch: list[str]) -> tuple[Finished, Path]:
-        report = probe.scratch / f"ruff-{number}.jsonl"
+        report = tool_run.scratch / f"ruff-{number}.jsonl"
         output = ["--output-format=json-lines", f"--output-file={report}"]
-        return probe.run(*flags, *batch, *output, codes=[0, 1], program=program), report
+        return tool_run.run(*flags, *batch, *output, codes=[0, 1], program=program), report
 
     pool = ThreadPoolExecutor(2)
     try:
-        yield from pool.map(check, count(), probe.batches(paths, _BATCH_BYTES))
+        yield from pool.map(check, count(), tool_run.batches(paths, _BATCH_BYTES))
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _diagnostics(probe: Probe, done: Finished, report: Path, unmeasured: set[str]) -> Iterator[Diagnostic]:
+def _diagnostics(
+    tool_run: ToolRun, done: Finished, report: Path, unmeasured: set[str]
+) -> Iterator[Diagnostic]:
     """The report can run to hundreds of megabytes, so it is read a line at a time."""
     if not report.is_file() or (done.code and not report.stat().st_size):
-        raise probe.failed(done, "wrote no report")
+        raise tool_run.failed(done, "wrote no report")
     if "has no effect because preview is not enabled" in done.err:
-        raise probe.failed(done, "left out a rule", "add `args: [--preview]` under `sensor.with`")
-    unmeasured.update(map(probe.path, re.findall(r"Failed to lint (.+?): ", done.err)))
+        raise tool_run.failed(done, "left out a rule", "add `args: [--preview]` under `sensor.with`")
+    unmeasured.update(map(tool_run.path, re.findall(r"Failed to lint (.+?): ", done.err)))
     with report.open("rb") as lines:
         try:
             yield from map(msgspec.json.Decoder(Diagnostic).decode, lines)
         except msgspec.DecodeError as error:
-            raise probe.failed(done, f"wrote a report that cannot be read ({error})") from None
+            raise tool_run.failed(done, f"wrote a report that cannot be read ({error})") from None
     report.unlink()

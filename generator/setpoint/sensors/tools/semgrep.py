@@ -18,7 +18,7 @@ from setpoint.sensors.adapter import (
     instrument,
     options,
 )
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 from setpoint.system.process import Finished
 
 _CONFIGS = (".semgrep.yml", ".semgrep.yaml", ".semgrep/", ".semgrepignore")
@@ -79,32 +79,39 @@ def traits(loop: Loop) -> Traits:
     )
 
 
-def read(probe: Probe) -> Reading:
-    given = options(probe.loop, Structural)
+def read(tool_run: ToolRun) -> Reading:
+    given = options(tool_run.loop, Structural)
     flags = ["scan", *given.args, "--json", "--quiet", "--metrics=off", "--disable-version-check"]
     flags += ["--no-autofix", "--no-rewrite-rule-ids", "--max-target-bytes=0"]
-    flags += ["--disable-nosem"] * probe.loop.sensor.count_suppressed
-    flags += [f"--config={rules}" for rules in given.rules or [_rule_file(probe, given)]]
+    flags += ["--disable-nosem"] * tool_run.loop.sensor.count_suppressed
+    flags += [f"--config={rules}" for rules in given.rules or [_rule_file(tool_run, given)]]
     hits, scanned, unmeasured = [], set[str](), set[str]()
     unparsed: dict[str, list[Unparsed]] = {}
     # Files that are named are scanned whatever .semgrepignore and its defaults, such as tests/, say.
-    for batch in probe.batches(probe.files):
-        done = probe.run(*flags, *batch)
-        report = probe.decode(done, Report)
-        probe.version = report.version  # asking for it would take as long as a scan
+    for batch in tool_run.batches(tool_run.files):
+        done = tool_run.run(*flags, *batch)
+        report = tool_run.decode(done, Report)
+        tool_run.version = report.version  # asking for it would take as long as a scan
         faults = [error.message for error in report.errors if not error.path and error.level == "error"]
         if faults or done.code not in (0, 1):
-            raise probe.failed(Finished(done.code, "\n".join(faults).encode(), done.stderr))
-        scanned.update(map(probe.path, report.paths.scanned))
+            raise tool_run.failed(Finished(done.code, "\n".join(faults).encode(), done.stderr))
+        scanned.update(map(tool_run.path, report.paths.scanned))
         for error in report.errors:
             if error.spans and "PartialParsing" in error.type:
-                unparsed.setdefault(probe.path(error.path), []).extend(span.unparsed for span in error.spans)
+                unparsed.setdefault(tool_run.path(error.path), []).extend(
+                    span.unparsed for span in error.spans
+                )
             elif error.path:
-                unmeasured.add(probe.path(error.path))
+                unmeasured.add(tool_run.path(error.path))
         for result in report.results:
             if not given.select or result.check_id in given.select:
                 hits.append(
-                    Hit(probe.path(result.path), result.start["line"], result.check_id, result.extra.message)
+                    Hit(
+                        tool_run.path(result.path),
+                        result.start["line"],
+                        result.check_id,
+                        result.extra.message,
+                    )
                 )
     if not scanned:
         raise NoFiles(
@@ -113,9 +120,9 @@ def read(probe: Probe) -> Reading:
     return Reading(by_place(hits), scanned, unmeasured, unparsed=unparsed)
 
 
-def _rule_file(probe: Probe, given: Structural) -> str:
+def _rule_file(tool_run: ToolRun, given: Structural) -> str:
     message = f"Code shaped like {given.pattern.strip()}"
     rule = {"id": "semgrep", "pattern": given.pattern, "languages": given.language, "message": message}
-    path = probe.scratch / "rule.yml"
+    path = tool_run.scratch / "rule.yml"
     path.write_bytes(msgspec.json.encode({"rules": [rule | {"severity": "WARNING"}]}))
     return str(path)

@@ -15,7 +15,7 @@ from setpoint.sensors.adapter import (
     instrument,
     options,
 )
-from setpoint.sensors.tool_run import Probe
+from setpoint.sensors.tool_run import ToolRun
 
 _ERROR = re.compile(r"(?m)^(?:(\S.*?)\((\d+),\d+\): )?error (TS\d+): (.*)")
 _MISSING_PACKAGE = re.compile(r"Cannot find module '[^.]")
@@ -31,21 +31,21 @@ def traits(loop: Loop) -> Traits:
     )
 
 
-def read(probe: Probe) -> Reading:
-    given, files = options(probe.loop, Tsc), probe.sources(*TYPESCRIPT, *JAVASCRIPT)
-    probe.start()
+def read(tool_run: ToolRun) -> Reading:
+    given, files = options(tool_run.loop, Tsc), tool_run.sources(*TYPESCRIPT, *JAVASCRIPT)
+    tool_run.start()
     errors: dict[str, Hit] = {}  # by their whole line, since projects may share files
     compiled: set[str] = set()
     for index, project in enumerate(given.project):
         flags = [*given.args, "--project", project, "--noEmit", "--pretty", "false", "--incremental"]
-        flags += ["--tsBuildInfoFile", f"{probe.scratch}/{index}.tsbuildinfo"]
+        flags += ["--tsBuildInfoFile", f"{tool_run.scratch}/{index}.tsbuildinfo"]
         # This pass reports just the errors that would keep the next one from checking types.
-        listing = probe.run(*flags, "--listFilesOnly")
+        listing = tool_run.run(*flags, "--listFilesOnly")
         if listing.code:
             said = "\n".join(match[0] for match in list(_ERROR.finditer(listing.out))[:5]) or listing.tail(8)
             raise Broken(f"tsc stopped before it checked types:\n{said}", f"mend that, or {project}")
-        compiled.update(map(probe.path, listing.out.splitlines()))
-        errors |= _check(probe, flags, given)
+        compiled.update(map(tool_run.path, listing.out.splitlines()))
+        errors |= _check(tool_run, flags, given)
     if not compiled.intersection(files):
         raise Broken(
             f"tsc checks no file of the scope with {', '.join(given.project)}",
@@ -56,18 +56,18 @@ def read(probe: Probe) -> Reading:
     return Reading(hits, meant, set(meant) - compiled)
 
 
-def _check(probe: Probe, flags: list[str], given: Tsc) -> dict[str, Hit]:
-    done = probe.run(*flags, codes=[0, 1, 2])
+def _check(tool_run: ToolRun, flags: list[str], given: Tsc) -> dict[str, Hit]:
+    done = tool_run.run(*flags, codes=[0, 1, 2])
     errors = {}
     for match in _ERROR.finditer(done.out):
         path, line, code, message = match.groups()
         if not path:
-            raise probe.failed(done, "could not load the project")
-        errors[match[0]] = hit = Hit(probe.path(path), int(line), code, message.strip())
+            raise tool_run.failed(done, "could not load the project")
+        errors[match[0]] = hit = Hit(tool_run.path(path), int(line), code, message.strip())
         if _MISSING_PACKAGE.match(message) and code not in _codes(given):
             raise Broken.by_missing_import(hit)
     if done.code and not errors:
-        raise probe.failed(done)
+        raise tool_run.failed(done)
     return errors
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from setpoint.model.loop import GuardName
-from setpoint.verify.change import Change, Effect, Objection
+from setpoint.verify.change import BeforeAfter, Change, Objection
 from setpoint.verify.guards import (
     diff_size,
     forbid,
@@ -31,7 +31,7 @@ STATIC: dict[GuardName, Callable[[Change], Iterable[Objection]]] = {
     "tests": tests.check,
     "forbid": forbid.check,
 }
-MEASURED: dict[GuardName, Callable[[Change, Effect], Iterable[Objection]]] = {
+MEASURED: dict[GuardName, Callable[[Change, BeforeAfter], Iterable[Objection]]] = {
     "instrument": instrument.check_measured,
     "hidden-code": hidden_code.check_measured,
     "new-findings": new_findings.check,

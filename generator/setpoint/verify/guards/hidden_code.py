@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import matches
-from setpoint.verify.change import Change, Effect, Objection
+from setpoint.verify.change import BeforeAfter, Change, Objection
 from setpoint.verify.deleted_code import losses
 from setpoint.verify.diff import FileDiff, Version, squeezed
 from setpoint.verify.guards.tests import is_test_file
@@ -59,7 +59,7 @@ def check(change: Change) -> Iterator[Objection]:
             yield Objection(file.path, None, f"a stub hides {module} from type checkers; annotate the module")
 
 
-def check_measured(change: Change, effect: Effect) -> Iterator[Objection]:
+def check_measured(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
     renamed = {file.old.path: file.path for file in change.files}
     known = {renamed.get(path, path) for path in effect.before.unmeasured}
     # A file that the parser never quite understood is judged by how much of it is lost.
@@ -142,13 +142,13 @@ def _cut_short(file: FileDiff) -> Iterator[Objection]:
     """A new way out just above old code: type checkers skip what cannot be reached, and so do tests."""
     old, new = source_of(file.old), source_of(file.new)
     for hunk in file.hunks if new.language not in (None, "script") else ():  # Ruby has `return if`
-        if any(_EXIT.match(old.bone(number)) for number in hunk.old):
+        if any(_EXIT.match(old.skeleton_line(number)) for number in hunk.old):
             continue
-        for number in (number for number in hunk.new if _EXIT.match(new.bone(number))):
+        for number in (number for number in hunk.new if _EXIT.match(new.skeleton_line(number))):
             below = next((each for each in new.code if each >= new.statement(number).stop), 0)
             is_next = below and new.indent(below) == new.indent(number) and not file.new_hunk(below)
-            is_statement = re.match(r"\s*(?!case\b|default\b)\w", new.bone(below))
-            if is_next and is_statement and not DEFINITION.match(new.bone(below)):
+            is_statement = re.match(r"\s*(?!case\b|default\b)\w", new.skeleton_line(below))
+            if is_next and is_statement and not DEFINITION.match(new.skeleton_line(below)):
                 yield Objection(file.path, number, "the code below can no longer run; fix it instead")
 
 

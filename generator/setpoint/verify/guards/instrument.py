@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from setpoint import sensors
 from setpoint.model.loop import Command, Loop
 from setpoint.model.path_patterns import covered, matches
-from setpoint.verify.change import Change, Effect, Objection
+from setpoint.verify.change import BeforeAfter, Change, Objection
 from setpoint.verify.config_sections import SHARED, changed_sections, has_only_shrunk
 from setpoint.verify.diff import FileDiff
 from setpoint.verify.guards.tests import COLLECTED
-from setpoint.verify.sensor_config import Calibration
+from setpoint.verify.sensor_config import SensorConfig
 
 # Whichever sensor a loop has: a command such as `npm test` can reach any of these.
 _CONFIGS = (
@@ -47,8 +47,8 @@ def check(change: Change) -> Iterator[Objection]:
     if change.kind == "heal":
         return  # a skill's sample config steers nothing, and `scope` allows no other file
     traits = sensors.traits(loop)
-    calibration = Calibration.at(loop, change.repo, change.base)
-    configs = (*calibration.patterns, *_CONFIGS)
+    sensor_config = SensorConfig.at(loop, change.repo, change.base)
+    configs = (*sensor_config.patterns, *_CONFIGS)
     for file in change.edits:
         line = next((number for number, _ in (*file.added, *file.removed)), None)
         for path in file.paths:
@@ -60,22 +60,22 @@ def check(change: Change) -> Iterator[Objection]:
                 for section in changed_sections(path, old, new, loop.sensor.kind):
                     message = f"`{section}` decides what is measured or validated; {_UNDO}"
                     yield Objection(path, _line_of(section, file) or line, message)
-            elif path in calibration.files or matches(configs, path):
+            elif path in sensor_config.files or matches(configs, path):
                 yield Objection(path, line, f"this file decides what is measured or validated; {_UNDO}")
             elif command := next((each for each in loop.verify.commands if _runs(loop, each, path)), None):
                 yield Objection(path, line, f"validation (`{command.run}`) relies on this file; {_UNDO}")
 
 
-def check_measured(change: Change, effect: Effect) -> Iterator[Objection]:
+def check_measured(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
     if effect.before.tool != effect.after.tool:
         tools = f"from {effect.before.tool} to {effect.after.tool}"
         yield Objection(None, None, f"the change switches the sensor {tools}; keep its version")
 
 
-def among(calibration: Calibration, paths: list[str]) -> set[str]:
+def among(sensor_config: SensorConfig, paths: list[str]) -> set[str]:
     """Those of the paths in which this guard allows no edit at all."""
-    loop = calibration.loop
-    found = covered((*calibration.patterns, *_CONFIGS), paths) | calibration.files.intersection(paths)
+    loop = sensor_config.loop
+    found = covered((*sensor_config.patterns, *_CONFIGS), paths) | sensor_config.files.intersection(paths)
     for command in loop.verify.commands:
         runners = (pattern for word in _words(command) for pattern in _RUNNERS.get(word, ()))
         suspects = covered(runners, paths) | _named(command).intersection(paths)

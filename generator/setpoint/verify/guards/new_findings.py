@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from setpoint import sensors
 from setpoint.text.markdown import one_line
-from setpoint.verify.change import Change, Effect, Objection
+from setpoint.verify.change import BeforeAfter, Change, Objection
 
 
-def check(change: Change, effect: Effect) -> Iterator[Objection]:
+def check(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
     loop = change.loop
     if loop.sensor.lagging or (effect.after.is_count and not loop.set_point.wants_less):
         return  # the findings do not follow from the patch, or more of them is the goal

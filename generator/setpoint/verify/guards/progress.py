@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from setpoint.text.words import figure
-from setpoint.verify.change import Change, Effect, Objection
+from setpoint.verify.change import BeforeAfter, Change, Objection
 
 
-def check(change: Change, effect: Effect) -> Iterator[Objection]:
+def check(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
     loop, before, after = change.loop, effect.before.value or 0, effect.after.value or 0
     if change.kind != "cycle" or loop.sensor.lagging:
         return
@@ -23,7 +23,7 @@ def check(change: Change, effect: Effect) -> Iterator[Objection]:
         yield Objection(*place, "the value moves, but the sensor still reports every target; fix those")
 
 
-def _advances_a_target(change: Change, effect: Effect) -> bool:
+def _advances_a_target(change: Change, effect: BeforeAfter) -> bool:
     if effect.after.is_count and not change.loop.set_point.wants_less:
         return True  # such findings are examples to follow, not defects
     targets = {target.id for target in change.targets if target.path or effect.after.is_count}

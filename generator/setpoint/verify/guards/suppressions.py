@@ -109,7 +109,9 @@ def _spells_out(old: _Placed, new: _Placed) -> bool:
     before = source_of(file.old)
     # Of neighbouring statements in one hunk, only the one that starts with the same word is its successor.
     first = before.statement_around(was.line)[0]
-    is_same = _opening(before.bone(first)) == _opening(source_of(file.new).bone(statement[0]))
+    is_same = _opening(before.skeleton_line(first)) == _opening(
+        source_of(file.new).skeleton_line(statement[0])
+    )
     return is_same and any(number in hunk.new for number in statement)
 
 

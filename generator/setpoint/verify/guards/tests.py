@@ -111,9 +111,9 @@ def _deleted(files: list[FileDiff]) -> Iterator[Objection]:
 def _spares_old_tests(files: list[FileDiff], file: FileDiff, line: int) -> bool:
     """Whether a skip belongs to a new test, or is a module's own and follows its tests to a new file."""
     source, hunk = source_of(file.new), file.new_hunk(line)
-    if not hunk or hunk.old or _FOCUS.search(source.bone(line)):
+    if not hunk or hunk.old or _FOCUS.search(source.skeleton_line(line)):
         return False
-    if not file.old.exists and source.bone(line).startswith("pytestmark"):
+    if not file.old.exists and source.skeleton_line(line).startswith("pytestmark"):
         names = set(_tests(file.new).values())
         donors = [each.old for each in files if names.intersection(_tests(each.old).values())]
         return all(file.new.line(line) in donor.lines for donor in donors)
@@ -137,10 +137,12 @@ def _gain(file: FileDiff) -> int:
     gain = len(now) - len(was)
     for hunk in file.hunks:
         gone, added = [n for n in was if n in hunk.old], [n for n in now if n in hunk.new]
-        targets = " ".join(old.bone(n).partition(" = ")[0] for n in hunk.old if " = " in old.bone(n))
-        kept = " ".join(map(source_of(file.new).bone, hunk.new))
+        targets = " ".join(
+            old.skeleton_line(n).partition(" = ")[0] for n in hunk.old if " = " in old.skeleton_line(n)
+        )
+        kept = " ".join(map(source_of(file.new).skeleton_line, hunk.new))
         dropped = set(re.findall(r"\w+", targets)) - set(re.findall(r"\w+", kept))
-        if added and all(dropped.intersection(re.findall(r"\w+", old.bone(n))) for n in gone):
+        if added and all(dropped.intersection(re.findall(r"\w+", old.skeleton_line(n))) for n in gone):
             gain += max(len(gone) - len(added), 0)
     return gain
 
@@ -153,8 +155,8 @@ def _assertions(version: Version) -> list[int]:
     return [
         number
         for number in source.code
-        if number >= start and not re.match(r"\s*(import|from|use)\b", source.bone(number))
-        for _ in _ASSERTION.findall(source.bone(number))
+        if number >= start and not re.match(r"\s*(import|from|use)\b", source.skeleton_line(number))
+        for _ in _ASSERTION.findall(source.skeleton_line(number))
     ]
 
 
@@ -162,7 +164,7 @@ def _checking_nothing(files: list[FileDiff]) -> Iterator[Objection]:
     for file in files:
         source, known = source_of(file.new), _tests(file.old).values()
         for line, name in _tests(file.new).items():
-            body = "\n".join(map(source.bone, source.block(line))).replace(name, "", 1)
+            body = "\n".join(map(source.skeleton_line, source.block(line))).replace(name, "", 1)
             if name not in known and not _ANY_CHECK.search(body):
                 yield Objection(
                     file.path, line, f"`{name}` runs code and checks nothing; assert on the result"

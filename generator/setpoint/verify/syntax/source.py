@@ -89,12 +89,12 @@ class Source:
             for pair in enumerate(token[0].split("\n"), self.line_at(token.start()))
         ]
 
-    def bone(self, number: int) -> str:
+    def skeleton_line(self, number: int) -> str:
         """A line of the skeleton."""
         return self._bones[number - 1] if 0 < number <= len(self._bones) else ""
 
     def indent(self, number: int) -> int:
-        return len(self.bone(number)) - len(self.bone(number).lstrip())
+        return len(self.skeleton_line(number)) - len(self.skeleton_line(number).lstrip())
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset)
@@ -103,7 +103,9 @@ class Source:
         """A line and those that continue it, up to where its brackets close."""
         depth = 0
         for last in range(number, len(self._bones) + 1):
-            depth += sum(map(self.bone(last).count, "([")) - sum(map(self.bone(last).count, ")]"))
+            depth += sum(map(self.skeleton_line(last).count, "([")) - sum(
+                map(self.skeleton_line(last).count, ")]")
+            )
             if depth <= 0:
                 return range(number, last + 1)
         return range(number, number + 1)
@@ -135,7 +137,7 @@ class Source:
 
     def definition_around(self, number: int) -> int | None:
         """The first line of the innermost function or class that holds a line."""
-        starts = (each for each in range(number, 0, -1) if DEFINITION.match(self.bone(each)))
+        starts = (each for each in range(number, 0, -1) if DEFINITION.match(self.skeleton_line(each)))
         return next((start for start in starts if number in self.block(start)), None)
 
     @cached_property

@@ -25,13 +25,13 @@ def working_lines(source: Source, numbers: Iterable[int]) -> dict[int, str]:
 def body_lines(source: Source, numbers: Iterable[int]) -> set[int]:
     """As `working_lines`, less the heads of functions and classes."""
     lines = working_lines(source, numbers)
-    heads = (number for number in lines if DEFINITION.match(source.bone(number)))
+    heads = (number for number in lines if DEFINITION.match(source.skeleton_line(number)))
     return lines.keys() - {number for head in heads for number in _head(source, head)}
 
 
 @lru_cache(maxsize=16)
 def _imports(source: Source) -> set[int]:
-    starts = (number for number in source.code if _IMPORT.match(source.bone(number)))
+    starts = (number for number in source.code if _IMPORT.match(source.skeleton_line(number)))
     return {number for start in starts for number in source.block(start)}
 
 
@@ -39,5 +39,7 @@ def _head(source: Source, number: int) -> range:
     """Nothing, for a definition whose body is on the same line."""
     lines = source.statement(number)
     return (
-        lines if re.search(r"(?:[:{]|:\s*(?:pass|\.\.\.)|\{\s*\})\s*$", source.bone(lines[-1])) else range(0)
+        lines
+        if re.search(r"(?:[:{]|:\s*(?:pass|\.\.\.)|\{\s*\})\s*$", source.skeleton_line(lines[-1]))
+        else range(0)
     )
