@@ -100,8 +100,8 @@ def test_scope_is_the_narrowest_of_design_memory_and_request(judged, edits, fiel
 
 def test_a_repair_may_edit_the_skill_and_nothing_else(judged):
     skill = {".claude/skills/no-print/SKILL.md": "Never add # noqa.\n"}
-    assert judged(skill, kind="heal").accepted
-    assert guards(judged({"src/a.py": "log(1)\n"}, kind="heal")) == ["scope"]
+    assert judged(skill, mode="heal").accepted
+    assert guards(judged({"src/a.py": "log(1)\n"}, mode="heal")) == ["scope"]
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_an_iteration_may_undo_its_pull_request_but_add_nothing(project, edits, 
     (origin, at_origin), (base, before), (head, after) = (
         (project.commit(files), user_scripts.measure(loop, project.path)) for files in steps
     )
-    change = Change(loop, project.repo, base, head, kind="iterate", excluded=("legacy/",), origin=origin)
+    change = Change(loop, project.repo, base, head, mode="iterate", excluded=("legacy/",), origin=origin)
 
     verdict = judge(change, before, after, at_origin)
 

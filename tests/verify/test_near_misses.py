@@ -183,7 +183,7 @@ def test_code_that_mypy_would_pass_over_is_rejected(project):
 def test_a_repaired_skill_may_quote_what_is_forbidden(project):
     loop, base = project.add_loop(verify={"forbid": ["stdout"]}), project.commit({"src/a.py": ""})
     head = project.repo.with_files(base, {f"{loop.skill_dir}/SKILL.md": b"Never write to stdout.\n"})
-    assert judge_static(Change(loop, project.repo, base, head, kind="heal")).violations == ()
+    assert judge_static(Change(loop, project.repo, base, head, mode="heal")).violations == ()
 
 
 @pytest.mark.slow

@@ -15,11 +15,11 @@ def batch_size(controller: Controller, records: Iterable[AnyRecord]) -> tuple[in
     repairs: set[str] = set()  # a repair to the skill says nothing about the size of changes
     for record in records:
         match record:
-            case Proposal(mode="heal"):
+            case Proposal() if record.policy.repairs_skill:
                 repairs.add(record.branch)
             case Closed() if record.branch in repairs:
                 pass
-            case Run(mode="cycle", outcome="rejected"):
+            case Run(outcome="rejected") if record.policy.new_work:
                 size, why = max(size // 2, low), "it shrank after a change was rejected"
             case Closed(merged=False, by_person=True):
                 size, why = max(size // 2, low), "it shrank after a pull request was closed"

@@ -121,7 +121,7 @@ class _Acting:
 
     def _codemod(self, selection: Selection) -> tuple[str, Selection]:
         """What it did, in words, and the targets that it left."""
-        if not (self.loop.actuator.codemod and self.job.picks):
+        if not (self.loop.actuator.codemod and self.job.plan.policy.picks):
             return "", selection
 
         def measure() -> Measurement:
@@ -149,7 +149,7 @@ class _Acting:
     def _stop_if_all_skipped(self, head: str, selection: Selection, report: Report) -> None:
         skips = [Skip(f, report.skipped[f.id]) for f in selection.targets if f.id in report.skipped]
         wanted = min(len(selection.targets), self.job.plan.history.batch_size)
-        if self.job.picks and len(skips) >= wanted and not self.tree.changed(self.base, head):
+        if self.job.plan.policy.picks and len(skips) >= wanted and not self.tree.changed(self.base, head):
             self.skipped += skips
             reason = f"The agent skipped {count(len(skips), 'target')}, now parked: {skips[0].reason}"
             raise HaltError(Stop("nothing-to-do", reason))

@@ -27,7 +27,7 @@ def latest(runs: Sequence[Run]) -> Baseline:
 
 def is_known(job: Job) -> bool:
     """Whether an earlier run saw this very base pass."""
-    return job.picks and job.plan.baseline.key == _key(job)
+    return job.plan.policy.picks and job.plan.baseline.key == _key(job)
 
 
 def passed(job: Job) -> Baseline:

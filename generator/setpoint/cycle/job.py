@@ -38,23 +38,18 @@ class Job:
     """What each measurement cost."""
 
     @property
-    def picks(self) -> bool:
-        """Whether this run takes its targets from the controller."""
-        return self.plan.mode in ("cycle", "redo")
-
-    @property
     def most_increments(self) -> int:
-        return self.loop.controller.cycles if self.picks else 1
+        return self.loop.controller.cycles if self.plan.policy.picks else 1
 
     def set_up(self, *, install: bool = True) -> None:
         """Raises SetupError."""
         project_setup.begin(self.loop, self.tree, self.plan.base, self.plan.baseline.leftovers)
-        if install and self.plan.mode != "heal":
+        if install and not self.plan.policy.repairs_skill:
             project_setup.install(self.loop, self.tree, self.plan.base)
             project_setup.note_leftovers(self.tree)
 
     def sense(self) -> Measurement:
-        if self.plan.mode == "heal":
+        if self.plan.policy.repairs_skill:
             return Measurement("measured")  # a repair to the skill changes no code
         measured = self.measure(self.plan.base)
         if measured.status == "broken":
@@ -70,14 +65,14 @@ class Job:
             raise HaltError(stop)
         but = f" ({measured.uncounted})" if measured.uncounted else ""
         log.say(f"Measured {figure(measured.value)}{but}; the set point is {self.loop.set_point}.")
-        if self.picks and is_at_set_point(self.loop, measured):
+        if self.plan.policy.picks and is_at_set_point(self.loop, measured):
             reached = "the set point is reached" + (" for what was counted" if but else "")
             reason = f"The value is {figure(measured.value)}: {reached}{but}."
             raise HaltError(Stop("at-set-point", reason, before=measured.value, uncounted=measured.uncounted))
         return measured
 
     def control(self, measured: Measurement, history: History | None = None) -> Selection:
-        if not self.picks:
+        if not self.plan.policy.picks:
             return Selection(self.plan.review.targets if self.plan.review else (), self.plan.reason)
         with self.stage("controller"):
             selection = pick(self.loop, measured, history or self.plan.history)
@@ -117,7 +112,7 @@ class Job:
     def measure_origin(self) -> Measurement | None:
         """What an iteration's findings are compared with."""
         review = self.plan.review
-        return self.measure(review.origin) if review and self.plan.mode == "iterate" else None
+        return self.measure(review.origin) if review and self.plan.policy.appends else None
 
     def change(self, base: str, head: str, targets: Sequence[Finding]) -> verify.Change:
         plan, history = self.plan, self.plan.history
@@ -128,24 +123,24 @@ class Job:
             base,
             head,
             targets,
-            kind=plan.mode if plan.mode in ("iterate", "heal") else "cycle",
+            mode=plan.mode,
             excluded=(*remembered, *(literal(path) for path in history.busy if path)),
-            within=history.within if plan.mode == "cycle" else (),
+            within=history.within if plan.policy.new_work else (),
             secrets=secret_values(self.loop),
-            origin=plan.review.origin if plan.review and plan.mode == "iterate" else None,
+            origin=plan.review.origin if plan.review and plan.policy.appends else None,
         )
 
     def judge_static(self, change: verify.Change) -> Verdict:
         """The static guards; a repaired skill must also be valid."""
         verdict = verify.judge_static(change)
-        flaws = skill_violations(self.loop, self.tree, change.head) if change.kind == "heal" else []
+        flaws = skill_violations(self.loop, self.tree, change.head) if change.policy.repairs_skill else []
         return with_violations(verdict, *flaws)
 
     def judge(
         self, change: verify.Change, before: Measurement, at_origin: Measurement | None = None
     ) -> tuple[Verdict, Measurement]:
         """Every guard but validation, and the measurement after the change, whose head is a commit."""
-        if change.kind == "heal":
+        if change.policy.repairs_skill:
             return self.judge_static(change), before
         try:
             after = self.measure(change.head, configured_as=change.base)
@@ -159,7 +154,7 @@ class Job:
 
     def validate(self, commit: str) -> Violation | None:
         """`setup` and then the checks, as in a fresh clone of the commit."""
-        if self.plan.mode == "heal":
+        if self.plan.policy.repairs_skill:
             return None
         try:
             project_setup.install(self.loop, self.tree, commit)
@@ -181,7 +176,7 @@ class Job:
     def _beyond_the_batch(self, verdict: Verdict) -> Iterator[Violation]:
         """An agent that chooses its own targets must keep to the batch size."""
         size, fixed = self.plan.history.batch_size, len(verdict.fixed)
-        chooses = self.picks and self.loop.controller.chosen_by == "agent"
+        chooses = self.plan.policy.picks and self.loop.controller.chosen_by == "agent"
         if chooses and fixed > size and "diff-size" not in self.loop.verify.relax:
             yield Violation("diff-size", None, f"{fixed} findings are fixed; choose at most {size}")
 

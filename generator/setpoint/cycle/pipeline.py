@@ -78,7 +78,7 @@ def control(job: Job, so_far: Progress) -> Progress:
 
 def check_base(job: Job, so_far: Progress) -> Progress:
     """An iteration's base is not checked: it may be asked to mend what fails."""
-    if not (job.picks and job.loop.verify.commands):
+    if not (job.plan.policy.picks and job.loop.verify.commands):
         return so_far
     if baseline.is_known(job):
         log.say("This base passed validation in an earlier run.")
@@ -138,7 +138,7 @@ def run_job(
 
 def run_jobs(loop: Loop, repo: Repo, plan: Plan, last_step: Step = actuate) -> Result:
     """The act and verify jobs. `last_step` makes the patches."""
-    if plan.mode == "tend":
+    if not plan.policy.edits:
         return collect(loop, plan, None, None, None)
     work = run_job((*ACT[:-1], last_step), loop, repo, plan).handed_work()
     if work.stop:
@@ -150,7 +150,7 @@ def run_jobs(loop: Loop, repo: Repo, plan: Plan, last_step: Step = actuate) -> R
 
 def collect(loop: Loop, plan: Plan, work: Work | None, proof: Proof | None, complaint: str | None) -> Result:
     """What the jobs came to. One that handed on nothing plausible was lost."""
-    if plan.mode == "tend":
+    if not plan.policy.edits:
         return Result(loop, plan, Work(), Proof())
     look = "read that job's log"
     if not work or not _is_plausible(work, loop, plan):
@@ -174,15 +174,15 @@ def _is_plausible(work: Work, loop: Loop, plan: Plan) -> bool:
         skipped=work.skipped[:MOST_TARGETS],
         transcript="",
     )
-    stop, most = work.stop, loop.controller.cycles if plan.mode in ("cycle", "redo") else 1
+    stop, most = work.stop, loop.controller.cycles if plan.policy.picks else 1
     return (
         (
             stop.outcome in (_FAILURES if stop.failure else _RESTS)
             if stop
             else 1 <= len(work.increments) <= most
         )
-        and (not stop or bool(stop.failure) or plan.mode != "iterate")
+        and (not stop or bool(stop.failure) or not plan.policy.appends)
         and (work.cost.usd or 0) >= 0
-        and all(plan.mode == "heal" and repair.id.startswith(f"{plan.id}:") for repair in work.repairs)
+        and all(plan.policy.repairs_skill and repair.id.startswith(f"{plan.id}:") for repair in work.repairs)
         and len(msgspec.json.encode(notes)) < _MOST_NOTE_BYTES
     )

@@ -53,7 +53,7 @@ def _prove(job: Job, work: Work) -> Proof:
         verdict, after = job.judge(change, before, at_origin)
         _require(job, verdict)
         skips = _skips(targets, increment, verdict, after)
-        if job.loop.controller.chosen_by == "agent" and job.picks:
+        if job.loop.controller.chosen_by == "agent" and job.plan.policy.picks:
             targets = [f for f in targets if f.id in verdict.fixed or f.id in increment.report.skipped]
         verdicts.append(verdict)
         batches.append(tuple(targets))
@@ -78,7 +78,7 @@ def apply_patch(job: Job, base: str, increment: Increment) -> str:
 def _targets(
     job: Job, picked: Sequence[Finding], before: Measurement, touched: list[str]
 ) -> Sequence[Finding]:
-    if sensors.traits(job.loop).repeatable or not job.picks:
+    if sensors.traits(job.loop).repeatable or not job.plan.policy.picks:
         return picked
     # Such a sensor may lead to another pick than the act job's, which is no fault of the patch.
     return [f for f in before.findings if f.path in touched and job.plan.history.is_open(f)] or picked

@@ -44,7 +44,9 @@ class Result:
         if self.plan.review:
             return self.plan.review.branch
         places = (PurePosixPath(finding.path).stem for finding in self.proof.targets if finding.path)
-        topic = "heal" if self.plan.mode == "heal" else re.sub(r"[^a-z0-9]+", "-", next(places, "").lower())
+        topic = (
+            re.sub(r"[^a-z0-9]+", "-", next(places, "").lower()) if self.plan.policy.picks else self.plan.mode
+        )
         tag = hashlib.sha256(f"{self.plan.id} {self.work.digest}".encode()).hexdigest()[:7]
         return self.loop.branch_prefix + f"{topic[:30].strip('-')}-{tag}".lstrip("-")
 
@@ -64,7 +66,7 @@ class Result:
     def new_memory(self) -> list[Entry]:
         """What the agent proposed to remember and a writer's remark vouches for."""
         review = self.plan.review
-        is_replied = self.plan.mode == "iterate"  # nothing is remembered without a reply that says so
+        is_replied = self.plan.policy.appends  # nothing is remembered without a reply that says so
         proposed = [entry for increment in self.work.increments for entry in increment.report.entries]
         return cited_by_writer(proposed, [*review.commands, *review.remarks]) if review and is_replied else []
 
@@ -158,10 +160,8 @@ class Result:
 
     def _title(self, targets: tuple[Finding, ...]) -> str:
         fixed = [f for f in targets if f.path and f.id in self.proof.verdict.fixed]
-        if self.plan.mode == "heal":
-            subject = "Repair the skill"
-        elif self.plan.mode == "iterate":
-            subject = "Apply review feedback"
+        if self.plan.policy.title:
+            subject = self.plan.policy.title
         elif fixed:
             paths = sorted({f.path or "" for f in fixed})
             where = paths[0] if len(paths) == 1 else count(len(paths), "file")

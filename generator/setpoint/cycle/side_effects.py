@@ -40,5 +40,5 @@ def _stray_locks(job: Job, changed: Iterable[str]) -> set[str]:
     names = set(map(posixpath.basename, changed))
     locks = {path for path in changed if (manifest := manifest_of(path)) and manifest not in names}
     # A reviewer may ask for a fresh lock file, and a tool of one's own may measure what it pins.
-    may_be_the_point = not job.picks or job.loop.sensor.kind in ("command", "agent")
+    may_be_the_point = not job.plan.policy.picks or job.loop.sensor.kind in ("command", "agent")
     return locks.difference(job.loop.changeable(list(locks))) if may_be_the_point else locks

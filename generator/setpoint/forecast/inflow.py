@@ -51,7 +51,7 @@ def gain(point: SetPoint, history: BranchHistory) -> float | None:
         if p is history.main_proposal or p.verdict.after is not None
     )
     before = history.main_proposal.verdict.before
-    if before is None or verdict.after is None or history.main_proposal.mode == "heal":
+    if before is None or verdict.after is None or history.main_proposal.policy.repairs_skill:
         return None
     return before - verdict.after if point.wants_less else verdict.after - before
 

@@ -44,9 +44,11 @@ class TrackRecord(NamedTuple):
 
 
 def experience(state: State, moment: datetime) -> TrackRecord:
-    tried = [r for r in state.runs if r.mode == "cycle" and r.outcome in ("proposed", "rejected", "failed")]
+    tried = [r for r in state.runs if r.policy.new_work and r.outcome in ("proposed", "rejected", "failed")]
     proposed = [run.outcome == "proposed" for run in tried[-_RECENT:] if len(tried) >= _TELLING]
-    branches = [history for history in state.branches.values() if history.main_proposal.mode != "heal"]
+    branches = [
+        history for history in state.branches.values() if not history.main_proposal.policy.repairs_skill
+    ]
     pulls = [(history.opened, history.closed) for history in branches if history.opened]
     reviews = [(c.at - o.at, c.merged) for o, c in pulls if c and (c.merged or c.by_person)][-_RECENT:]
     waits = [max(wait / WEEK, 0) for wait, _ in reviews]
@@ -58,7 +60,7 @@ def experience(state: State, moment: datetime) -> TrackRecord:
     gains = [
         (gain(state.loop.set_point, t), len(t.main_proposal.targets))
         for t in branches[-_RECENT:]
-        if t.work.targets
+        if t.main_proposal.targets
     ]
     known = [(gained, targets) for gained, targets in gains if gained is not None]
     return TrackRecord(

@@ -30,7 +30,7 @@ def suggested(
     pending = draft(loop, skill, diagnosis, failures, evidence.corrections())
     if pending.problem:
         return pending
-    increments = [run for run in failures or evidence.runs if run.targets and run.mode != "iterate"]
+    increments = [run for run in failures or evidence.runs if run.targets and not run.policy.appends]
     old = increments[-1] if increments else None
     commit, targets = (old.commit, old.targets) if old else (None, ())
     run, _ = replay(loop, pending.after, commit, targets, remembered)

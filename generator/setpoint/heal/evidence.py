@@ -24,7 +24,7 @@ class Symptom(NamedTuple):
 
 
 def is_blocking(run: Run) -> bool:
-    return run.outcome in ("rejected", "failed") and run.mode != "heal"
+    return run.outcome in ("rejected", "failed") and not run.policy.repairs_skill
 
 
 def symptoms(run: Run, patterns: Library) -> Iterator[Symptom]:
@@ -48,7 +48,9 @@ class Evidence:
 
     @property
     def runs(self) -> list[Run]:
-        return [record for record in self.records if isinstance(record, Run) and record.mode != "heal"]
+        return [
+            record for record in self.records if isinstance(record, Run) and not record.policy.repairs_skill
+        ]
 
     def symptoms(self, patterns: Library) -> list[Symptom]:
         return [symptom for run in self.runs if is_blocking(run) for symptom in symptoms(run, patterns)]

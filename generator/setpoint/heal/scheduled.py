@@ -59,7 +59,7 @@ def automatic(loop: Loop, skill: SkillFiles, evidence: Evidence, declined: Conta
 
 
 def _since_last_attempt(state: State) -> list[Run]:
-    attempts = [index for index, run in enumerate(state.runs) if run.mode == "heal"]
+    attempts = [index for index, run in enumerate(state.runs) if run.policy.repairs_skill]
     return list(filter(is_blocking, state.runs[max(attempts, default=0) :]))[-_MOST_RECORDS:]
 
 

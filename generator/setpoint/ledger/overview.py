@@ -105,12 +105,14 @@ class Overview(Value, frozen=True, kw_only=True):
 def overview(state: State, waiting: list[Waiting] | None = None) -> Overview:
     """`waiting` is what GitHub shows as open; without it, what the ledger last heard."""
     loop, moment = state.loop, now()
-    measured = [run for run in state.runs if run.before is not None and run.mode in ("cycle", "redo")]
+    measured = [run for run in state.runs if run.before is not None and run.policy.picks]
     trend = [Point(run.at, run.before or 0) for run in measured]
     uncounted = measured[-1].uncounted if measured else Uncounted()
     value = trend[-1].value if trend else None
     reached = value is not None and loop.set_point.is_reached(value)
-    branches = [history for history in state.branches.values() if history.main_proposal.mode != "heal"]
+    branches = [
+        history for history in state.branches.values() if not history.main_proposal.policy.repairs_skill
+    ]
     merged = [history for history in branches if history.closed and history.closed.merged]
     reviewed = sum(bool(t.closed and (t.closed.merged or t.closed.by_person)) for t in branches)
     fixes = sum(len(history.main_proposal.verdict.fixed) or 1 for history in merged)

@@ -39,7 +39,7 @@ class BranchHistory:
     @property
     def main_proposal(self) -> Proposal:
         """The proposal that chose the branch's targets; iterations come on top of it."""
-        return next((p for p in reversed(self.proposals) if p.mode != "iterate"), self.proposals[0])
+        return next((p for p in reversed(self.proposals) if not p.policy.appends), self.proposals[0])
 
     @property
     def commits(self) -> set[str]:
@@ -125,9 +125,9 @@ class State:
             self.failures.append(run)
             if len(self.failures) >= self.loop.flow.max_failures:
                 self.question = self.question or run
-            if run.mode in ("cycle", "redo") and run.failure and run.failure.kind in _BLAMES_THE_WORK:
+            if run.policy.picks and run.failure and run.failure.kind in _BLAMES_THE_WORK:
                 self._strike(run)
-        elif run.outcome in ("proposed", "at-set-point") and run.mode != "heal":
+        elif run.outcome in ("proposed", "at-set-point") and not run.policy.repairs_skill:
             self.failures = []
             if not self.paused_by:  # whoever answered "stop" may still answer "go on"
                 self.question = None

@@ -9,7 +9,8 @@ from setpoint.model.history import History
 from setpoint.model.loop import Number
 from setpoint.model.measurement import Finding, Uncounted
 from setpoint.model.memory import Entry
-from setpoint.model.records import Checkpoint, Correction, Failure, Mode, Outcome, Repair, Run
+from setpoint.model.modes import HasMode, Mode
+from setpoint.model.records import Checkpoint, Correction, Failure, Outcome, Repair, Run
 from setpoint.model.value import Value
 from setpoint.model.verdict import Verdict, Violation
 
@@ -53,7 +54,7 @@ class Stop(Value, frozen=True):
     uncounted: Uncounted = Uncounted()
 
 
-class Plan(Value, frozen=True, kw_only=True):
+class Plan(Value, HasMode, frozen=True, kw_only=True):
     """The gate's decision."""
 
     id: str
@@ -88,7 +89,7 @@ class Plan(Value, frozen=True, kw_only=True):
     @property
     def base(self) -> str:
         """The commit that the patch applies to."""
-        return self.review.head if self.review and self.mode == "iterate" else self.commit
+        return self.review.head if self.review and self.policy.appends else self.commit
 
 
 class Skip(Value, frozen=True):

@@ -11,12 +11,12 @@ from setpoint.model.cost import Cost
 from setpoint.model.loop import Number
 from setpoint.model.measurement import Finding, Uncounted
 from setpoint.model.memory import Entry
+from setpoint.model.modes import HasMode, Mode
 from setpoint.model.value import Value
 from setpoint.model.verdict import Verdict, Violation
 
 LEDGER_VERSION = 1
 
-Mode = Literal["cycle", "iterate", "redo", "heal", "tend", "none"]
 Outcome = Literal["proposed", "at-set-point", "nothing-to-do", "wip-limit", "paused", "rejected", "failed"]
 Stage = Literal["setup", "sensor", "controller", "baseline", "actuator", "verify", "publish"]
 
@@ -66,7 +66,7 @@ class Record(Value, frozen=True, kw_only=True, tag_field="kind"):
     at: datetime = msgspec.field(default_factory=now)
 
 
-class Run(Record, frozen=True, kw_only=True, tag="run"):
+class Run(Record, HasMode, frozen=True, kw_only=True, tag="run"):
     """One run that got past the gate."""
 
     mode: Mode = "cycle"
@@ -93,7 +93,7 @@ class Run(Record, frozen=True, kw_only=True, tag="run"):
     """The team whose server may hear of this. Empty unless `feedback:` was set at the time."""
 
 
-class Proposal(Record, frozen=True, kw_only=True, tag="proposal"):
+class Proposal(Record, HasMode, frozen=True, kw_only=True, tag="proposal"):
     """A verified branch. Written before its pull request is opened, so a later run can finish the job."""
 
     branch: str

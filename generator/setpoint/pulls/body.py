@@ -20,7 +20,7 @@ def pull_body(loop: Loop, proposals: Sequence[Proposal]) -> str:
 
 def refreshed(body: str, loop: Loop, proposals: Sequence[Proposal]) -> str:
     """The body with the latest proof in place of the old. Whatever people wrote around it stays."""
-    *older, work = [p for p in proposals if p.mode != "iterate"] or [proposals[0]]
+    *older, work = [p for p in proposals if not p.policy.appends] or [proposals[0]]
     if older and work is proposals[-1]:
         body = _retold(body, older[-1].message, work.message)
     proof = fill(

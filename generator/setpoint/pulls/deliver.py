@@ -26,7 +26,7 @@ def deliver(observed: Observed, result: Result) -> None:
     push, review = Push(observed, result), result.plan.review
     if not review:
         _propose(push)
-    elif result.plan.mode == "iterate":
+    elif result.plan.policy.appends:
         _iterate(push, review)
     else:
         _redo(push, review)
@@ -43,7 +43,7 @@ def _propose(push: Push) -> None:
         _push_branch(push)
     if not (history := observed.state.branches[result.branch]).opened:
         open_pull(observed, history)
-    if observed.loop.flow.fill and result.plan.mode == "cycle":
+    if observed.loop.flow.fill and result.plan.policy.new_work:
         _start_follow_up(observed, f"{result.plan.id}:filled")
 
 

@@ -167,7 +167,7 @@ def _watch(observed: Observed, pull: Pull) -> OpenPull | None:
         conflicts=is_ours and repo.conflicts(observed.commit, pull.head),
         can_redo=bool(
             history
-            and history.main_proposal.mode != "heal"
+            and not history.main_proposal.policy.repairs_skill
             and on_branch <= history.commits
             and not is_withdrawn
         ),

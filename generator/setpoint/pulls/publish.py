@@ -34,8 +34,8 @@ def publish(result: Result, forge: Forge) -> Run:
     try:
         observe(observed)
         idle = plan.obstacle or Stop(plan.idle, plan.reason)
-        stop = idle if plan.mode == "tend" else _deliver(observed, result)
-        _tend(observed, is_the_job=plan.mode == "tend")
+        stop = _deliver(observed, result) if plan.policy.delivery else idle
+        _tend(observed, is_the_job=not plan.policy.delivery)
     except OutsideError as error:
         kind = "pr-refused" if isinstance(error, PullsRefusedError) else "github"
         stop = (
@@ -44,7 +44,7 @@ def publish(result: Result, forge: Forge) -> Run:
             else failed(plan, "publish", kind, error.message, error.help)
         )
     history = observed.state.branches.get(result.branch)
-    if plan.mode == "tend" and (history := next((each for each in unopened if each.opened), None)):
+    if not plan.policy.delivery and (history := next((each for each in unopened if each.opened), None)):
         stop = (
             stop
             if stop and stop.failure

@@ -6,7 +6,7 @@ from setpoint.cycle.pipeline import Progress
 
 
 def actuate(job: Job, so_far: Progress) -> Progress:
-    if job.plan.mode != "heal":
+    if not job.plan.policy.repairs_skill:
         return pipeline.actuate(job, so_far)
     from setpoint.heal.act import heal
 

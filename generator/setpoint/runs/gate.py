@@ -12,8 +12,9 @@ from setpoint.forge.client import Forge
 from setpoint.model.history import History
 from setpoint.model.job_values import Plan, PullContext
 from setpoint.model.loop import Loop
+from setpoint.model.modes import POLICIES, Mode
 from setpoint.model.path_patterns import literal
-from setpoint.model.records import Mode, Outcome, now
+from setpoint.model.records import Outcome, now
 from setpoint.pulls import ledger_alarm
 from setpoint.pulls.observe import Observed, OpenPull, from_ledger, observe
 from setpoint.pulls.upkeep import upkeep_due
@@ -37,18 +38,20 @@ def gate(loop: Loop, forge: Forge, trigger: Trigger, commit: str) -> Plan:
     observed = observe(from_ledger(loop, forge, commit, default_branch))
     choice = decide(observed, trigger)
     if (
-        choice.mode in ("cycle", "redo")
+        POLICIES[choice.mode].picks
         and trigger.kind != "dispatch"
         and (issue := ledger_alarm.find_alarm(loop, forge))
     ):
         reason = f"No agent is paid until the ledger can be written; see #{issue.number}."
         return _plan(observed, trigger, Choice("tend", reason))
-    if choice.mode in ("cycle", "redo") and (blocked := _blocked(observed, choice)):
+    if POLICIES[choice.mode].picks and (blocked := _blocked(observed, choice)):
         plan = _plan(
             observed, trigger, Choice("tend", f"No agent is paid: {blocked.message}; {blocked.help}.")
         )
         return replace(plan, obstacle=blocked.stop(plan))
-    is_healing = any(each.history and each.history.main_proposal.mode == "heal" for each in observed.pulls)
+    is_healing = any(
+        each.history and each.history.main_proposal.policy.repairs_skill for each in observed.pulls
+    )
     if (
         choice.mode == "cycle"
         and not is_healing
@@ -124,7 +127,7 @@ def _plan(observed: Observed, trigger: Trigger, choice: Choice) -> Plan:
         loop, observed.forge.remote.repo, observed.commit, observed.state, observed.busy(besides=choice.pull)
     )
     review = _review(observed, choice.pull) if choice.pull else None
-    if review and choice.mode == "redo":
+    if review and POLICIES[choice.mode].delivery == "replace":
         history = replace(history, within=tuple({literal(f.path): 0 for f in review.targets if f.path}))
     return Plan(
         id=trigger.id,

@@ -118,7 +118,7 @@ class LocalRunner:
     def _record(self, result: Result, stop: Stop | None, commits: list[str] | None = None) -> Run:
         run = result.record(stop, branch=result.branch if commits else None)
         history = self.state.branches.get(result.branch)
-        is_new_story = result.plan.mode == "cycle" or (history and history.is_local)
+        is_new_story = result.plan.policy.new_work or (history and history.is_local)
         proposal = (
             [result.proposal(self.repo, result.plan.base, commits, "")] if commits and is_new_story else []
         )

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement
+from setpoint.model.modes import HasMode, Mode
 from setpoint.system.git import Repo
 from setpoint.verify.comparison import Comparison
 from setpoint.verify.diff import FileDiff, read_diff
 
 
 @dataclass(frozen=True)
-class Change:
+class Change(HasMode):
     """The step from `base` to `head`, each a commit or a tree in `repo`."""
 
     loop: Loop
@@ -21,7 +22,7 @@ class Change:
     base: str
     head: str
     targets: Sequence[Finding] = ()
-    kind: Literal["cycle", "iterate", "heal"] = "cycle"
+    mode: Mode = "cycle"
     excluded: tuple[str, ...] = ()
     """The memory file's excluded paths."""
     within: tuple[str, ...] = ()
@@ -37,7 +38,7 @@ class Change:
     @cached_property
     def edits(self) -> list[FileDiff]:
         """The files, less those that an iteration puts back as they are at `origin`."""
-        if self.kind != "iterate" or not self.origin:
+        if not self.origin:
             return self.files
         differing = set(self.repo.changed(self.origin, self.head))
         return [file for file in self.files if differing.intersection(file.paths)]

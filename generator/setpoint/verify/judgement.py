@@ -31,7 +31,7 @@ def judge(
     change: Change, before: Measurement, after: Measurement, at_origin: Measurement | None = None
 ) -> Verdict:
     """Every guard but validation, given measurements of `base`, `head` and an iteration's `origin`."""
-    if change.kind == "heal":
+    if change.policy.repairs_skill:
         return judge_static(change)
     found = _static(change)
     start = at_origin or before
@@ -51,9 +51,9 @@ def judge(
     for name, guard in MEASURED.items():
         if name not in change.loop.verify.relax:
             found.setdefault(name, []).extend(guard(change, BeforeAfter(before, after, comparison)))
-    if change.kind == "cycle" and not change.files:
+    if change.policy.picks and not change.files:
         found["progress"] = [Objection(None, None, "nothing was changed")]
-    elif not found.get("progress") and (change.kind == "iterate" or change.loop.sensor.lagging):
+    elif not found.get("progress") and (not change.policy.picks or change.loop.sensor.lagging):
         found.pop("progress", None)  # it was not asked for, so the proof must not claim it
     verdict = _verdict(change, found)
     targets = {target.id for target in change.targets}
@@ -85,7 +85,7 @@ def _static(change: Change) -> Objections:
     found = {
         name: list(guard(change)) for name, guard in STATIC.items() if name not in change.loop.verify.relax
     }
-    if change.kind == "iterate" and change.origin:
+    if change.origin:
         whole = replace(change, base=change.origin, origin=None)
         for name, objections in found.items():
             if objections and name in _UNDOABLE:

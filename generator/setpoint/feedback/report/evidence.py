@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from setpoint.feedback.privacy import held_secrets, without_secrets
 from setpoint.model.loop import GuardName
 from setpoint.model.measurement import Finding
-from setpoint.model.records import Mode, Outcome, Stage
+from setpoint.model.modes import HasMode, Mode
+from setpoint.model.records import Outcome, Stage
 from setpoint.model.value import Value
 
 EVIDENCE_VERSION = 1
@@ -70,7 +71,7 @@ class Source(Value, frozen=True):
         return f"{self.id}  {self.kind}  {self.at}  {self.detail}  {self.place}"
 
 
-class RunFacts(Value, frozen=True):
+class RunFacts(Value, HasMode, frozen=True):
     outcome: Outcome
     failed_at: Stage | None
     guards: tuple[GuardName, ...]

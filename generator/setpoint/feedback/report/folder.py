@@ -92,7 +92,7 @@ class ReportFolder:
         require(sheet.regression_lacks, "a regression case")
         loop = self.evidence.source.place if run else None
         # If the change passed its checks the first time, passing them again would prove nothing.
-        was_blocked = run and run.mode != "iterate" and run.failed_at not in (None, "publish")
+        was_blocked = run and not run.policy.appends and run.failed_at not in (None, "publish")
         candidate = regression.RegressionCandidate(
             skill=loop or sheet["target_skill"],
             incident_kind=sheet["incident_kind"],

@@ -33,8 +33,8 @@ def from_run(source: Source, loop: Loop, records: Sequence[AnyRecord]) -> Eviden
 
 def _origin(run: Run, records: Sequence[AnyRecord]) -> str:
     """An iteration starts where its targets are already fixed, so its case is the change under review."""
-    earlier = reversed(records[: records.index(run)]) if run.mode == "iterate" else ()
-    changes = (each for each in earlier if isinstance(each, Proposal) and each.mode != "iterate")
+    earlier = reversed(records[: records.index(run)]) if run.policy.appends else ()
+    changes = (each for each in earlier if isinstance(each, Proposal) and not each.policy.appends)
     ids = {target.id for target in run.targets}
     return next((each.commit for each in changes if any(t.id in ids for t in each.targets)), run.commit)
 

@@ -10,7 +10,7 @@ from setpoint.verify.syntax.additions import added_matches
 
 
 def check(change: Change) -> Iterator[Objection]:
-    if change.kind == "heal":
+    if change.policy.repairs_skill:
         return  # a skill may well quote what it warns against
     for source in change.loop.verify.forbid:
         try:

@@ -44,7 +44,7 @@ _UNDO = "undo this edit and change the code instead"
 
 def check(change: Change) -> Iterator[Objection]:
     loop = change.loop
-    if change.kind == "heal":
+    if change.policy.repairs_skill:
         return  # a skill's sample config steers nothing, and `scope` allows no other file
     traits = sensors.traits(loop)
     sensor_config = SensorConfig.at(loop, change.repo, change.base)

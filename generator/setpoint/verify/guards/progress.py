@@ -8,7 +8,7 @@ from setpoint.verify.change import BeforeAfter, Change, Objection
 
 def check(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
     loop, before, after = change.loop, effect.before.value or 0, effect.after.value or 0
-    if change.kind != "cycle" or loop.sensor.lagging:
+    if not change.policy.picks or loop.sensor.lagging:
         return
     first = change.targets[0] if change.targets else None
     place = (first.path, first.line) if first else (None, None)

@@ -24,7 +24,7 @@ _PROTECTED = {
 def check(change: Change) -> Iterator[Objection]:
     for file in change.files:
         for path in file.paths:
-            if change.kind == "heal" and path.startswith(f"{change.loop.skill_dir}/"):
+            if change.policy.repairs_skill and path.startswith(f"{change.loop.skill_dir}/"):
                 continue
             if reason := next(
                 (why for why, patterns in _patterns(change.loop) if matches(patterns, path.lower())), None

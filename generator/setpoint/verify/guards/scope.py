@@ -15,7 +15,7 @@ def check(change: Change) -> Iterator[Objection]:
 
 def _why_not(change: Change, path: str) -> str | None:
     loop = change.loop
-    if change.kind == "heal":
+    if change.policy.repairs_skill:
         return None if path.startswith(f"{loop.skill_dir}/") else f"a repair may only edit {loop.skill_dir}/"
     if matches(loop.scope.exclude, path):
         return "`scope.exclude` covers it"
