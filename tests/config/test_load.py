@@ -8,7 +8,7 @@ import pytest
 from setpoint.config.load import load_loop, parse_design
 from setpoint.errors import UsageError
 from setpoint.model.loop import Command, Design
-from setpoint.model.sensor_options import OPTIONS
+from setpoint.model.sensor_kinds import KINDS
 from tests.project import DESIGN
 
 EVERY_KEY = (Path(__file__).parent / "every_key.yml").read_text()
@@ -174,6 +174,6 @@ def test_no_loop_counts_a_neighbours_files_or_minds_its_mistakes(project):
 def test_the_reference_names_every_key():
     docs = Path(__file__).parents[2] / "docs"
     page = (docs / "loop-yml.md").read_text() + (docs / "sensors.md").read_text()
-    parts = msgspec.json.schema_components([Design, *OPTIONS.values()])[1].values()
+    parts = msgspec.json.schema_components([Design, *(kind.options for kind in KINDS.values())])[1].values()
     keys = {key for part in parts for key in part["properties"]}
     assert {key for key in keys if not re.search(rf"[`. {{]{key}[`.:\n]", page)} == set()

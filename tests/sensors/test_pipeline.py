@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -7,7 +8,7 @@ from setpoint import sensors
 from setpoint.errors import UsageError
 from setpoint.model.loop import SensorKind
 from setpoint.model.path_patterns import matches
-from setpoint.model.sensor_options import OPTIONS
+from setpoint.model.sensor_kinds import KINDS
 
 PRINT = {"pattern": r"\bprint\("}
 SENSORS = [("regex", PRINT, {}), ("ruff", {"select": ["T201"]}, {})]
@@ -169,7 +170,9 @@ def test_bad_options_are_located_in_loop_yml(project, sensor, error):
 
 
 def test_every_kind_has_options_and_an_adapter():
-    assert set(get_args(SensorKind)) == set(OPTIONS) == set(sensors.ADAPTERS)
+    assert set(get_args(SensorKind)) == set(KINDS)
+    tools = {path.stem for path in Path(sensors.__file__).with_name("tools").glob("*.py")}
+    assert {kind.replace("-", "_") for kind in KINDS} <= tools
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from setpoint.config.typed_yaml import Where
 from setpoint.model import sensor_options
 from setpoint.model.loop import RUNTIME_DIR, Command, Design
 from setpoint.model.path_patterns import is_valid
+from setpoint.model.sensor_kinds import kind_of, options_of
 
 SKILL_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -99,7 +100,7 @@ def _places(design: Design) -> Iterator[Problem]:
         ("paths", key): getattr(design.paths, key) for key in ("scripts", "skill", "memory")
     }
     paths |= {("actuator", "golden", index): path for index, path in enumerate(design.actuator.golden)}
-    if sample := sensor_options.options_of(design.sensor).sample:
+    if sample := options_of(design.sensor).sample:
         paths["sensor", "with", "sample", "path"] = sample.path
     paths |= {(*where, "cwd"): command.cwd for where, command in commands(design)}
     for where, path in paths.items():
@@ -152,12 +153,13 @@ def _parts(design: Design) -> Iterator[Problem]:
 
 
 def _sensor(design: Design) -> Iterator[Problem]:
-    sensor, options = design.sensor, sensor_options.options_of(design.sensor)
-    if sensor.count_suppressed and not sensor_options.can_count_suppressed(sensor):
+    sensor, options = design.sensor, options_of(design.sensor)
+    kind, is_sarif = kind_of(sensor), sensor.options.get("format") == "sarif"
+    if sensor.count_suppressed and not (kind.counts_suppressed or is_sarif):
         what = f"cannot be true: this {sensor.kind} sensor never sees what is suppressed"
         help = "take it out, and count the suppression comments with a `regex` loop"
         yield Problem(("sensor", "count_suppressed"), what, help)
-    if sensor.run and sensor.kind in ("regex", "file-length", "agent"):
+    if sensor.run and kind.runs in ("nothing", "agent"):
         yield Problem(
             ("sensor", "run"), f"is not used by {sensor.kind}", "take it out, or use `kind: command`"
         )

@@ -14,7 +14,7 @@ from setpoint.config.typed_yaml import Document, decode_text, suggestion
 from setpoint.errors import UsageError
 from setpoint.model.loop import FORMAT_VERSION, LOOPS_DIR, Design, Loop, Paths
 from setpoint.model.memory import Memory
-from setpoint.model.sensor_options import OPTIONS
+from setpoint.model.sensor_kinds import KINDS
 
 
 def parse_design(data: bytes, file_name: str) -> Design:
@@ -30,9 +30,9 @@ def read_design(document: Document, shape: type[Design] = Design) -> Design:
         help = "upgrade Setpoint" if float(version) > FORMAT_VERSION else f"write `version: {FORMAT_VERSION}`"
         raise document.error(("version",), what, help)
     design = _tidied(document.read(shape))
-    if kind := OPTIONS.get(design.sensor.kind):
+    if kind := KINDS.get(design.sensor.kind):
         given = design.sensor.options
-        typed = msgspec.json.decode(msgspec.json.encode(document.read(kind, ("sensor", "with"))))
+        typed = msgspec.json.decode(msgspec.json.encode(document.read(kind.options, ("sensor", "with"))))
         options = {key: typed[key] for key in given if key in typed}
         design = replace(design, sensor=replace(design.sensor, options=options))
     for problem in constraints.problems(design):

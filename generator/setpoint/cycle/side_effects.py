@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from setpoint.cycle.job import Job
 from setpoint.model.lock_files import manifest_of
 from setpoint.model.measurement import Finding
+from setpoint.model.sensor_kinds import kind_of
 from setpoint.system import log, project_setup
 from setpoint.text.words import some
 
@@ -40,5 +41,5 @@ def _stray_locks(job: Job, changed: Iterable[str]) -> set[str]:
     names = set(map(posixpath.basename, changed))
     locks = {path for path in changed if (manifest := manifest_of(path)) and manifest not in names}
     # A reviewer may ask for a fresh lock file, and a tool of one's own may measure what it pins.
-    may_be_the_point = not job.plan.policy.picks or job.loop.sensor.kind in ("command", "agent")
+    may_be_the_point = not job.plan.policy.picks or kind_of(job.loop.sensor).runs in ("shell", "agent")
     return locks.difference(job.loop.changeable(list(locks))) if may_be_the_point else locks

@@ -16,6 +16,7 @@ from setpoint.dampener.partial_tree import INSTALLED, write_excerpt
 from setpoint.errors import UsageError
 from setpoint.model.loop import Loop, Number
 from setpoint.model.measurement import Finding, Measurement
+from setpoint.model.sensor_kinds import kind_of
 from setpoint.model.value import Value
 from setpoint.system import project_setup
 from setpoint.system.git import Repo
@@ -27,7 +28,6 @@ from setpoint.verify.judgement import require_measured
 from setpoint.verify.sensor_config import SensorConfig
 from setpoint.verify.syntax.source import language_of
 
-_NEED_NO_TOOL = ("regex", "file-length")
 _PROGRAMS = (".venv/bin", "node_modules/.bin")
 
 
@@ -70,7 +70,9 @@ def dampen(repo: Repo, name: str, base: str) -> DampenerReport:
                 files += (witnesses := _sample_files(loop, repo, changed))
                 changed += [file.path for file in witnesses]
             loop = replace(loop, only=tuple(changed) or None)
-        if loop.only and (not loop.setup or loop.sensor.kind in _NEED_NO_TOOL or _is_installed(loop, repo)):
+        if loop.only and (
+            not loop.setup or kind_of(loop.sensor).runs == "nothing" or _is_installed(loop, repo)
+        ):
             before, after = _measure_excerpts(loop, sensor_config, fork, files)
         else:
             before, after = _measure_checkouts(loop, sensor_config, fork)
@@ -156,7 +158,7 @@ def _measure_checkouts(loop: Loop, sensor_config: SensorConfig, fork: str) -> li
                 user_scripts.measure(loop, tree.path), loop, "HEAD" if commit == head else "the base"
             )
 
-        before = measure(fork, install=loop.sensor.kind not in _NEED_NO_TOOL)
+        before = measure(fork, install=kind_of(loop.sensor).runs != "nothing")
         # A type checker or a test run needs the dependencies that HEAD adds; a linter does not.
         after = measure(head, install=not sensors.traits(loop).per_file)
         return [before if before.tool == after.tool else measure(fork, install=False), after]

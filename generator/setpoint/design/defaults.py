@@ -12,6 +12,7 @@ from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import UsageError
 from setpoint.first_run.causes import cause_of
 from setpoint.model.loop import Design, Texts
+from setpoint.model.sensor_kinds import kind_of
 from setpoint.model.sensor_options import Sample
 from setpoint.model.survey import SUFFIXES
 from setpoint.presets.fitting import Draft, TargetRepo
@@ -93,11 +94,7 @@ def without_idle_setup(design: Design, target_repo: TargetRepo) -> Design:
 def with_sample(draft: Draft, trial_tree: TrialTree) -> Design:
     """With the known-bad file that will confirm a zero."""
     design, skill = draft.design, draft.about.skill
-    if (
-        not skill.before
-        or design.sensor.kind not in ("ruff", "ast-grep")
-        or "sample" in design.sensor.options
-    ):
+    if not skill.before or not kind_of(design.sensor).gets_sample or "sample" in design.sensor.options:
         return design
     # In the place of a file with a finding, the tool's config is known to apply.
     suffixes = SUFFIXES.get(skill.language, ())[:1]

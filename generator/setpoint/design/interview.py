@@ -14,8 +14,8 @@ from setpoint.design.rehearsal import trial
 from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import UsageError
 from setpoint.model.loop import Design, Loop
+from setpoint.model.sensor_kinds import kind_of
 from setpoint.presets.fitting import Draft, TargetRepo
-from setpoint.presets.tool_commands import TEXT_SENSORS
 
 Step = tuple[Entry, Callable[[], None]]
 
@@ -68,7 +68,7 @@ class _Interview:
             output.row("Measures", traits.describe)
             output.note(traits.tradeoff)
             trial(self.trial_tree, self.design)
-            own = self.design.sensor.kind in (*TEXT_SENSORS, "command")
+            own = kind_of(self.design.sensor).runs in ("nothing", "shell")
             steps = [
                 (Entry("Leave some files out"), partial(self.ask, q.EXCLUDE)),
                 *[(Entry("Start the tool another way"), partial(self.ask, q.LAUNCHER))] * (not own),

@@ -13,6 +13,7 @@ from setpoint.first_run.report import Report, Step
 from setpoint.first_run.trial import FirstRun, Unwritten
 from setpoint.model.loop import Design, Loop
 from setpoint.model.measurement import Finding, Measurement
+from setpoint.model.sensor_kinds import kind_of
 from setpoint.presets.tool_commands import is_fetched
 from setpoint.render import Problem
 from setpoint.system.git import Repo
@@ -27,7 +28,9 @@ def trial(trial_tree: TrialTree, design: Design) -> None:
     """Run the sensor once, and show what it finds."""
     measured = trial_tree.measure(design)
     if measured is None:
-        why = "it would call the agent" if design.sensor.kind == "agent" else "that needs your consent"
+        why = (
+            "it would call the agent" if kind_of(design.sensor).runs == "agent" else "that needs your consent"
+        )
         output.note(f"The sensor was not run: {why}.")
     elif measured.status == "broken":
         output.warn(f"the sensor could not measure: {measured.reason}")
@@ -93,7 +96,7 @@ def _show(findings: Sequence[Finding], tree: Repo, design: Design) -> None:
     rows = []
     for finding in findings[:_SHOWN]:
         text = finding.message
-        if finding.path and finding.line and design.sensor.kind in ("ruff", "ast-grep"):
+        if finding.path and finding.line and kind_of(design.sensor).gets_sample:
             lines = decode_text((tree.path / finding.path).read_bytes()).split("\n")
             text = "".join(lines[finding.line - 1 : finding.line])
         rows.append((finding.place, text))

@@ -12,7 +12,8 @@ from setpoint.first_run.report import Step, problem
 from setpoint.first_run.trial import FirstRun, Unwritten
 from setpoint.model.loop import Command, Design, Loop
 from setpoint.model.measurement import Measurement
-from setpoint.presets.tool_commands import TEXT_SENSORS, needs_setup
+from setpoint.model.sensor_kinds import kind_of
+from setpoint.presets.tool_commands import needs_setup
 from setpoint.system.git import Repo
 
 
@@ -45,7 +46,8 @@ class TrialTree(ExitStack):
 
     def measure(self, design: Design) -> Measurement | None:
         """None if that would take consent, or an agent's time."""
-        if design.sensor.kind == "agent" or not (self.consent or design.sensor.kind in TEXT_SENSORS):
+        runs = kind_of(design.sensor).runs
+        if runs == "agent" or not (self.consent or runs == "nothing"):
             return None
         if (key := _sensing(design)) not in self._measured:
             self._measured[key] = self._measure(design)
@@ -70,7 +72,7 @@ class TrialTree(ExitStack):
         loop, run = self.loop(design), self._sensors_run(design)
         if step := self.lacks_setup(design):
             return Measurement.broken(problem(loop, step).message if step.failed else step.detail)
-        tidily = nullcontext() if design.sensor.kind in TEXT_SENSORS else run.measuring()
+        tidily = nullcontext() if kind_of(design.sensor).runs == "nothing" else run.measuring()
         with output.busy(f"Measuring {sensors.traits(loop).describe}"), tidily:
             return sensors.measure(loop, run.tree.path)
 

@@ -25,6 +25,7 @@ from setpoint.first_run.report import Outcome, Report, Stage, Step, report, titl
 from setpoint.model.loop import Command, Loop
 from setpoint.model.measurement import Measurement, Selection
 from setpoint.model.path_patterns import covered, literal
+from setpoint.model.sensor_kinds import KINDS
 from setpoint.model.skill_text import SkillText
 from setpoint.render.writer import real_name
 from setpoint.system import log, project_setup
@@ -148,7 +149,11 @@ class FirstRun(ExitStack):
 
     def _sense(self, loop: Loop) -> tuple[Step, Measurement | None]:
         kind = loop.sensor.kind
-        if reason := "it would call the agent" if kind == "agent" else self._obstacle(loop, loop.sensor.run):
+        if (
+            reason := "it would call the agent"
+            if KINDS[kind].runs == "agent"
+            else self._obstacle(loop, loop.sensor.run)
+        ):
             return Step("sensor", kind, "skipped", reason), None
         log.say("Measuring")
         try:

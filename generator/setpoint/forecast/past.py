@@ -17,6 +17,7 @@ from setpoint.forecast.values import Past, Sample, Skipped
 from setpoint.model.loop import Loop, Number
 from setpoint.model.measurement import Measurement
 from setpoint.model.path_patterns import matches
+from setpoint.model.sensor_kinds import kind_of
 from setpoint.presets.tool_commands import needs_setup
 from setpoint.system import log, project_setup
 from setpoint.system.files import write_whole
@@ -26,8 +27,6 @@ from setpoint.text.markdown import one_line
 
 WEEKS = 26
 STEPS = 13
-# These build the project, and a commit builds only with its own manifests.
-_BUILDERS = ("coverage", "clippy")
 # A launcher such as `uv run` would otherwise go back to the tool's version of the day.
 _LOCKS = (
     "uv.lock",
@@ -130,7 +129,7 @@ class _PastSensor:
     def __init__(self, loop: Loop, tree: Repo, scratch: Path) -> None:
         self.loop, self.tree = loop, tree
         self.index = tree.with_env(GIT_INDEX_FILE=str(scratch / "index"))
-        own = () if loop.sensor.kind in _BUILDERS else sensors.traits(loop).instrument
+        own = () if kind_of(loop.sensor).builds else sensors.traits(loop).instrument
         self.patterns = (*own, *_LOCKS) if own else ()
         others = (
             loop.config_path,

@@ -2,9 +2,7 @@
 
 from typing import Any, Literal
 
-import msgspec
-
-from setpoint.model.loop import Count, Sensor, Texts
+from setpoint.model.loop import Count, Texts
 from setpoint.model.value import Value
 
 
@@ -82,33 +80,3 @@ class Agent(Options, frozen=True, kw_only=True):
     """`criteria` says in plain words what a finding is. Default: whatever falls short of the goal."""
 
     criteria: str = ""
-
-
-OPTIONS: dict[str, type[Options]] = {
-    "regex": Regex,
-    "ruff": Ruff,
-    "mypy": Linter,
-    "pyright": Linter,
-    "eslint": Linter,
-    "biome": Linter,
-    "tsc": Tsc,
-    "ast-grep": AstGrep,
-    "semgrep": Structural,
-    "golangci-lint": Linter,
-    "clippy": Linter,
-    "coverage": Coverage,
-    "file-length": FileLength,
-    "command": CommandOutput,
-    "agent": Agent,
-}
-
-
-def options_of(sensor: Sensor) -> Options:
-    return msgspec.convert(sensor.options, OPTIONS[sensor.kind])
-
-
-def can_count_suppressed(sensor: Sensor) -> bool:
-    """Whether the tool can be made to report what comments hide from it. Nothing hides from the first two."""
-    if sensor.kind == "command":
-        return sensor.options.get("format") == "sarif"
-    return sensor.kind in ("regex", "file-length", "ruff", "eslint", "semgrep", "clippy")

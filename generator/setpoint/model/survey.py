@@ -8,6 +8,7 @@ from setpoint.model.value import Value
 
 T = TypeVar("T")
 Purpose = Literal["install", "build", "lint", "types", "format", "test"]
+LanguageName = Literal["python", "javascript", "typescript", "go", "rust", "java", "kotlin", "ruby"]
 SUFFIXES: dict[str, Texts] = {
     "python": (".py",),
     "javascript": (".js", ".jsx", ".mjs", ".cjs"),

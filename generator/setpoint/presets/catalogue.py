@@ -9,11 +9,9 @@ from ruamel.yaml import YAML
 
 from setpoint.model.loop import Controller, Sensor, SetPoint, Texts
 from setpoint.model.skill_text import SkillText
-from setpoint.model.survey import SUFFIXES, Language, Survey
+from setpoint.model.survey import SUFFIXES, Language, LanguageName, Survey
 from setpoint.model.value import Value
 from setpoint.system.files import templates_dir
-
-LanguageName = Literal["python", "javascript", "typescript", "go", "rust", "java", "kotlin", "ruby"]
 
 
 class PresetInfo(Value, frozen=True):

@@ -25,17 +25,12 @@ from setpoint.model.loop import (
     Texts,
 )
 from setpoint.model.path_patterns import covered, holds, literal, matches
+from setpoint.model.sensor_kinds import KINDS, KindTraits, kind_of
 from setpoint.model.survey import SUFFIXES, Defaults, Language, Survey, language_of
 from setpoint.model.value import Value
-from setpoint.presets.catalogue import LanguageName, PresetInfo, built_in
-from setpoint.presets.tool_commands import TEXT_SENSORS, launcher, pinned
+from setpoint.presets.catalogue import PresetInfo, built_in
+from setpoint.presets.tool_commands import launcher, pinned
 from setpoint.system.git import Repo
-
-_SCRIPTED: tuple[LanguageName, ...] = ("javascript", "typescript")
-_TOOL_LANGUAGES: dict[str, tuple[LanguageName, ...]] = {
-    "ruff": ("python",), "mypy": ("python",), "pyright": ("python",), "eslint": _SCRIPTED, "biome": _SCRIPTED,
-    "tsc": ("typescript",), "golangci-lint": ("go",), "clippy": ("rust",),
-}  # fmt: skip
 
 
 class _Preset(Design, frozen=True, kw_only=True):
@@ -83,7 +78,8 @@ class TargetRepo:
         if problem := regex_problem(about.golden):
             raise document.error(("preset", "golden"), problem, r"escape symbols, like `print\(`")
         kind = document.read(str, ("sensor", "kind")).strip().lower() if _has(given, "sensor", "kind") else ""
-        about = replace(about, languages=about.languages or _TOOL_LANGUAGES.get(kind, ()))
+        traits = KINDS.get(kind, KINDS["command"])  # an unknown kind is reported when the design is read
+        about = replace(about, languages=about.languages or traits.languages)
         languages = about.languages_in(self.survey)
         if about.languages and not languages and not _has(given, "scope", "change"):
             raise UsageError(
@@ -93,7 +89,9 @@ class TargetRepo:
 
         document.gaps = self._gaps(kind) | {("name",): _name_from(file_name)}
         # A file that names no language and no tool may be about anything, such as the docs.
-        scope = self._scope(about, languages, kind) if "preset" in given or about.languages else Scope((".",))
+        scope = (
+            self._scope(about, languages, traits) if "preset" in given or about.languages else Scope((".",))
+        )
         document.gaps |= {("scope",): scope, ("scope", "change"): scope.change}
         if not _has(given, "scope", "change"):
             document.gaps["scope", "measure"] = scope.measure
@@ -133,7 +131,7 @@ class TargetRepo:
 
     def defaults_for(self, design: Design, about: PresetInfo) -> Defaults:
         """Those of the languages and the projects that the design's scope holds."""
-        scope, wanted = design.scope, about.languages or _TOOL_LANGUAGES.get(design.sensor.kind) or SUFFIXES
+        scope, wanted = design.scope, about.languages or kind_of(design.sensor).languages or SUFFIXES
         inside = covered((*scope.change, *scope.measure), self.files)
         code = [path for path in inside - covered(scope.exclude, inside) if language_of(path) in wanted]
         sizes = Counter(map(language_of, code))
@@ -170,10 +168,10 @@ class TargetRepo:
             ("github", "runner"): survey.runner,
         }
 
-    def _scope(self, about: PresetInfo, languages: list[Language], kind: str) -> Scope:
+    def _scope(self, about: PresetInfo, languages: list[Language], kind: KindTraits) -> Scope:
         def patterns(of_tests: bool) -> Texts:
             pairs = [(p, each.name) for each in languages for p in (each.tests if of_tests else each.sources)]
-            if kind not in TEXT_SENSORS:
+            if kind.runs != "nothing":
                 return tuple(dict.fromkeys(pattern for pattern, _ in pairs))
             return _in_use((typed for pair in pairs for typed in _typed(*pair)), self.files)
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from setpoint.model.loop import Design
-from setpoint.model.sensor_options import OPTIONS
+from setpoint.model.sensor_kinds import KINDS
 
 Schema = dict[str, Any]
 
@@ -15,14 +15,14 @@ Schema = dict[str, Any]
 @cache
 def as_json() -> str:
     (_, *options), definitions = msgspec.json.schema_components(
-        [Design, *OPTIONS.values()], ref_template="#/definitions/{name}"
+        [Design, *(kind.options for kind in KINDS.values())], ref_template="#/definitions/{name}"
     )
     definitions = {name: _as_people_write(part) for name, part in definitions.items()}
     definitions["Command"] = {"anyOf": [{"type": "string"}, definitions["Command"]]}
     definitions["Design"]["properties"]["dampener"]["enum"].append(False)  # `off`, to YAML 1.1
     definitions["Sensor"]["allOf"] = [
         {"if": {"properties": {"kind": {"const": kind}}}, "then": {"properties": {"with": own}}}
-        for kind, own in zip(OPTIONS, options, strict=True)
+        for kind, own in zip(KINDS, options, strict=True)
     ]
     schema = {"$schema": "http://json-schema.org/draft-07/schema#", **definitions.pop("Design")}
     return json.dumps(schema | {"definitions": definitions}, indent=2) + "\n"

@@ -15,6 +15,7 @@ from setpoint import agents
 from setpoint.config.schedule import cron_line
 from setpoint.model.actions import PINS, pinned
 from setpoint.model.loop import Command, Loop, Token
+from setpoint.model.sensor_kinds import kind_of
 from setpoint.render.runtime import install_arguments
 from setpoint.sensors.needs import reads_only_source
 from setpoint.system.project_setup import SETUP_MINUTES
@@ -35,7 +36,8 @@ def workflows(loop: Loop) -> dict[str, str]:
 def _loop_workflow(loop: Loop) -> str:
     github, actuator = loop.github, loop.actuator
     key = [actuator.key_name] if actuator.key_name else []
-    sensors_key = key if loop.sensor.kind == "agent" else []
+    agent_measures = kind_of(loop.sensor).runs == "agent"
+    sensors_key = key if agent_measures else []
     setup_for_sensor = () if reads_only_source(loop) else loop.setup
     settings = {
         "environment": github.environment,
@@ -53,6 +55,7 @@ def _loop_workflow(loop: Loop) -> str:
         is_for_us=_is_for_us(loop),
         default_token=_DEFAULT_TOKEN,
         agent=agents.package(loop),
+        agent_measures=agent_measures,
         job_settings=_lines({name: value for name, value in settings.items() if value}),
         own_steps=_lines(list(github.steps)),
         secrets={

@@ -9,25 +9,7 @@ from setpoint.sensors import pipeline
 from setpoint.sensors.adapter import Traits
 from setpoint.sensors.pipeline import Adapter
 
-__all__ = ["ADAPTERS", "Traits", "measure", "traits"]
-
-ADAPTERS = {
-    "regex": "regex",
-    "ruff": "ruff",
-    "mypy": "mypy",
-    "pyright": "pyright",
-    "eslint": "eslint",
-    "biome": "biome",
-    "tsc": "tsc",
-    "ast-grep": "ast_grep",
-    "semgrep": "semgrep",
-    "golangci-lint": "golangci_lint",
-    "clippy": "clippy",
-    "coverage": "coverage",
-    "file-length": "file_length",
-    "command": "command",
-    "agent": "agent",
-}
+__all__ = ["Traits", "measure", "traits"]
 
 
 def measure(loop: Loop, tree: Path) -> Measurement:
@@ -41,4 +23,4 @@ def traits(loop: Loop) -> Traits:
 
 
 def _adapter(loop: Loop) -> Adapter:
-    return import_module(f"setpoint.sensors.tools.{ADAPTERS[loop.sensor.kind]}")
+    return import_module("setpoint.sensors.tools." + loop.sensor.kind.replace("-", "_"))

@@ -10,7 +10,8 @@ from typing import NamedTuple, Self, TypeVar
 from setpoint.errors import OutsideError
 from setpoint.model.loop import Loop, Number, Texts
 from setpoint.model.path_patterns import literal
-from setpoint.model.sensor_options import Options, options_of
+from setpoint.model.sensor_kinds import options_of
+from setpoint.model.sensor_options import Options
 from setpoint.model.value import Value
 
 OptionsT = TypeVar("OptionsT", bound=Options)

@@ -4,6 +4,7 @@ import ast
 
 from setpoint import sensors
 from setpoint.model.loop import Loop
+from setpoint.model.sensor_kinds import kind_of
 
 
 def reads_only_source(loop: Loop) -> bool:
@@ -12,7 +13,7 @@ def reads_only_source(loop: Loop) -> bool:
 
 
 def needs_no_setup(loop: Loop) -> bool:
-    return loop.sensor.kind in ("regex", "file-length") and not _does_more(loop)
+    return kind_of(loop.sensor).runs == "nothing" and not _does_more(loop)
 
 
 def _does_more(loop: Loop) -> bool:

@@ -12,7 +12,8 @@ from setpoint.errors import SetpointError
 from setpoint.model.lock_files import manifest_of
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement
-from setpoint.model.sensor_options import Sample, options_of
+from setpoint.model.sensor_kinds import options_of
+from setpoint.model.sensor_options import Sample
 from setpoint.sensors.adapter import Broken, Hit, NoFiles, Reading, Traits, by_place, place_of
 from setpoint.sensors.finding_ids import GAP, identify
 from setpoint.sensors.tool_run import ToolRun

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from setpoint.model.sensor_kinds import KINDS
+
 _PYTHON_TOOLS = (
     "ruff mypy pyright basedpyright ty pyrefly pytest coverage pylint flake8 black isort bandit vulture "
     "deptry importlinter codespell tox nox poe taskipy hatch.envs pdm.scripts pixi.tasks rye.scripts"
@@ -27,7 +29,6 @@ SHARED = {
     "setup.cfg": (),  # every section but those for packaging
     "go.mod": (),  # its presence and the language's version
 }  # fmt: skip
-_PACKAGES = {"tsc": "typescript", "biome": "@biomejs/biome", "ast-grep": "(@ast-grep/cli|ast-grep-cli)"}
 
 
 def changed_sections(path: str, old: bytes, new: bytes, sensor_kind: str) -> list[str]:
@@ -70,7 +71,7 @@ def _sections(name: str, data: bytes, sensor_kind: str) -> dict[str, object]:
         document = json.loads(text or "{}") if name.endswith(".json") else tomllib.loads(text)
     except (ValueError, configparser.Error):
         return {"syntax": text}
-    tool = re.compile(rf"{_PACKAGES.get(sensor_kind, sensor_kind)}(?![\w.-])")
+    tool = re.compile(rf"{KINDS[sensor_kind].package or sensor_kind}(?![\w.-])")
     sections = {key: _at(document, key) for key in SHARED[name]}
     return sections | {sensor_kind: sorted(_pins(document, tool, is_dependency=False)) or None}
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding
+from setpoint.model.sensor_kinds import kind_of
 from setpoint.system.time_limit import pattern_time_limit
 from setpoint.text.words import count
 from setpoint.verify.change import BeforeAfter, Change, Objection
@@ -25,7 +26,6 @@ _DEAD = re.compile(
 )
 _ASSIGNMENT = re.compile(r"""\s*(?:(?:const|let|var) )?(\w+) :?= (?:[^(]*|\w?".*)$""")  # it calls nothing
 _KEYWORDS = {"if", "elif", "else", "for", "in", "return", "case", "switch", "break", "const", "let", "var"}
-_WHOLE_FILE_SENSORS = ("coverage", "file-length")
 _MANY_LINES = 5
 
 
@@ -62,7 +62,7 @@ def _moved_away(
 ) -> Iterator[Objection]:
     """A reported line that is now in another file, as it was, and is not reported there."""
     old = source_of(file.old)
-    lines = [] if loop.sensor.kind in _WHOLE_FILE_SENSORS else [finding.line or 0 for finding in findings]
+    lines = [] if kind_of(loop.sensor).whole_file else [finding.line or 0 for finding in findings]
     for line, code in working_lines(old, lines).items():
         homes = [(other, n) for other, added in arrivals.items() for n in added if added[n] == code]
         homes = [home for home in homes if file.old_hunk(line) and home[0] is not file]
@@ -107,12 +107,12 @@ def _gutted(
         return not moved and not body_lines(new, now)
 
     # Where the sensor names no line, or the file is not code, a few lines may well be what it meant.
-    is_exact = old.language and (loop.sensor.kind in _WHOLE_FILE_SENSORS or any(f.line for f in findings))
+    is_exact = old.language and (kind_of(loop.sensor).whole_file or any(f.line for f in findings))
     least = 1 if is_exact else _MANY_LINES
     if len(lost) >= least and not fresh and is_emptied(range(1, len(file.old.lines) + 1)):
         yield objection(lost, "the change guts this file")
     for finding in findings:
-        is_whole = not finding.line or loop.sensor.kind in _WHOLE_FILE_SENSORS
+        is_whole = not finding.line or kind_of(loop.sensor).whole_file
         start = None if is_whole else old.definition_around(finding.line or 0)
         # A function that is gone altogether may have been rewritten elsewhere.
         function = old.block(start) if start and not (fresh and file.old_hunk(start)) else range(0)
@@ -125,10 +125,7 @@ def _gutted(
             yield objection({line}, "the comment goes with the code that it was on")
         near = lost if is_whole else lost.intersection(hunk.old if hunk else ())
         near = {number for number in near if not _is_rephrased(file, number)}
-        if (
-            len(near) >= (1 if loop.sensor.kind in _WHOLE_FILE_SENSORS else _MANY_LINES)
-            and len(near) > 4 * fresh
-        ):
+        if len(near) >= (1 if kind_of(loop.sensor).whole_file else _MANY_LINES) and len(near) > 4 * fresh:
             yield objection(near, "the finding goes with the code around it")
     if loop.sensor.kind == "file-length" and file.removed and not any(n in old.code for n, _ in file.removed):
         message = "dropping comments and blank lines does not make the file simpler; move code out of it"
@@ -137,7 +134,7 @@ def _gutted(
 
 def _reported(loop: Loop, source: Source, finding: Finding) -> Iterable[int]:
     """The lines that may go with a finding."""
-    if loop.sensor.kind in _WHOLE_FILE_SENSORS:
+    if kind_of(loop.sensor).whole_file:
         return ()
     line = finding.line or 0
     if not _is_dead(loop, source, finding):

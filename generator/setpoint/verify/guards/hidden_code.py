@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import matches
+from setpoint.model.sensor_kinds import kind_of
 from setpoint.verify.change import BeforeAfter, Change, Objection
 from setpoint.verify.deleted_code import losses
 from setpoint.verify.diff import FileDiff, Version, squeezed
@@ -25,8 +26,6 @@ _SKIPPED = (
 )  # fmt: skip
 _TIGHTENED = re.compile(r"\.[cm]?jsx?>\.[cm]?tsx?|\.ts>\.tsx")
 _LARGEST_BYTES = 1_000_000  # Biome and Semgrep skip larger files
-# The other sensors parse the code themselves, and far better than this guard could.
-_TEXT_SENSORS = ("regex", "file-length", "command", "agent")
 # What the Python that runs Setpoint may be too old to parse: generics, aliases, f-strings, bare tuples.
 _NEWER_PYTHON = re.compile(r"""\b(?:def|class) \w+\[|^\s*type \w|\br?[ft]r?["']|\bexcept [\w.]+,""")
 _NEVER_RUNS = re.compile(
@@ -47,7 +46,7 @@ def check(change: Change) -> Iterator[Objection]:
             yield from _unreadable(loop, file)
             yield from _commented_out(file)
             yield from _joined(file)
-            if loop.sensor.kind in ("mypy", "pyright"):
+            if kind_of(loop.sensor).checks_types:
                 yield from _untyped(file)
     for file, line in added_code(counted, _NEVER_RUNS):
         yield Objection(file.path, line, "this condition hides code instead of fixing it; remove it")
@@ -91,7 +90,7 @@ def _renamed_away(loop: Loop, file: FileDiff) -> Iterator[Objection]:
         return
     if (
         not loop.counted([new])
-        or (endings[0] != endings[1] and (language_of(old) or loop.sensor.kind not in _TEXT_SENSORS))
+        or (endings[0] != endings[1] and (language_of(old) or kind_of(loop.sensor).runs == "tool"))
         or (matches(_SKIPPED, new) and not matches(_SKIPPED, old))
     ):
         yield Objection(
@@ -108,7 +107,7 @@ def _unreadable(loop: Loop, file: FileDiff) -> Iterator[Objection]:
         )
     elif len(file.old.data) <= _LARGEST_BYTES < len(file.new.data):
         yield Objection(file.path, line, "it grows past 1 MB, and tools skip such files; keep it smaller")
-    elif loop.sensor.kind not in _TEXT_SENSORS:
+    elif kind_of(loop.sensor).runs == "tool":  # it parses the code itself, and far better than we could
         return
     elif language == "python" and not any(_NEWER_PYTHON.search(text) for _, text in file.added):
         error = _parse(file.new)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from setpoint.model.sensor_kinds import kind_of
 from setpoint.text.markdown import one_line
 from setpoint.verify.change import Change, Objection
 from setpoint.verify.diff import FileDiff, Version
@@ -25,7 +26,7 @@ def check(change: Change) -> Iterator[Objection]:
     for each in [each for each in new if not each.file.old.exists]:
         if any(was.marker.includes(each.marker) and _moved(was, each) for was in old):
             del new[each]
-    if change.loop.sensor.kind not in ("mypy", "pyright"):  # they would take a shifted ignore for a fix
+    if not kind_of(change.loop.sensor).checks_types:  # that would take a shifted ignore for a fix
         bare = [was for was in old if was.marker.tool == "types" and not was.marker.codes]
         for each in [each for each in new if each.marker.codes]:
             if any(_spells_out(was, each) for was in bare):
