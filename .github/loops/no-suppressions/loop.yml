@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=../runtime/loop.schema.json
+# yaml-language-server: $schema=../runtime/loop.schema
 # The design of this loop. After an edit, run `setpoint render no-suppressions`.
 version: 1
 name: no-suppressions

@@ -39,8 +39,12 @@ def get(name: str, kind: type[T]) -> T | None:
 
 def need(name: str, kind: type[T]) -> T:
     if (value := get(name, kind)) is None:
-        raise UsageError(f"the {name} of an earlier step is missing", "re-run all jobs of the workflow")
+        raise missing(name)
     return value
+
+
+def missing(name: str) -> UsageError:
+    return UsageError(f"the {name} of an earlier step is missing", "re-run all jobs of the workflow")
 
 
 def progress() -> Progress:

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
-from setpoint.model.memory_lines import Item
+from setpoint.model.memory.layout import Item
+from setpoint.model.memory.typed_paths import Name, further, leading, names, paths_and_rules
 from setpoint.model.path_patterns import covered, is_valid, literal
-from setpoint.model.typed_paths import Name, further, leading, names, paths_and_rules
 
 _NOTHING = re.compile(r"(?i)[\W_]*+((none|nothing|empty)( yet| so far)?|n/a)?[\W_]*")
 

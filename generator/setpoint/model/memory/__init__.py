@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from setpoint.model.measurement import Finding
-from setpoint.model.memory_lines import BULLET, Item, items, lines, near_titles
-from setpoint.model.memory_lines import HEADINGS as HEADINGS
-from setpoint.model.memory_lines import Section as Section
-from setpoint.model.memory_paths import files_under, obeyed, unobeyed
+from setpoint.model.memory.layout import BULLET, Item, items, lines, near_titles
+from setpoint.model.memory.layout import HEADINGS as HEADINGS
+from setpoint.model.memory.layout import Section as Section
+from setpoint.model.memory.rules import files_under, obeyed, unobeyed
 from setpoint.model.path_patterns import is_valid, matches
 from setpoint.model.value import Value
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from setpoint.model.typed_paths import leading, names
+from setpoint.model.memory.typed_paths import leading, names
 
 Section = Literal["guidance", "excluded-paths", "false-positives"]
 HEADINGS: dict[Section, str] = {
