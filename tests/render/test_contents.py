@@ -13,12 +13,12 @@ from ruamel.yaml import YAML
 from setpoint import render
 from setpoint.config.load import loop_from_design, parse_design
 from setpoint.design.next_steps import written_lines
-from setpoint.render import Craft, contents, schema
+from setpoint.render import SkillText, contents, schema
 from tests.project import DESIGN
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 EVERY_KEY = (Path(__file__).parents[1] / "config/every_key.yml").read_bytes()
-CRAFT = Craft(
+CRAFT = SkillText(
     "It matters.", "Log it.", "python", "print(x)", "log(x)", "sys.stdout.write(x)", "It still prints."
 )
 NASTY = 'a "b" \'c\': d\n---\n# e ${{ secrets.X }} {{ f }} << g >> """ \\N <!-- ``` \x1b\x85 ' + "long " * 300
@@ -39,7 +39,7 @@ def test_scripts_pass_ruff_and_the_skill_is_valid_whatever_the_answers(project, 
     loop = designed(
         name=name, notes=NASTY, set_point={"goal": NASTY, "at_most": 0}, paths={"scripts": "ci/a b"}
     )
-    render.install(loop, Craft(*[NASTY] * 7))
+    render.install(loop, SkillText(*[NASTY] * 7))
     for arguments in (["check"], ["format", "--check"]):
         subprocess.run(["ruff", *arguments, "--isolated", "--no-cache", "ci"], cwd=project.path, check=True)
     assert skills_ref.validate(project.path / loop.skill_dir) == []

@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from setpoint import render
-from setpoint.render import Craft, runtime
+from setpoint.render import SkillText, runtime
 from tests.rig import tools
 
 FORMATTERS = tools.TOOLS / "npm/formatters/node_modules"
@@ -77,7 +77,7 @@ PRE_COMMIT = [
 @pytest.fixture
 def written(designed):
     loop = designed(dampener="advisory", verify={"commands": ["make test"]}, notes="* Why _we_ chose this.")
-    return render.install(loop, Craft("It matters.", "Log it.", "js", 'console.log( "x" )', 'log( "x" )'))
+    return render.install(loop, SkillText("It matters.", "Log it.", "js", 'console.log( "x" )', 'log( "x" )'))
 
 
 @pytest.fixture
@@ -133,7 +133,7 @@ def test_only_biome_2_gets_a_config_file(project, designed, files):
 
 
 def test_a_python_sample_in_the_skill_is_left_as_it_is(designed, shell):
-    render.install(designed(), Craft(language="python", after="log( 'x' )"))
+    render.install(designed(), SkillText(language="python", after="log( 'x' )"))
     assert shell("ruff format --check --preview .claude/skills/*/references/*.md").returncode == 0
 
 

@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 
 from setpoint import render
-from setpoint.render import Craft, runtime
+from setpoint.render import SkillText, runtime
 
 
 @pytest.mark.parametrize("committed", [False, True])
 def test_removing_an_untouched_loop_leaves_no_trace(project, designed, everything, committed):
     before = everything()
-    render.install(designed(dampener="blocking"), Craft(why="It matters."))
+    render.install(designed(dampener="blocking"), SkillText(why="It matters."))
     if committed:
         project.commit({".claude/skills/no-print/references/more.md": "Committed, so git can bring it back."})
     result = project.setpoint("remove", "no-print", "--json")
