@@ -99,4 +99,4 @@ def test_the_docs_give_the_figures_that_the_held_out_replies_yield():
     held_out = scoring.replies("held-out")
     assert len(held_out) >= 100
     assert not {reply.text for reply in held_out} & {reply.text for reply in scoring.replies("tuning")}
-    assert scoring.table(held_out) in (Path(__file__).parents[2] / "docs/feedback.md").read_text()
+    assert scoring.table(held_out) in (Path(__file__).parents[2] / "docs/evaluation.md").read_text()
