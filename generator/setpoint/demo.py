@@ -34,7 +34,7 @@ def create(folder: Path, agent: ActuatorKind | None = None) -> Loop:
         repo.run("init", "--quiet", "--initial-branch", "main")
         _commit(repo, "Open the shop")
         loop = loop_from_design(_design(agent), folder)
-        render.install(loop, Document((sample / "craft.yml").read_bytes(), "craft.yml").read(SkillText))
+        render.install(loop, Document((sample / "skill.yml").read_bytes(), "skill.yml").read(SkillText))
         _commit(repo, f"Add the {loop.name} loop")
     except BaseException:
         for made in list(folder.iterdir()) if existed else [folder]:

@@ -437,7 +437,7 @@ patterns:
     root_cause: environment
     at_fault: surroundings
     diagnosis: A tool cannot read its configuration.
-    fix_strategy: Mend the file that the error names.
+    fix_strategy: Fix the file that the error names.
 
   # The code. These are the skill's fault only if the agent's change caused them.
 
@@ -594,7 +594,7 @@ patterns:
     root_cause: environment
     at_fault: surroundings
     diagnosis: Validation fails before any change is made.
-    fix_strategy: Make it pass on the default branch, or mend `setup` and `verify.commands`.
+    fix_strategy: Make it pass on the default branch, or fix `setup` and `verify.commands`.
 
   - id: broken-step
     kinds: [broken]
@@ -603,7 +603,7 @@ patterns:
     root_cause: environment
     at_fault: surroundings
     diagnosis: Setup, the sensor or one of the loop's scripts broke.
-    fix_strategy: Run the command in the failure record, and mend what it reports.
+    fix_strategy: Run the command in the failure record, and fix what it reports.
 
   - id: actuator-crash
     kinds: [crash]

@@ -21,7 +21,7 @@ preset:
     how: |
       - Take the comment off and run the project's type checker to see the real error.
       - If there is none, the comment was stale and you are done.
-      - If the code or its annotation is wrong, mend that.
+      - If the code or its annotation is wrong, fix that.
       - Otherwise put the comment back with exactly the codes that the checker printed.
     language: python
     before: |

@@ -19,7 +19,7 @@ preset:
     why: A skipped test looks like cover and gives none.
     how: |
       - Read the reason and its history, take the marker off, and run the test several times.
-      - If the test is out of date or flaky, mend it without weakening what it asserts.
+      - If the test is out of date or flaky, fix it without weakening what it asserts.
       - If it shows a real bug, fix the bug when that is small; else skip the target and describe the bug.
       - Skip a target that is switched off because it is slow or needs an outside service.
     language: python

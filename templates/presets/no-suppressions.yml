@@ -19,7 +19,7 @@ preset:
     how: |
       - Take the marker off and run the tool that it silenced.
       - If the tool has nothing to say, the marker was stale and you are done.
-      - Otherwise mend what it reports, keeping every behaviour that works.
+      - Otherwise fix what it reports, keeping every behaviour that works.
       - Skip a marker that gives a reason which still holds, or where the tool is simply wrong.
     language: python
     before: |

@@ -79,7 +79,7 @@ def test_from_keeps_the_file_as_typed_and_runs_nothing_without_yes(shop):
     result = shop.setpoint("init", "--from", path)
     assert result.code == 0, result.err
     assert (shop.path / shop.loop("fixmes").config_path).read_bytes() == path.read_bytes()
-    assert "rehearsal was skipped" in result.err
+    assert "trial run was skipped" in result.err
     assert not shop.trace.exists()
 
 
@@ -116,14 +116,14 @@ def test_a_teams_partial_file_runs_its_set_up_outside_the_checkout(shop, tmp_pat
     ("run", "warning"),
     [("no-such-tool", "install it"), ("echo src/shop/tax.py:1: $RANDOM$RANDOM", "two results")],
 )
-def test_a_poor_rehearsal_is_a_warning_and_the_loop_is_whole(shop, run, warning):
+def test_a_poor_trial_run_is_a_warning_and_the_loop_is_whole(shop, run, warning):
     result = shop.setpoint("init", "--from", write_design(shop, run), "--yes")
     assert result.code == 0
     assert warning in " ".join(result.err.split())
     assert shop.setpoint("check").code == 0
 
 
-def test_an_interrupt_in_the_rehearsal_leaves_nothing(shop):
+def test_an_interrupt_in_the_trial_run_leaves_nothing(shop):
     result = shop.setpoint("init", "--from", write_design(shop, "kill -INT $PPID; sleep 30"), "--yes")
     assert (result.code, is_untouched(shop)) == (130, True)
     assert not list(Path(os.environ["TMPDIR"]).iterdir())

@@ -1,4 +1,4 @@
-"""`init --yes` tries the loop, mends what it can, and ends by saying whether the loop can work."""
+"""`init --yes` tries the loop, fixes what it can, and ends by saying whether the loop can work."""
 
 import pytest
 
@@ -32,7 +32,7 @@ def test_a_loop_that_works_is_tried_once_and_then_runs(project, tmp_path):
     files = {"Makefile": f"test:\n\tgit ls-files | grep -q team/sensor.py && echo check >> {trace}\n"}
     result = init(project, files, "--preset", tmp_path / "team.yml")
     assert result.json["problems"] == []
-    assert result.last == "Passed on a fresh checkout with the loop's files: the set-up, the sensor, 1 check."
+    assert result.last == "Passed on a fresh checkout with the loop's files: the setup, the sensor, 1 check."
     assert sorted(trace.read_text().split()) == ["check", "sensor", "sensor", "setup"]
 
 
@@ -106,7 +106,7 @@ def test_what_a_script_skips_in_ci_is_said_and_checked_another_way(project):
     }
     result = init(project, files | workflow("sh scripts/check.sh", "sh scripts/test.sh"))
     assert result.checks == ["sh scripts/check.sh", "sh scripts/test.sh"]
-    assert result.json["notes"] == ["`sh scripts/test.sh` acts otherwise in CI: there it skips mypy."]
+    assert result.json["notes"] == ["`sh scripts/test.sh` behaves differently in CI: there it skips mypy."]
 
 
 def test_findings_in_varying_order_are_stable(project):

@@ -40,9 +40,9 @@ def test_a_branch_in_the_way_of_the_loops_is_a_problem(check, project, flags):
 
 def test_a_plain_check_runs_nothing_and_says_so(check, project, tmp_path):
     result = check(f"touch {tmp_path}/trace", setup="false", flags=["--json"])
-    assert (result.code, result.json["not_run"]) == (0, [f"{NAME}: the set-up, the sensor and 1 check"])
+    assert (result.code, result.json["not_run"]) == (0, [f"{NAME}: the setup, the sensor and 1 check"])
     text = project.setpoint("check").out
-    assert "not run: no-print: the set-up" in text
+    assert "not run: no-print: the setup" in text
     assert "check --run" in text.splitlines()[-1]
     assert not (tmp_path / "trace").exists()
 
@@ -138,7 +138,7 @@ def test_a_slow_check_has_not_passed(check):
 def test_after_a_failed_setup_nothing_else_is_called_passed_or_failed(check, setup, outcome):
     result = check("true", setup=["true", setup])
     assert (result.code, outcomes(result, "setup"), outcomes(result)) == (1, [outcome], ["skipped"])
-    assert f"the set-up `{setup}`" in said(result)
+    assert f"the setup `{setup}`" in said(result)
 
 
 @pytest.mark.parametrize("script", ["sensor", "controller"])
@@ -173,7 +173,10 @@ def test_it_says_what_it_skipped(check, project):
         (["true || npx biome ci"], "no check covers the python code in the scope, such as src/a.py"),
         (["true || ruff check tools"], "no check covers the python code"),
         ([{"run": "true || pytest", "cwd": "tools"}], "no check covers the python code"),
-        (['if [ -z "$CI" ]; then mypy src; fi; true || pytest'], "acts otherwise in CI: there it skips mypy"),
+        (
+            ['if [ -z "$CI" ]; then mypy src; fi; true || pytest'],
+            "behaves differently in CI: there it skips mypy",
+        ),
         (["true || npx biome ci", "true || ruff check src"], ""),
         (["make test"], ""),
     ],

@@ -51,7 +51,7 @@ def test_run_drafts_a_repair_where_the_settings_allow_it(world):
     )
 
     assert [world.run().outcome, world.run().outcome] == ["rejected", "proposed"]
-    assert world.changed() == [MAIN] and "Replayed on the failed increment" in world.pull.body
+    assert world.changed() == [MAIN] and "Replayed on the failed batch" in world.pull.body
 
 
 @pytest.mark.parametrize(

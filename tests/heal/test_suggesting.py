@@ -47,7 +47,7 @@ def state(project):
 
 
 @pytest.mark.slow
-def test_draft_is_replayed_on_the_failed_increment_then_offered_then_applied(rejected, actuator):
+def test_draft_is_replayed_on_the_failed_batch_then_offered_then_applied(rejected, actuator):
     [found] = heal(rejected).json["diagnoses"]
     assert (found["pattern"], found["action"], len(actuator.prompts)) == ("failed-validation", "suggest", 1)
 
@@ -55,9 +55,7 @@ def test_draft_is_replayed_on_the_failed_increment_then_offered_then_applied(rej
     _, drafting, replaying = actuator.prompts
     assert "src/a.py lacks a header" in drafting and "src/a.py:1" in replaying
     assert (
-        offer["result"] == "offered"
-        and f"+{LESSON}" in offer["diff"]
-        and "failed increment" in offer["reason"]
+        offer["result"] == "offered" and f"+{LESSON}" in offer["diff"] and "failed batch" in offer["reason"]
     )
     assert (
         not rejected.git("status", "--porcelain")

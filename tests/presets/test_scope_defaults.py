@@ -1,4 +1,4 @@
-"""A loop gets the set-up and the checks of the code that it changes."""
+"""A loop gets the setup and the checks of the code that it changes."""
 
 import json
 

@@ -54,7 +54,7 @@ def split_report(message: str) -> tuple[str, Report]:
 
 
 def cited_by_writer(entries: Sequence[Entry], remarks: Sequence[Remark]) -> list[Entry]:
-    """The proposed entries that cite a writer's remark, with the citation spelt out."""
+    """The proposed entries that cite a comment by someone with write access, with the citation spelt out."""
     sources = {remark.id: remark.url or f"{remark.author}'s feedback" for remark in remarks}
     return [
         Entry(entry.section, one_line(entry.text, _ENTRY_CHARACTERS), sources[entry.source])

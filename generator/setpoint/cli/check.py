@@ -18,7 +18,7 @@ from setpoint.text.words import count
 @click.command("check")
 @click.argument("name", required=False)
 @click.option("--github", is_flag=True, help="Also check the repository's settings on GitHub.")
-@click.option("--run", is_flag=True, help="Also run the set-up, sensor and checks on a fresh checkout.")
+@click.option("--run", is_flag=True, help="Also run the setup, sensor and checks on a fresh checkout.")
 @json_option
 @click.pass_context
 def command(ctx: click.Context, name: str | None, github: bool, run: bool, as_json: bool) -> None:
@@ -78,7 +78,7 @@ def command(ctx: click.Context, name: str | None, github: bool, run: bool, as_js
 
 def _commands(loop: Loop) -> str:
     checks = len(loop.verify.commands)
-    sensor = "the set-up, the sensor" if loop.setup else "the sensor"
+    sensor = "the setup, the sensor" if loop.setup else "the sensor"
     return f"{sensor} and {count(checks, 'check')}" if checks else f"{sensor}; the loop has no check"
 
 

@@ -22,7 +22,7 @@ from setpoint.runs.local import LocalRunner
 )
 @json_option
 def command(name: str, measurement: BinaryIO | None, as_json: bool) -> None:
-    """Pick the next increment."""
+    """Pick the next batch of findings to fix, and say why."""
     repo = here()
     loop = load_loop(repo.path, name)
     measured = usable(loop, read_stage(measurement, Measurement, "sense"))
@@ -40,6 +40,6 @@ def usable(loop: Loop, given: Measurement | None = None) -> Measurement:
     measured = given or user_scripts.measure(loop, loop.root)
     if measured.status == "broken":
         raise OutsideError(
-            f"the sensor is broken: {measured.reason}", f"mend it, then try `setpoint sense {loop.name}`"
+            f"the sensor is broken: {measured.reason}", f"fix it, then try `setpoint sense {loop.name}`"
         )
     return measured

@@ -17,14 +17,18 @@ from setpoint.system.files import write_whole
     "--weeks", type=click.IntRange(1, 2600), default=WEEKS, show_default=True, help="How far to look back."
 )
 @click.option(
-    "--samples", type=click.IntRange(2, 500), default=STEPS, show_default=True, help="About how many commits."
+    "--samples",
+    type=click.IntRange(2, 500),
+    default=STEPS,
+    show_default=True,
+    help="About how many commits to measure.",
 )
 @click.option("--save", is_flag=True, help="Write the answer into loop.yml as a note, and render.")
 @json_option
 def command(name: str, weeks: int, samples: int, save: bool, as_json: bool) -> None:
     """Replay history with today's sensor, and say when the set point will be reached.
 
-    Past commits are measured in a scratch tree, and the values are kept under the git directory.
+    Past commits are measured in a temporary checkout, and the values are cached under the git directory.
     """
     loop, repo = loop_here(name), here()
     forecast = predict(loop, replay(loop, repo, weeks, samples), LocalRunner(loop, repo).state.records)

@@ -23,14 +23,16 @@ _PATH = click.Path(path_type=Path)
 @click.argument("name", required=False)
 @click.option("--skill", type=_PATH, help="Any skill in the repository, with or without a loop.")
 @click.option(
-    "--suggest", is_flag=True, help="Prepare the worst fault's repair and show it. May pay the agent."
+    "--suggest", is_flag=True, help="Prepare the worst fault's repair and show it. May call the agent."
 )
-@click.option("--apply", is_flag=True, help="Repair the worst fault and commit. May pay the agent.")
+@click.option("--apply", is_flag=True, help="Repair the worst fault and commit. May call the agent.")
 @click.option(
     "--all", "everything", is_flag=True, help="Every fault, by severity; with --undo, every repair."
 )
 @click.option("--undo", is_flag=True, help="Restore the skill as it was before the last --apply.")
-@click.option("--replay", type=_PATH, metavar="FILE", help="Run a regression-candidate.json. Pays the agent.")
+@click.option(
+    "--replay", type=_PATH, metavar="FILE", help="Run a regression-candidate.json. Calls the agent."
+)
 @json_option
 def command(
     name: str | None,
@@ -148,7 +150,7 @@ def _next_step(skills: list[by_hand.SkillUnderRepair], attempts: list[by_hand.At
         return f"Nothing to heal in {count(len(skills), 'skill')}."
     if attempts or not treatable:
         return "Nothing was changed. What is left needs a person."
-    paid = "\nA `suggest` pays the agent for a draft and a replay; --suggest only shows it."
+    paid = "\nA `suggest` costs two agent runs, a draft and a replay; --suggest only shows it."
     return f"Repair the worst with: {same} --apply" + paid * any(d.action == "suggest" for d in treatable)
 
 

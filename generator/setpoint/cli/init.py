@@ -17,10 +17,10 @@ from setpoint.system.git import Repo
 
 @click.command("init")
 @click.option(
-    "--from", "file", metavar="LOOP.yml", type=click.File("rb"), help="Use a whole design, as typed."
+    "--from", "file", metavar="LOOP.yml", type=click.File("rb"), help="Use a complete loop.yml, unchanged."
 )
 @click.option("--preset", metavar="NAME|FILE", help="Use a preset, or a loop.yml whose gaps the scan fills.")
-@click.option("--yes", "-y", is_flag=True, help="Take every default, and try the loop in a scratch copy.")
+@click.option("--yes", "-y", is_flag=True, help="Take every default, and do a trial run of the loop.")
 @click.option("--design-only", is_flag=True, help="Write only loop.yml and DESIGN.md.")
 @click.option("--name", metavar="NAME", help="Call the loop this.")
 @click.option(

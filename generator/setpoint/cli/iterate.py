@@ -11,7 +11,7 @@ from setpoint.runs.local import LocalRunner
 @click.command("iterate")
 @click.argument("name")
 @click.option("--feedback", required=True, metavar="TEXT", help="What you would write after /iterate.")
-@click.option("--force", is_flag=True, help="Run once in spite of a pause.")
+@click.option("--force", is_flag=True, help="Run once, even if paused.")
 @json_option
 def command(name: str, feedback: str, force: bool, as_json: bool) -> None:
     """Apply feedback to the current branch as a new, verified commit."""

@@ -17,7 +17,7 @@ from setpoint.runs.local import LocalRunner
     "--release",
     multiple=True,
     metavar="ID",
-    help="Free a finding, or revoke unmerged guidance; or `all` findings.",
+    help="Release a finding (or `all`), or revoke unmerged guidance.",
 )
 @json_option
 def command(name: str, release: tuple[str, ...], as_json: bool) -> None:
@@ -45,5 +45,7 @@ def command(name: str, release: tuple[str, ...], as_json: bool) -> None:
             show(f"{parked.finding.id}  {parked.finding.place}  {parked.finding.rule}", bold=True)
             show(textwrap.indent(textwrap.fill(parked.reason, 77), "  "))
         show(
-            f"\nFree one with: setpoint parked {name} --release ID" if state.parked else "Nothing is parked."
+            f"\nRelease one with: setpoint parked {name} --release ID"
+            if state.parked
+            else "Nothing is parked."
         )

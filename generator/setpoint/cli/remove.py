@@ -10,7 +10,7 @@ from setpoint.cli.console import here, json_option, print_json, show
 @click.argument("name")
 @json_option
 def command(name: str, as_json: bool) -> None:
-    """Take a loop's files out of the work tree. Uncommitted edits are kept."""
+    """Delete a loop's files from the work tree. Uncommitted edits are kept."""
     removal = render.remove(here().path, name)
     if as_json:
         print_json(removal)

@@ -21,7 +21,7 @@ from setpoint.system.git import Repo
 def command(name: str, guidance: str, within: tuple[str, ...], as_json: bool) -> None:
     """Let a paused loop go on, and reset its count of failures.
 
-    A narrowed scope outlasts --guidance. With neither option, the loop has its whole scope again.
+    --guidance keeps a narrowed scope. With neither option, the loop has its whole scope again.
     """
     loop = loop_here(name)
     repo = Repo(loop.root)

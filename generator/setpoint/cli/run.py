@@ -17,11 +17,11 @@ EXIT_CODES = {"rejected": 1, "failed": 3}
 @click.command("run")
 @click.argument("name")
 @click.option("--dry-run", is_flag=True, help="Show the batch and the prompt; call no agent.")
-@click.option("--force", is_flag=True, help="Run once in spite of a pause or the WIP bound.")
+@click.option("--force", is_flag=True, help="Run once, even if paused or at the WIP bound (max_open_prs).")
 @click.option("--publish", is_flag=True, help="Work on the default branch and open the pull request.")
 @json_option
 def command(name: str, dry_run: bool, force: bool, publish: bool, as_json: bool) -> None:
-    """Run one whole cycle on HEAD in a scratch tree, ending in a local branch."""
+    """Run one whole cycle on HEAD in a temporary checkout, ending in a local branch."""
     repo = here()
     loop = load_loop(repo.path, name)
     if publish and not dry_run:

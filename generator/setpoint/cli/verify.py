@@ -16,7 +16,10 @@ from setpoint.text.words import count, figure
 @json_option
 @click.pass_context
 def command(ctx: click.Context, name: str, base: str, as_json: bool) -> None:
-    """Judge the work tree, new files included, as loop NAME judges a change. Exits 1 if it is rejected."""
+    """Verify the work tree, new files included, with the guards and checks of loop NAME.
+
+    The verdict is the one that `run` and the workflow would give. Exits 1 if the change is rejected.
+    """
     repo = here()
     verdict = judge_work_tree(repo, name, repo.commit_of(base))
     if not as_json:
@@ -25,9 +28,7 @@ def command(ctx: click.Context, name: str, base: str, as_json: bool) -> None:
         print_json(verdict)
     else:
         guards = ", ".join(dict.fromkeys(violation.guard for violation in verdict.violations))
-        print_json(
-            verdict, error={"message": f"rejected by {guards}", "help": "mend what `violations` lists"}
-        )
+        print_json(verdict, error={"message": f"rejected by {guards}", "help": "fix what `violations` lists"})
     ctx.exit(0 if verdict.accepted else 1)
 
 

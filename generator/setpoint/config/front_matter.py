@@ -1,4 +1,4 @@
-"""Judge, mend and edit the front matter of a SKILL.md, leaving every sound line as its writer had it."""
+"""Check, fix and edit the front matter of a SKILL.md, leaving every valid line as it was."""
 
 import difflib
 import json

@@ -86,6 +86,4 @@ def flaws(folder: Path) -> Iterator[Flaw]:
             yield Flaw("skill-name", what, "rename the skill and its folder")
     for named in named_files(decode_text(data)):
         if not (folder / named).exists():
-            yield Flaw(
-                "stale-path", f"it points to {named}, which is missing", "restore it, or mend the link"
-            )
+            yield Flaw("stale-path", f"it points to {named}, which is missing", "restore it, or fix the link")

@@ -1,1 +1,1 @@
-"""The controller: order the findings, pick the next increment and adapt its size."""
+"""The controller: order the findings, pick the next batch and adapt its size."""

@@ -1,4 +1,4 @@
-"""Ask the controller for the next increment, and say why it chose so."""
+"""Ask the controller for the next batch, and say why it chose so."""
 
 from collections import Counter
 

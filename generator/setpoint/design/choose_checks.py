@@ -50,7 +50,7 @@ def passing_checks(draft: Draft, target_repo: TargetRepo, trial_tree: TrialTree)
     )
     if loop.setup and (setup := run.set_up(loop)).outcome != "passed":
         show_step(setup)
-        output.note("They were not tried, since the set-up did not pass.")
+        output.note("They were not tried, since the setup did not pass.")
         return commands
     commands, notes = mended_checks(run, loop, target_repo, draft.about)
     trial_tree.notes += notes

@@ -70,7 +70,7 @@ def create_loop(repo: Repo, request: Request) -> Created:
         design, report = typed or defaults.with_sample(draft, trial_tree), None
         unwritten = Unwritten(draft.about.skill, request.source[0] if request.source else None)
         if trial_tree.consent:
-            output.heading("Rehearsal")
+            output.heading("Trial run")
             if not request.asks and "verify.commands" in draft.from_scan:
                 design = _mended(replace(draft, design=design), target_repo, trial_tree)
             report = rehearse(trial_tree, design, unwritten)

@@ -1,4 +1,4 @@
-"""Mend the checks that the scan chose, by trying them. A failing one of the project's own stays."""
+"""Fix the checks that the scan chose, by trying them. A failing one of the project's own stays."""
 
 import os
 import shlex
@@ -29,7 +29,9 @@ def mended_checks(
         step = run.check(loop, command)
         offer = next((each for each in offers if _command(each, target_repo) == command), None)
         if offer and offer.skipped_in_ci:
-            notes.append(f"`{step.name}` acts otherwise in CI: there it skips {some(offer.skipped_in_ci)}.")
+            notes.append(
+                f"`{step.name}` behaves differently in CI: there it skips {some(offer.skipped_in_ci)}."
+            )
         if not offer or not (why := _why_unfit(step, offer)):
             kept.append(command)
             continue

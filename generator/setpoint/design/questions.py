@@ -44,7 +44,7 @@ GOAL = Question(
     "One sentence. The agent and reviewers read it.",
 )
 TARGET = Question(
-    "Target",
+    "Set point",
     "set_point",
     "When is the loop done?",
     options=(
@@ -180,17 +180,15 @@ AGENT = Question(
     ),
 )
 GOLDEN = Question(
-    "Golden files",
+    "Example files",
     "actuator.golden",
     "Which files show how it is done here?",
-    "The agent imitates them. Proposed: files beside the findings that have none.",
+    "The agent imitates them. The default is nearby files that have no findings.",
     several=True,
     when=_has_agent,
 )
 
-SETUP = Question(
-    "Set-up", "setup", "What installs the project in a fresh clone?", "A shell line, or nothing."
-)
+SETUP = Question("Setup", "setup", "What installs the project in a fresh clone?", "A shell line, or nothing.")
 DAMPENER = Question(
     "Dampener",
     "dampener",

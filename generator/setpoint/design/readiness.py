@@ -15,7 +15,7 @@ def show_findings(report: Report, notes: list[str]) -> None:
     skipped = [f"Not run: {each}." for each in report.not_run]
     if not report.steps:
         skipped = [
-            "The rehearsal was skipped: without your consent or --yes, nothing of the repository's is run."
+            "The trial run was skipped: without your consent or --yes, nothing of the repository's is run."
         ]
     if said := [*notes, *skipped, *_said("warning", report.warnings), *_said("problem", report.problems)]:
         output.plain("\n" + output.wrapped("\n".join(said), 2))
@@ -24,14 +24,12 @@ def show_findings(report: Report, notes: list[str]) -> None:
 def verdict(loop: Loop, report: Report) -> str:
     again = f"`setpoint check {loop.name} --run`"
     passed = [step.stage for step in report.steps if step.outcome == "passed"]
-    parts = ["the set-up"] * ("setup" in passed) + ["the sensor"] * ("sensor" in passed)
+    parts = ["the setup"] * ("setup" in passed) + ["the sensor"] * ("sensor" in passed)
     parts += [count(passed.count("check"), "check")] * ("check" in passed)
     if report.problems:
         first, *others = report.problems
         more = f", and there {'is' if len(others) == 1 else 'are'} {count(len(others), 'more problem')}"
-        text = (
-            f"The loop cannot work yet: {_cause(first)}{more * bool(others)}.\nMend that, then run {again}."
-        )
+        text = f"The loop cannot work yet: {_cause(first)}{more * bool(others)}.\nFix that, then run {again}."
     elif not passed:
         text = f"The loop has not been tried. Once all its files are written, {again} tries it."
     else:

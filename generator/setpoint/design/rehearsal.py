@@ -36,7 +36,7 @@ def trial(trial_tree: TrialTree, design: Design) -> None:
         output.warn(f"the sensor could not measure: {measured.reason}")
         _note_missing_uv(design)
     else:
-        output.row("Trial run", _reading(measured))
+        output.row("Result", _reading(measured))
         _show(measured.findings, trial_tree.tree(design), design)
 
 

@@ -25,7 +25,7 @@ class TrialTree(ExitStack):
         self.repo = repo
         self.consent = consent
         self.may_check = True
-        """False if the user allowed the set-up and the sensor, but not the validation commands."""
+        """False if the user allowed the setup and the sensor, but not the validation commands."""
         self.notes: list[str] = []
         """What was learnt about the checks, to be said again at the end."""
         self._runs: dict[bytes, FirstRun] = {}
@@ -58,7 +58,7 @@ class TrialTree(ExitStack):
         return self._measured.get(_sensing(design))
 
     def lacks_setup(self, design: Design) -> Step | None:
-        """Runs the set-up if the sensor needs it, and returns that step unless it passed."""
+        """Runs the setup if the sensor needs it, and returns that step unless it passed."""
         if not (design.setup and needs_setup(design)):
             return None
         loop, run = self.loop(design), self._run(design.setup)

@@ -13,7 +13,7 @@ from setpoint.scan.summary import summary
 from setpoint.text.words import count
 
 _MODEL = (
-    ("Set point", "the target for one measurable property of the code"),
+    ("Set point", "the value that you want, such as no lint findings"),
     ("Sensor", "measures the gap; the agent never grades itself"),
     ("Controller", "picks a batch that is small enough to review"),
     ("Actuator", "a coding agent fixes it, and a verified pull request opens"),
@@ -39,12 +39,14 @@ def welcome(target_repo: TargetRepo) -> bool:
     output.policy(target_repo.survey.ai_policy)
     output.note(
         "Enter takes each default, and nothing is written until you have seen the design. "
-        "To count findings and try the loop, Setpoint runs this repository's set-up, linters and tests "
-        "in a scratch copy of HEAD. "
+        "To count findings and try the loop, Setpoint runs this repository's setup, linters and tests "
+        "in a temporary checkout of HEAD. "
         "It fetches a linter that you lack with uvx."
     )
     consent = prompts.confirm("May it run them?", default=True)
-    output.decided("May run tools", "yes, in a scratch copy" if consent else "no, so counts are estimates")
+    output.decided(
+        "May run tools", "yes, in a temporary checkout" if consent else "no, so counts are estimates"
+    )
     return consent
 
 

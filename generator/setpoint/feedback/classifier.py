@@ -1,4 +1,4 @@
-"""Tell what kind of reply a writer gave to the agent's output, and keep those that correct it."""
+"""Tell what kind of reply a reviewer gave to the agent's output, and keep those that correct it."""
 
 import hashlib
 import math

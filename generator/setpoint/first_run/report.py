@@ -21,7 +21,7 @@ Stage = Literal["setup", "sensor", "controller", "check"]
 Outcome = Literal["passed", "skipped", "slow", "flaky", "our-files"] | Cause
 
 _SUBJECTS: dict[Stage, str] = {
-    "setup": "the set-up `{}`",
+    "setup": "the setup `{}`",
     "sensor": "the {} sensor",
     "controller": "the controller {}",
     "check": "the check `{}`",
@@ -48,15 +48,15 @@ _FAILURES: dict[Outcome, tuple[str, str]] = {
     "slow": ("was stopped after {minutes} min, so it has not passed", "make it quicker{limit}"),
     "flaky": (
         "is unreliable: on the same files it failed, and then passed",
-        "mend it, or leave the unreliable tests out of `verify.commands`",
+        "fix it, or leave the unreliable tests out of `verify.commands`",
     ),
     "our-files": (
         "fails only because of the loop's own files",
-        "have it leave out {places}, or mend them as it asks",
+        "have it leave out {places}, or fix them as it asks",
     ),
     "fails": (
         "fails on its own, also without the loop's files",
-        "make it pass on the default branch, or mend `setup` or `verify.commands` in loop.yml",
+        "make it pass on the default branch, or fix `setup` or `verify.commands` in loop.yml",
     ),
 }
 _OUTPUT_LINES = 12
@@ -98,7 +98,7 @@ def untried(loop: Loop) -> Report:
         (),
         branch_problems(loop),
         _blind_spots(loop, Repo(loop.root)),
-        ["the set-up, the sensor and the checks"],
+        ["the setup, the sensor and the checks"],
     )
 
 

@@ -222,7 +222,7 @@ class FirstRun(ExitStack):
     def _obstacle(self, loop: Loop, command: Command | None) -> str:
         """Why running it now would prove nothing."""
         if loop.setup and (outcome := self.set_up(loop).outcome) != "passed":
-            return "the set-up was not run" if outcome == "skipped" else "the set-up failed"
+            return "the setup was not run" if outcome == "skipped" else "the setup failed"
         return _lacks_secret(command) if command else ""
 
     @contextmanager

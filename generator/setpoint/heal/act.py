@@ -34,13 +34,13 @@ def suggested(
     old = increments[-1] if increments else None
     commit, targets = (old.commit, old.targets) if old else (None, ())
     run, _ = replay(loop, pending.after, commit, targets, remembered)
-    what = "the failed increment" if old in failures else "the latest increment" if old else "a new increment"
+    what = "the failed batch" if old in failures else "the latest batch" if old else "a new batch"
     words = f"Replayed on {what} ({count(len(run.targets), 'target')} at {run.commit[:10]}): {run.outcome}."
     pending = replace(pending, cost=pending.cost + run.cost, replay=words)
     if run.outcome == "proposed":
         return replace(pending, replay=f"{words} {run.reason}")
     if run.outcome == "at-set-point" and not old:
-        return replace(pending, replay="Not replayed: the loop has no increment to try it on.")
+        return replace(pending, replay="Not replayed: the loop has no batch to try it on.")
     broke = run.failure if run.outcome == "failed" else None
     fault = Fault("crash", run.reason, broke.next_action) if broke else None
     return replace(pending, problem=f"the replay did not pass. {last_error(run.reason)}", fault=fault)

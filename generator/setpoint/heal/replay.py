@@ -1,4 +1,4 @@
-"""Run an increment again, with another skill, in scratch trees. No branch is left and nothing is parked."""
+"""Run a batch again, with another skill, in scratch trees. No branch is left and nothing is parked."""
 
 import shutil
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ from setpoint.system.templates import fill
 
 
 class _Repeat(History, frozen=True):
-    """Offers the controller only the findings of the increment that is replayed."""
+    """Offers the controller only the findings of the batch that is replayed."""
 
     wanted: frozenset[str] = frozenset()
 
@@ -99,7 +99,7 @@ def _start(skill: SkillFiles, commit: str | None) -> str:
 
 
 def _with_skill(loop: Loop, skill: SkillFiles, root: Path) -> Loop:
-    """The loop with a copy of its own files in `root`, for a single increment."""
+    """The loop with a copy of its own files in `root`, for a single batch."""
     shutil.copytree(loop.root / loop.scripts_dir, root / loop.scripts_dir, ignore_dangling_symlinks=True)
     if (memory := loop.root / loop.memory_path).is_file():
         write_whole(root / loop.memory_path, memory.read_bytes())

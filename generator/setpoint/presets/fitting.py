@@ -117,7 +117,7 @@ class TargetRepo:
         )
 
     def equipped(self, draft: Draft) -> Draft:
-        """With the set-up, checks and workflow steps that suit the code in its scope."""
+        """With the setup, checks and workflow steps that suit the code in its scope."""
         design, ready = draft.design, self.defaults_for(draft.design, draft.about)
         if "setup" in draft.from_scan:
             runs_pytest = design.sensor.kind == "coverage" and not design.sensor.run

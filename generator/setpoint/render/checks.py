@@ -136,7 +136,7 @@ def _user_files(loop: Loop) -> Iterator[Problem]:
             compile(b"" if path in missing else (loop.root / path).read_bytes(), path, "exec")
         except (SyntaxError, ValueError) as error:
             yield Problem(
-                path, f"is not valid Python: {error}", "mend it, or delete it and run `setpoint render`"
+                path, f"is not valid Python: {error}", "fix it, or delete it and run `setpoint render`"
             )
 
 
@@ -157,5 +157,5 @@ def named_paths(loop: Loop) -> Iterator[Problem]:
         absent += [(f"scope.{key}", p) for p in idle if idle == patterns or not re.search(r"[*?]", p)]
     for key, path in dict.fromkeys(absent):
         yield Problem(
-            loop.config_path, f'{key} names "{path}", which matches no file', "mend it, or take it out"
+            loop.config_path, f'{key} names "{path}", which matches no file', "fix it, or take it out"
         )

@@ -21,11 +21,11 @@ from setpoint.system.templates import fill
 _ALWAYS = {"version", "controller", "batch", "order", "flow", "schedule", "max_open_prs"}
 _COMMENTS = {
     "notes": "goes into DESIGN.md",
-    "set_point": "the target: at_most, at_least or direction",
+    "set_point": "the value to reach: at_most, at_least or direction",
     "scope": "gitignore-style patterns: change, measure, read, exclude",
     "setup": "installs the project",
     "sensor": "measures the gap",
-    "controller": "picks one reviewable increment",
+    "controller": "picks the next batch of findings",
     "actuator": "makes the change",
     "verify": "what a change must pass, besides the built-in guards",
     "flow": "when the loop runs, and how many pull requests may wait",

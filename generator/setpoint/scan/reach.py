@@ -36,7 +36,7 @@ def blind_spots(loop: Loop, repo: Repo) -> Iterator[tuple[str, str]]:
     for command, effect in checks:
         if lost := sorted(effect.skipped_in_ci - run):
             yield (
-                f"`{command.run}` acts otherwise in CI: there it skips {some(lost)}",
+                f"`{command.run}` behaves differently in CI: there it skips {some(lost)}",
                 "add a command that runs what it skips to `verify.commands`",
             )
 

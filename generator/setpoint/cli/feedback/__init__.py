@@ -15,4 +15,4 @@ from setpoint.cli.feedback import classify, report, rules, upgrade_check
     },
 )
 def command() -> None:
-    """Classify corrections and report incidents. Nothing is sent without your setup or your yes."""
+    """Classify corrections and report incidents. Nothing is sent unless you configure or confirm it."""

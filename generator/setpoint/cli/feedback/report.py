@@ -25,7 +25,12 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
 )
 @click.option("--accept", metavar="DIGEST", help="This incident is the one to report.")
 @click.option(
-    "--answer", "answers", metavar="FIELD=TEXT", multiple=True, callback=_pairs, help="Give a fact."
+    "--answer",
+    "answers",
+    metavar="FIELD=TEXT",
+    multiple=True,
+    callback=_pairs,
+    help="Answer one of the report's questions.",
 )
 @click.option("--regression", is_flag=True, help="Write regression-candidate.json.")
 @click.option("--github", metavar="OWNER/REPO", help="Preview an issue for this repository. Sends nothing.")

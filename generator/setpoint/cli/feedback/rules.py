@@ -21,7 +21,7 @@ def command(scope: str | None, force: bool, as_json: bool) -> None:
     for team in teams:
         for skill in team.skills:
             if why := refusal(skill, team.scope, root):
-                log.warn(f"{team.scope} does not hear of {skill}: {why}")
+                log.warn(f"{team.scope} gets no reports on {skill}: {why}")
     written = [write_rules(team, root, force=force) for team in teams]
     if as_json:
         print_json({"written": written})
