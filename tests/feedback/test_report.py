@@ -25,7 +25,7 @@ def folder(report):
 
 
 @pytest.fixture
-def hub(github, monkeypatch):
+def forge(github, monkeypatch):
     for name, value in github.env(github.token("maintainer")).items():
         monkeypatch.setenv(name, value)
     return github

@@ -8,7 +8,7 @@ from setpoint.forge.values import ForgeError
 
 
 @pytest.fixture
-def hub(world):
+def forge(world):
     return Forge(world.project.repo)
 
 

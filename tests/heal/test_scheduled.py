@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from setpoint import heal
+from setpoint.config.skill_validity import skill_violations
 from setpoint.cycle.job import Job
 from setpoint.heal import act
 from setpoint.ledger.state import State
@@ -86,6 +87,6 @@ def test_run_makes_at_most_max_per_run_repairs(renamed, most, patterns):
     work = act.heal(Job(loop, renamed.repo, replace(LocalRunner(loop, renamed.repo).plan(), mode="heal")))
     assert [repair.pattern for repair in work.repairs] == patterns
     [increment] = work.increments
-    assert heal.skill_violations(loop, renamed.repo, renamed.repo.applied(head, increment.patch)) == []
-    [violation] = heal.skill_violations(loop, renamed.repo, head)
+    assert skill_violations(loop, renamed.repo, renamed.repo.applied(head, increment.patch)) == []
+    [violation] = skill_violations(loop, renamed.repo, head)
     assert "differs from its folder" in violation.message
