@@ -1,10 +1,10 @@
 """The manual's links lead somewhere."""
 
 import re
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import pytest
 from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[1]
@@ -12,6 +12,7 @@ README = ROOT / "README.md"
 PAGES = sorted((ROOT / "docs").glob("*.md"))
 
 
+@cache
 def parsed(page):
     return MarkdownIt().enable("table").parse(page.read_text())
 
@@ -31,10 +32,10 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
-@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
-def test_every_link_and_anchor_resolves(page):
+def test_every_link_and_anchor_resolves():
     dead = [
-        f"{file}#{anchor}"
+        f"{page.name}: {file}#{anchor}"
+        for page in (README, *PAGES)
         for file, anchor in links(page)
         if not file.exists() or (anchor and anchor not in anchors(file))
     ]
