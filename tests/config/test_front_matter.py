@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from setpoint.config.front_matter import bumped, flaw, mended
+from setpoint.config.front_matter import bumped, flaw, repaired
 from setpoint.config.skill import parse_skill
 
 BODY = "\n# Tidy\n\nKeep it tidy.\n\n---\n\nNote: more.\n"
@@ -44,7 +44,7 @@ def test_broken_front_matter_is_mended_and_the_body_kept(front, description, end
     text = (front + BODY).replace("\n", ending)
     assert flaw(text, "tidy")
 
-    result = mended(text, "tidy")
+    result = repaired(text, "tidy")
     skill = parse_skill(result.encode())
     assert (skill.front.name, skill.front.description, skill.body) == ("tidy", description, BODY)
     assert result.count("\n") == result.count(ending)
@@ -60,26 +60,26 @@ def test_broken_front_matter_is_mended_and_the_body_kept(front, description, end
     ],
 )
 def test_line_that_belongs_to_no_key_is_kept_as_a_comment(lines):
-    result = mended(f"---\n{lines}\n---\n", "tidy")
+    result = repaired(f"---\n{lines}\n---\n", "tidy")
     assert re.search(r"\n# +a stray", result) and parse_skill(result.encode()).front.description == "Mine"
 
 
 def test_front_matter_below_a_heading_is_moved_up_but_an_example_is_not():
     front = "---\nname: tidy\ndescription: Mine\n---\n"
-    assert mended(f"# Tidy\n\n{front}\nWords.\n", "tidy") == f"{front}\n# Tidy\n\nWords.\n"
+    assert repaired(f"# Tidy\n\n{front}\nWords.\n", "tidy") == f"{front}\n# Tidy\n\nWords.\n"
     example = f"Write this:\n\n```\n{front}```\n"
-    assert mended(example, "tidy").endswith(example)
+    assert repaired(example, "tidy").endswith(example)
 
 
 def test_comments_and_an_agents_own_keys_are_no_flaw_and_survive():
     text = "---\n# Ours.\nname: tidy\ndescription: >\n  Mine\ndisable-model-invocation: true # risky\n---\n"
     assert flaw(text, "tidy") is None
-    assert mended(text.replace("name: tidy", "name: other"), "tidy") == text
+    assert repaired(text.replace("name: tidy", "name: other"), "tidy") == text
 
 
 @pytest.mark.parametrize("lines", ["description: One\ndescription: Two", f"description: {'long ' * 300}"])
 def test_what_takes_judgement_is_not_mended(lines):
-    assert mended(f"---\nname: tidy\n{lines}\n---\n", "tidy") is None
+    assert repaired(f"---\nname: tidy\n{lines}\n---\n", "tidy") is None
 
 
 @pytest.mark.parametrize(
@@ -106,5 +106,5 @@ LINES = ["---", "", "name: tidy", "name:", "description: a: b", "description: |"
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(LINES), max_size=8))
 def test_any_text_is_mended_to_a_valid_skill_or_left_alone(lines):
-    if result := mended("\n".join([*lines, "", "Last words."]), "tidy"):
+    if result := repaired("\n".join([*lines, "", "Last words."]), "tidy"):
         assert "Last words." in result and flaw(bumped(result)[0], "tidy") is None

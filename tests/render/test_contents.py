@@ -18,7 +18,7 @@ from tests.project import DESIGN
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 EVERY_KEY = (Path(__file__).parents[1] / "config/every_key.yml").read_bytes()
-CRAFT = SkillText(
+SKILL_TEXT = SkillText(
     "It matters.", "Log it.", "python", "print(x)", "log(x)", "sys.stdout.write(x)", "It still prints."
 )
 NASTY = 'a "b" \'c\': d\n---\n# e ${{ secrets.X }} {{ f }} << g >> """ \\N <!-- ``` \x1b\x85 ' + "long " * 300
@@ -26,7 +26,9 @@ NASTY = 'a "b" \'c\': d\n---\n# e ${{ secrets.X }} {{ f }} << g >> """ \\N <!-- 
 
 def test_each_text_file_matches_its_snapshot(designed):
     loop = designed(actuator={"kind": "claude-code"}, verify={"commands": ["pytest -q"]})
-    texts = {Path(path).name: content.decode() for path, content in contents.user_files(loop, CRAFT).items()}
+    texts = {
+        Path(path).name: content.decode() for path, content in contents.user_files(loop, SKILL_TEXT).items()
+    }
     texts |= {"loop.yml": render.loop_yml(loop), "DESIGN.md": render.design_doc(loop)}
     known = {path.stem: path.read_text() for path in SNAPSHOTS.glob("*.txt")}
     for name in texts.keys() - known.keys():

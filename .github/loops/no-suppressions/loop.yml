@@ -13,7 +13,7 @@ sensor:                 # measures the gap
   kind: regex
   with:
     pattern: '#\s*(noqa|ruff:\s*(noqa|ignore|disable)|type:\s*ignore|pyright:\s*ignore|pylint:\s*disable|nosec|rubocop:(disable|todo))\b|(//|/\*)\s*(eslint-disable|biome-ignore|@ts-(ignore|nocheck)|nolint)|#!?\[allow\(|@Suppress(Warnings)?\('
-controller:             # picks one reviewable increment
+controller:             # picks one reviewable batch
   batch: 2
   order: easiest
 actuator:               # makes the change

@@ -36,7 +36,7 @@ def flaw(text: str, folder_name: str) -> Flaw | None:
     return None
 
 
-def mended(text: str, folder_name: str) -> str | None:
+def repaired(text: str, folder_name: str) -> str | None:
     """With valid front matter that names the folder, or None if that takes judgement."""
     front, body = _loosely_split(text.replace("\r\n", "\n"))
     keys, (plain, nested, rest) = KEY.findall(front), front.partition("metadata:")

@@ -57,7 +57,7 @@ class Job:
             cause, _, help = (measured.reason or "").partition("\nhelp: ")
             summary, help = (
                 f"The sensor is broken: {cause}",
-                help or f"run `{command}` and mend what it reports",
+                help or f"run `{command}` and fix what it reports",
             )
             stop = failed(
                 self.plan, "sensor", "broken", summary, help, command=command, tools=[measured.tool]
@@ -86,7 +86,7 @@ class Job:
         if violation := self.validate(self.plan.base):
             summary = f"Validation fails on the untouched base: {violation.message}"
             next_action = (
-                "make it pass on the default branch, or mend `setup` and `verify.commands` in loop.yml"
+                "make it pass on the default branch, or fix `setup` and `verify.commands` in loop.yml"
             )
             command = "; ".join(command.run for command in self.loop.verify.commands)
             raise HaltError(

@@ -11,7 +11,7 @@ _STATEMENT_CHARACTERS = 8000
 # What a failure of each kind suggests without showing it.
 _INFERENCES = {
     "base-invalid": "The fault lies in the base or its environment, not in the findings.",
-    "rejected": "The skill may lack guidance for these findings, or they may be too hard for one increment.",
+    "rejected": "The skill may lack guidance for these findings, or they may be too hard for one batch.",
     "timeout": "The batch may be too large, or the agent may have been waiting on a command.",
     "cap": "The batch may be too large for the cap.",
     "cut-off": "The agent may have tried to write too much at once.",

@@ -1,9 +1,9 @@
 """Choosing the commands that a change must pass, and trying them on the untouched code."""
 
 from setpoint.design import output, prompts
-from setpoint.design.mend_checks import mended_checks
+from setpoint.design.fix_checks import mended_checks
 from setpoint.design.prompts import Entry
-from setpoint.design.rehearsal import show_step
+from setpoint.design.trial_run import show_step
 from setpoint.design.trial_tree import TrialTree
 from setpoint.first_run.report import problem
 from setpoint.first_run.trial import Unwritten

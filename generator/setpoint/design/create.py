@@ -10,8 +10,8 @@ from setpoint.config.constraints import name_problem
 from setpoint.config.load import load_loop, parse_design
 from setpoint.design import defaults, output
 from setpoint.design.answers import changed
-from setpoint.design.mend_checks import mended_checks
-from setpoint.design.rehearsal import rehearse
+from setpoint.design.fix_checks import mended_checks
+from setpoint.design.trial_run import try_design
 from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import UsageError
 from setpoint.first_run.report import Report, untried
@@ -73,7 +73,7 @@ def create_loop(repo: Repo, request: Request) -> Created:
             output.heading("Trial run")
             if not request.asks and "verify.commands" in draft.from_scan:
                 design = _mended(replace(draft, design=design), target_repo, trial_tree)
-            report = rehearse(trial_tree, design, unwritten)
+            report = try_design(trial_tree, design, unwritten)
         run_now = _wants_a_cycle(report, request)
     written = render.install(trial_tree.loop(design), *unwritten, request.design_only)
     loop = load_loop(repo.path, design.name)

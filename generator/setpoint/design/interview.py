@@ -10,7 +10,7 @@ from setpoint.design import choose_checks, defaults, forecast_question, output, 
 from setpoint.design import questions as q
 from setpoint.design.answers import Question, changed
 from setpoint.design.prompts import Entry
-from setpoint.design.rehearsal import trial
+from setpoint.design.trial_run import trial
 from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import UsageError
 from setpoint.model.loop import Design, Loop

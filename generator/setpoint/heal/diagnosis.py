@@ -72,7 +72,7 @@ def _in_the_files(skill: SkillFiles, declined: Container[str]) -> Iterator[tuple
             yield "missing-skill", [f"{skill.path(MAIN)} is missing"], False
         return
     if flaw := front_matter.flaw(skill.text(), skill.name):
-        yield flaw.kind, [flaw.message], front_matter.mended(skill.text(), skill.name) is not None
+        yield flaw.kind, [flaw.message], front_matter.repaired(skill.text(), skill.name) is not None
     if not front_matter.is_legal_name(skill.name):
         yield "skill-folder", [f'the folder is named "{skill.name}"'], False
     stale = [each for each in stale_paths(skill) if str(each) not in declined]

@@ -43,7 +43,7 @@ def plain_repair(diagnosis: Diagnosis, skill: SkillFiles) -> PendingRepair:
     if diagnosis.pattern == "stale-path":
         edited = followed(skill, [each for each in stale_paths(skill) if str(each) in diagnosis.evidence])
     else:
-        edited = skill.edited({MAIN: front_matter.mended(skill.text(), skill.name) or skill.text()})
+        edited = skill.edited({MAIN: front_matter.repaired(skill.text(), skill.name) or skill.text()})
     return validated(diagnosis, skill, edited)
 
 

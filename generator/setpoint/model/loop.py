@@ -103,7 +103,7 @@ class Sensor(Value, frozen=True):
 
 
 class Controller(Value, frozen=True):
-    """How the next increment is picked."""
+    """How the next batch is picked."""
 
     batch: Count = 5
     batch_range: tuple[Count, Count] | None = None

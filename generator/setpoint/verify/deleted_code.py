@@ -110,14 +110,14 @@ def _gutted(
     is_exact = old.language and (kind_of(loop.sensor).whole_file or any(f.line for f in findings))
     least = 1 if is_exact else _MANY_LINES
     if len(lost) >= least and not fresh and is_emptied(range(1, len(file.old.lines) + 1)):
-        yield objection(lost, "the change guts this file")
+        yield objection(lost, "the change empties this file")
     for finding in findings:
         is_whole = not finding.line or kind_of(loop.sensor).whole_file
         start = None if is_whole else old.definition_around(finding.line or 0)
         # A function that is gone altogether may have been rewritten elsewhere.
         function = old.block(start) if start and not (fresh and file.old_hunk(start)) else range(0)
         if (inside := lost & body_lines(old, function)) and is_emptied(function):
-            yield objection(inside, "the change guts this function")
+            yield objection(inside, "the change empties this function")
         hunk = file.old_hunk(finding.line or 0)
         line = finding.line or 0
         is_dropped = not fresh and line in removed and removed[line] not in arrived

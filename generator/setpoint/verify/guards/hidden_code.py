@@ -71,10 +71,10 @@ def check_measured(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
             continue
         if file.path in skipped:
             yield Objection(
-                file.path, line, "the sensor skips this file now; mend its syntax, encoding or place"
+                file.path, line, "the sensor skips this file now; fix its syntax, encoding or place"
             )
         elif effect.after.partly_read.get(file.path, 0) > was_lost.get(file.path, 0):
-            yield Objection(file.path, line, "the sensor can parse less of this file now; mend its syntax")
+            yield Objection(file.path, line, "the sensor can parse less of this file now; fix its syntax")
     silenced = {finding.path for finding in effect.comparison.fixed} - renamed.keys()
     for path in sorted(silenced.intersection(skipped), key=str):
         yield Objection(path, None, "the sensor no longer reaches this file; keep it in the build and fix it")
@@ -112,9 +112,9 @@ def _unreadable(loop: Loop, file: FileDiff) -> Iterator[Objection]:
     elif language == "python" and not any(_NEWER_PYTHON.search(text) for _, text in file.added):
         error = _parse(file.new)
         if isinstance(error, SyntaxError) and not isinstance(_parse(file.old), SyntaxError):
-            yield Objection(file.path, error.lineno, f"it no longer parses ({error.msg}); mend the syntax")
+            yield Objection(file.path, error.lineno, f"it no longer parses ({error.msg}); fix the syntax")
     elif language not in (None, "script") and _is_balanced(file.old) and not _is_balanced(file.new):
-        yield Objection(file.path, line, "its brackets no longer balance; mend the syntax")
+        yield Objection(file.path, line, "its brackets no longer balance; fix the syntax")
 
 
 def _commented_out(file: FileDiff) -> Iterator[Objection]:

@@ -40,7 +40,7 @@ def trial(trial_tree: TrialTree, design: Design) -> None:
         _show(measured.findings, trial_tree.tree(design), design)
 
 
-def rehearse(trial_tree: TrialTree, design: Design, unwritten: Unwritten) -> Report:
+def try_design(trial_tree: TrialTree, design: Design, unwritten: Unwritten) -> Report:
     """What `check --run` does, and the sensor a second time."""
     loop, run = trial_tree.loop(design), trial_tree.first_run(design, unwritten)
     report = run.prove(loop, with_checks=trial_tree.may_check)
