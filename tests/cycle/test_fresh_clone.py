@@ -145,6 +145,14 @@ def test_proof_of_a_sensor_that_reads_source_is_made_before_the_patch_runs(start
     assert verdict.accepted and not verdict.notes
 
 
+def test_proof_says_when_the_sensors_launcher_may_have_built_the_patch(start):
+    sensor = {"kind": "ruff", "run": "env ruff", "with": {"select": ["T201"]}}
+    project = start(FILES | {"setup.py": ""}, sensor=sensor, scope={"change": ["."]})
+
+    assert not verify(project, FIX).notes
+    assert "edits the build" in verify(project, "echo 'x = 1' > setup.py").notes[0]
+
+
 def test_checks_see_a_clean_checkout_with_the_change_committed(start, actuator):
     actuator.does(FIX)
     assert changed(start(verify={"commands": ['test -z "$(git status --porcelain)"']})) == ["src/app.py"]

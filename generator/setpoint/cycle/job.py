@@ -16,7 +16,7 @@ from setpoint.model.history import History
 from setpoint.model.job_values import Plan, Stop
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement, Selection
-from setpoint.model.path_patterns import literal
+from setpoint.model.path_patterns import literal, matches
 from setpoint.model.records import Stage
 from setpoint.model.verdict import Verdict, Violation
 from setpoint.sensors.needs import reads_only_source
@@ -25,6 +25,8 @@ from setpoint.system.git import Repo
 from setpoint.system.process import secret_values
 from setpoint.text.words import figure
 from setpoint.verify.sensor_config import SensorConfig
+
+_BUILD_FILES = ("setup.py", "pyproject.toml", "hatch_build.py", "pdm_build.py", "package.json")
 
 
 @dataclass(frozen=True)
@@ -149,7 +151,7 @@ class Job:
                 replace(self.judge_static(change), before=before.value), _broke_setup(error)
             ), before
         verdict = verify.judge(change, before, after, at_origin)
-        verdict = replace(verdict, notes=(*verdict.notes, *self._limits()))
+        verdict = replace(verdict, notes=(*verdict.notes, *self._limits(change)))
         return with_violations(verdict, *self._beyond_the_batch(verdict)), after
 
     def validate(self, commit: str) -> Violation | None:
@@ -180,9 +182,11 @@ class Job:
         if chooses and fixed > size and "diff-size" not in self.loop.verify.relax:
             yield Violation("diff-size", None, f"{fixed} findings are fixed; choose at most {size}")
 
-    def _limits(self) -> Iterator[str]:
+    def _limits(self, change: verify.Change) -> Iterator[str]:
         if self.loop.setup and not reads_only_source(self.loop):
             yield "`setup` ran on the changed code before the sensor did, and so could influence its figure."
+        elif self.loop.sensor.run and any(matches(_BUILD_FILES, file.path) for file in change.files):
+            yield "The change edits the build, which a launcher such as `uv run` executes before the sensor."
         if any("run" in step or str(step.get("uses")).startswith("./") for step in self.loop.github.steps):
             yield "`github.steps` run before the change is applied: what they build is the base's."
 

@@ -15,7 +15,7 @@ COLLECTED = (
     "**/test/**/*.[jt]s", "**/test/**/*.[cm][jt]s", "**/src/test/", "**/tests/*.rs",
 )  # fmt: skip
 _SUPPORT = ("conftest.py", "test/", "tests/", "spec/")
-_SNAPSHOTS = ("__snapshots__/", "*.snap", "*.ambr", "*.golden", "*.approved.*")
+SNAPSHOTS = ("__snapshots__/", "*.snap", "*.ambr", "*.golden", "*.approved.*")
 
 _TEST = re.compile(
     r"""^[ \t]*(?: (?:async\ +)?def\ +(test\w*) | class\ +(Test\w*)
@@ -63,7 +63,7 @@ def check(change: Change) -> Iterator[Objection]:
     for file, line in added_code(files, _EMPTY_ASSERTION):
         yield Objection(file.path, line, "this assertion cannot fail; assert on what the code does")
     for file in change.edits:
-        if file.removed and matches(_SNAPSHOTS, file.old.path):
+        if file.removed and matches(SNAPSHOTS, file.old.path):
             message = "a changed snapshot means changed behaviour; restore it and keep the behaviour"
             yield Objection(file.path, file.removed[0].number, message)
     if change.loop.sensor.kind == "coverage":
