@@ -1,14 +1,17 @@
-"""Time Setpoint beside the tools that it wraps: `.venv/bin/python benchmarks/speed.py REPOSITORY`.
+"""Time Setpoint beside the tools that it wraps: `.venv/bin/python benchmarks/speed.py [REPOSITORY]`.
 
 Each pair runs in turn, five times after a warm-up, and the medians are compared. REPOSITORY is only read.
+Without one, the code base is 633 files of this Python's own library: the size of an ordinary project.
 """
 
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from datetime import timedelta
@@ -32,6 +35,8 @@ SENSORS = {
     "lint": {"kind": "ruff", "with": {"select": ["ALL"]}},
     "todo": {"kind": "regex", "with": {"pattern": "TODO"}},
 }
+LIBRARY_FILES = 633
+NOT_LIBRARY = {"test", "tests", "idle_test", "site-packages", "dist-packages"}
 PEAK = """
 import atexit, resource, sys
 atexit.register(lambda: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, file=sys.stderr))
@@ -75,12 +80,23 @@ def with_loops(folder):
     commit(folder)
 
 
+def copy_library(folder):
+    library = Path(sysconfig.get_path("stdlib"))
+    modules = sorted(path.relative_to(library) for path in library.rglob("*.py"))
+    for path in [path for path in modules if NOT_LIBRARY.isdisjoint(path.parts)][:LIBRARY_FILES]:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(library / path, folder / path)
+
+
 def code_base(source, folder, copies):
     """The source's files, with further copies of them in folders, two loops, and a commit to ten files."""
     for copy in range(copies):
         home = folder / (f"copy{copy}" if copy else "")
         home.mkdir(parents=True)
-        sh(f"git archive HEAD | tar -x -C '{home}'", source)
+        if source:
+            sh(f"git archive HEAD | tar -x -C '{home}'", source)
+        else:
+            copy_library(home)
     sh("git init -q -b main && git config gc.auto 0", folder)
     with_loops(folder)
     files = sorted(path for path in folder.rglob("*.py") if 2000 < path.stat().st_size < 50_000)
@@ -90,21 +106,29 @@ def code_base(source, folder, copies):
     sh("git gc --quiet", folder)  # as a clone is
 
 
-def compare_with_tools(folder, rounds):
-    def timed(*lines):
-        return medians([lambda line=line: sh(line, folder) for line in lines], rounds)
+def timed(folder, rounds, *lines):
+    return medians([lambda line=line: sh(line, folder) for line in lines], rounds)
 
+
+def compare_sensors(folder, rounds, *, is_library, copies):
     ruff, sense, dampen = timed(
-        RUFF, "setpoint sense lint --json", "setpoint dampen lint --base HEAD~ --json"
+        folder, rounds, RUFF, "setpoint sense lint --json", "setpoint dampen lint --base HEAD~ --json"
     )
-    row("`sense`, ruff", sense, "ruff writing JSON", ruff, 2)
+    row("`sense`, ruff", sense, "ruff writing JSON", ruff, 1.5 if is_library else 1.4)
     row("`dampen`, ten files", dampen, "ruff writing JSON", ruff, 0.3)
-    grep, regex = timed("git grep -n TODO", "setpoint sense todo --json")
-    row("`sense`, regex", regex, "`git grep -n`", grep, 0.4, added=True)
-    grep, scan = timed("git grep -c TODO", "setpoint scan --json")
+    grep, regex = timed(folder, rounds, "git grep -n TODO", "setpoint sense todo --json")
+    # On a single copy, git has finished before Python has started.
+    row("`sense`, regex", regex, "`git grep -n`", grep, 0.4 if copies == 1 else 2, added=copies == 1)
+
+
+def compare_other_commands(folder, rounds):
+    grep, scan = timed(folder, rounds, "git grep -c TODO", "setpoint scan --json")
     row("`scan`", scan, "`git grep -c TODO`", grep, 8)
-    python, usage = timed("python -c pass", "setpoint --help")
+    python, usage = timed(folder, rounds, "python -c pass", "setpoint --help")
     row("`--help`", usage, "`python -c pass`", python, 7)
+
+
+def show_size(folder):
     done = subprocess.run([sys.executable, "-c", PEAK], cwd=folder, env=ENV, capture_output=True, check=True)
     findings, peak = done.stdout.count(b'"rule":'), int(done.stderr.split()[-1]) / 1024
     files = subprocess.check_output(["git", "ls-files"], cwd=folder).count(b"\n")
@@ -127,7 +151,7 @@ def ledger(size):
 
 
 def compare_ledgers(folder, rounds):
-    def timed(size, command):
+    def seconds(size, command):
         project = folder / f"{size}-{command.split()[0]}"
         (project / "work").mkdir(parents=True)
         sh("git init -q -b main", project / "work")
@@ -141,21 +165,26 @@ def compare_ledgers(folder, rounds):
             )[0]
 
     for command in ("status", "ci gate"):
-        row(f"`{command}`, 10,000 records", timed(10_000, command), "1,000 records", timed(1000, command), 10)
+        row(f"`{command}`, 10,000 records", seconds(10_000, command), "1,000 records", seconds(1000, command), 10)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repository", type=Path, help="a Python code base of 2,000 files or more")
+    parser.add_argument("repository", type=Path, nargs="?", help="a Python code base of 2,000 files or more")
     parser.add_argument("--copies", type=int, default=1, help="make it so many times as large")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--sensors-only", action="store_true", help="time only `sense` and `dampen`")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        code_base(options.repository, Path(folder, "code"), options.copies)
+        code = Path(folder, "code")
+        code_base(options.repository, code, options.copies)
         print("| Work | Time | Against | Time | Result | Target | |\n|---|---|---|---|---|---|---|")
-        if options.copies == 1:
-            compare_ledgers(Path(folder), options.rounds)
-        compare_with_tools(Path(folder, "code"), options.rounds)
+        compare_sensors(code, options.rounds, is_library=not options.repository, copies=options.copies)
+        if options.repository and not options.sensors_only:
+            compare_other_commands(code, options.rounds)
+            if options.copies == 1:
+                compare_ledgers(Path(folder), options.rounds)
+        show_size(code)
 
 
 if __name__ == "__main__":
