@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from setpoint.model.loop import DEFAULT_SECRETS, Command, Loop
-from setpoint.system import python_path
+from setpoint.system import process_table, python_path
 from setpoint.system.git import LOCATION_VARIABLES
 
 # Tokens, and the files through which a program could steer later steps of a workflow.
@@ -85,9 +85,7 @@ def run(
     `stop_when` is given standard output as it comes, piece by piece, and may end the run early.
     Streams are files, not pipes, so that a child which outlives the program cannot block the reading.
     """
-    import psutil
-
-    mark, older = f"SETPOINT_RUN_{os.urandom(16).hex()}", set(psutil.pids())
+    mark, older = f"SETPOINT_RUN_{os.urandom(16).hex()}", process_table.pids()
     with ExitStack() as stack:
         given, out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
         given.write(stdin)
@@ -236,12 +234,8 @@ def _kill_group(child: subprocess.Popen[bytes]) -> None:
 
 
 def _end(child: subprocess.Popen[bytes], mark: str, older: set[int]) -> None:
-    import psutil
-
     _kill_group(child)
     child.wait()
     # A descendant that started its own session has left the group, but still carries the mark.
-    for pid in set(psutil.pids()) - older:
-        with suppress(psutil.Error, OSError):
-            if mark in (process := psutil.Process(pid)).environ():
-                process.kill()
+    for pid in process_table.pids() - older:
+        process_table.kill_if_marked(pid, mark)
