@@ -4,6 +4,7 @@ import posixpath
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
@@ -47,8 +48,9 @@ class DampenerReport(Value, frozen=True):
 
 def dampen(repo: Repo, name: str, base: str) -> DampenerReport:
     """Raises if the sensor is broken on either side."""
-    with loop_at(repo, base, name) as loop:
-        if not loop:
+    with ThreadPoolExecutor(1) as meanwhile, ExitStack() as stack:
+        changes = meanwhile.submit(_since_fork, repo, base)
+        if not (loop := stack.enter_context(loop_at(repo, base, name))):
             load_loop(repo.path, name)  # a misspelt name must not pass for ever
             return DampenerReport(
                 notes=[f"The base has no loop named {name} yet, so there is nothing to hold to."]
@@ -58,10 +60,8 @@ def dampen(repo: Repo, name: str, base: str) -> DampenerReport:
         )
         if loop.sensor.lagging:
             return replace(result, notes=["The sensor moves only after a merge, so it cannot judge this."])
-        fork = _merge_base(repo, base)
-        with ThreadPoolExecutor(1) as meanwhile:
-            diff = meanwhile.submit(read_diff, repo, fork, "HEAD")
-            sensor_config, files = SensorConfig.at(loop, repo, base), diff.result()
+        sensor_config = SensorConfig.at(loop, repo, base)
+        fork, files = changes.result()
         if sensors.traits(loop).per_file and not any(map(_changes_a_package, files)):
             changed = loop.counted([path for file in files for path in file.paths])
             if not changed:
@@ -79,9 +79,10 @@ def dampen(repo: Repo, name: str, base: str) -> DampenerReport:
         return _compared(result, loop, files, before, after)
 
 
-def _merge_base(repo: Repo, base: str) -> str:
-    if found := repo.merge_base(base, "HEAD"):
-        return found
+def _since_fork(repo: Repo, base: str) -> tuple[str, list[FileDiff]]:
+    """The commit at which HEAD left the base, and what it has changed since."""
+    if fork := repo.merge_base(base, "HEAD"):
+        return fork, read_diff(repo, fork, "HEAD")
     help = "fetch the whole history: `git fetch --unshallow`, or `fetch-depth: 0` in a workflow"
     raise UsageError(f"HEAD and {base[:12]} have no commit in common here", help)
 
