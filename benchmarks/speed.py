@@ -165,7 +165,13 @@ def compare_ledgers(folder, rounds):
             )[0]
 
     for command in ("status", "ci gate"):
-        row(f"`{command}`, 10,000 records", seconds(10_000, command), "1,000 records", seconds(1000, command), 10)
+        row(
+            f"`{command}`, 10,000 records",
+            seconds(10_000, command),
+            "1,000 records",
+            seconds(1000, command),
+            10,
+        )
 
 
 def main():

@@ -2,7 +2,9 @@
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
@@ -46,7 +48,10 @@ def _measure(adapter: Adapter, loop: Loop, tree: Path) -> Measurement:
         try:
             tool_run.files = _files(loop, tree, partial)
             reading = _read(adapter, tool_run, partial)
-            measured = _measurement(reading, tool_run, adapter.traits(loop).any_order)
+            with _checking_work_tree(tool_run):
+                if not partial:
+                    _require_a_measured_file(reading, tool_run)
+                measured = _measurement(reading, tool_run, adapter.traits(loop).any_order)
         except SetpointError as error:
             measured = _broken(error, _tool(tool_run))
         except OSError as error:
@@ -55,9 +60,14 @@ def _measure(adapter: Adapter, loop: Loop, tree: Path) -> Measurement:
 
 
 def _files(loop: Loop, tree: Path, partial: bool) -> list[str]:
-    listed = Repo(tree).files()
-    paths = sorted(set(listed).intersection(loop.only or ())) if partial else listed
-    return [path for path in loop.counted(paths) if _is_plain(f"{tree}/{path}")]
+    def measurable(listed: list[str]) -> list[str]:
+        paths = _among(loop.only or (), listed) if partial else listed
+        return [path for path in loop.counted(paths) if _is_plain(f"{tree}/{path}")]
+
+    repo = Repo(tree)
+    with ThreadPoolExecutor(1) as meanwhile:
+        new = meanwhile.submit(repo.new_files)  # for these, git has to walk every folder
+        return sorted(measurable(repo.tracked_files()) + measurable(new.result()))
 
 
 def _is_plain(path: str) -> bool:
@@ -78,23 +88,35 @@ def _read(adapter: Adapter, tool_run: ToolRun, partial: bool) -> Reading:
                 f"correct `scope.{key}` or `scope.exclude` in {tool_run.loop.config_path}",
             )
         reading = adapter.read(tool_run)
-        reading = replace(reading, unmeasured={*reading.unmeasured, *_mostly_unparsed(reading, tool_run)})
+        return replace(reading, unmeasured={*reading.unmeasured, *_mostly_unparsed(reading, tool_run)})
     except NoFiles:
         if partial:
             return Reading([], [])
         raise
-    # A launcher such as `uv run` rewrites a stale lock file, which is no fault of the sensor's.
-    if changed := [path for path in tool_run.changed_files() if not manifest_of(path)]:
-        raise Broken(
-            f"the sensor changed the work tree: {some(changed)}",
-            "undo that; then make the sensor only read, or have git ignore what it writes",
-        )
-    if not partial and not set(reading.files).difference(reading.unmeasured):
+
+
+@contextmanager
+def _checking_work_tree(tool_run: ToolRun) -> Iterator[None]:
+    """Git looks while the block runs. A changed tree is reported in place of the block's own error."""
+    with ThreadPoolExecutor(1) as meanwhile:
+        differing = meanwhile.submit(tool_run.changed_files)
+        try:
+            yield
+        finally:
+            # A launcher such as `uv run` rewrites a stale lock file, which is no fault of the sensor's.
+            if changed := [path for path in differing.result() if not manifest_of(path)]:
+                raise Broken(
+                    f"the sensor changed the work tree: {some(changed)}",
+                    "undo that; then make the sensor only read, or have git ignore what it writes",
+                )
+
+
+def _require_a_measured_file(reading: Reading, tool_run: ToolRun) -> None:
+    if not set(reading.files).difference(reading.unmeasured):
         raise Broken(
             f"{tool_run.name} measured no file: it skipped or could not parse {some(sorted(reading.files))}",
             "check that the tool's config covers the scope, and that the files are valid",
         )
-    return reading
 
 
 def _mostly_unparsed(reading: Reading, tool_run: ToolRun) -> list[str]:

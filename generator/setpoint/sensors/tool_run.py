@@ -2,8 +2,11 @@
 
 import os
 import re
+import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
@@ -41,6 +44,7 @@ class ToolRun:
         self._deadline = time.monotonic() + loop.sensor.timeout_minutes * 60
         self._paths: dict[str, str] = {}
         self._before: dict[str, object] | None = None
+        self._first_start = threading.Lock()
 
     def sources(self, *suffixes: str) -> list[str]:
         """The files with these endings. There must be one."""
@@ -109,8 +113,9 @@ class ToolRun:
         program: str = "",
     ) -> Finished:
         """Run the tool, or another `program` in its place. Any exit code but `codes` is a failure."""
-        if self._before is None:
-            self._before = self._state()
+        with self._first_start:
+            if self._before is None:
+                self._before = self._state()
         command = msgspec.structs.replace(self.command, run=program or self.command.run)
         if not self.cwd.is_dir():
             raise Broken(f"the folder {command.cwd} does not exist", "correct `sensor.run.cwd`")
@@ -189,3 +194,12 @@ class ToolRun:
             except OSError:
                 state[entry[3:]] = entry[:2]
         return state
+
+
+def side_by_side(work: Callable[[int, list[str]], T], batches: Iterable[list[str]]) -> Iterator[T]:
+    """The result for each batch, in order. `work` also gets the batch's number. Two run at a time."""
+    pool = ThreadPoolExecutor(2)
+    try:
+        yield from pool.map(work, count(), batches)
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -38,8 +38,8 @@ class Repo:
     def around(cls, folder: Path) -> "Repo":
         """The repository that holds the folder. It must have a commit."""
         cls(folder)._check_version()
-        done = cls(folder).attempt("rev-parse", "--show-toplevel")
-        if done.returncode:
+        done = cls(folder).attempt("rev-parse", "--show-toplevel", "--verify", "--quiet", "HEAD^{commit}")
+        if not done.stdout:
             said = done.stderr.decode(errors="replace").strip()
             if "not a git repository" not in said:
                 raise UsageError(
@@ -48,12 +48,12 @@ class Repo:
             raise UsageError(
                 f"{folder} is not a git repository", "run Setpoint inside one, or name it with `-C DIR`"
             )
-        repo = cls(Path(os.fsdecode(done.stdout).removesuffix("\n")))
-        if not repo.resolve("HEAD"):
+        if done.returncode:
             raise UsageError(
                 "this repository has no commits yet", "commit your code first: `git add . && git commit`"
             )
-        return repo
+        root, _commit = os.fsdecode(done.stdout).removesuffix("\n").rsplit("\n", 1)
+        return cls(Path(root))
 
     def attempt(self, *args: str, input: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         """Run git and leave the exit code to the caller."""
@@ -152,6 +152,12 @@ class Repo:
         return sorted(
             dict.fromkeys(self.names("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
         )
+
+    def tracked_files(self) -> list[str]:
+        return list(dict.fromkeys(self.names("ls-files", "-z", "--cached")))  # one in conflict comes thrice
+
+    def new_files(self) -> list[str]:
+        return self.names("ls-files", "-z", "--others", "--exclude-standard")
 
     def read(self, revision: str, path: str) -> bytes | None:
         done = self.attempt("cat-file", "blob", f"{revision}:{path}")

@@ -34,8 +34,9 @@ def read(tool_run: ToolRun) -> Reading:
     search = _across_lines if spans_lines else _within_lines
     hits: list[Hit] = []
     unmeasured = []
+    paths = regex_prefilter.candidates(tool_run, needles, folded)
     with pattern_time_limit(pattern.pattern) as start_clock:
-        for path in tool_run.files:
+        for path in paths:
             start_clock(path)
             try:
                 data = tool_run.contents(path)

@@ -5,8 +5,7 @@ import re
 import shlex
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import count
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -15,12 +14,14 @@ from msgspec.structs import replace
 from setpoint.model.loop import Loop, Texts
 from setpoint.model.sensor_options import Ruff
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, described, instrument, options, revealed
-from setpoint.sensors.tool_run import ToolRun
+from setpoint.sensors.tool_run import ToolRun, side_by_side
 from setpoint.sensors.tools import ruff_config
 from setpoint.system.process import Finished
 
 _SUFFIXES = (".py", ".pyi", ".ipynb")
-_BATCH_BYTES = 25_000
+_BATCHES = 4  # at least, so that there is a report to read while ruff still runs
+_LEAST_BATCH_BYTES, _MOST_BATCH_BYTES = 2000, 25_000
+_CHUNK = 1 << 18
 _UNREADABLE = ("invalid-syntax", "E902", "E999")
 _NAMED_CONFIG = re.compile(r"""(?:^|(?<=--config[= ]))(["']?)([^\s="']+\.toml)\1""")
 
@@ -67,10 +68,11 @@ def _lint(
     tool_run: ToolRun, flags: list[str], paths: list[str], unmeasured: set[str], program: str = ""
 ) -> list[Hit]:
     """Adds the files that ruff cannot read to `unmeasured`."""
-    hits = []
+    hits, reported, path = [], None, ""
     for done, report in _checked(tool_run, flags, paths, program):
-        for found in _diagnostics(tool_run, done, report, unmeasured):
-            path = tool_run.path(found.filename)
+        for found in chain.from_iterable(_diagnostics(tool_run, done, report, unmeasured)):
+            if found.filename != reported:
+                reported, path = found.filename, tool_run.path(found.filename)
             if not found.code or found.code in _UNREADABLE or not found.location:
                 unmeasured.add(path)
             elif found.cell:  # rows count from the cell's start, so they are not lines of the file
@@ -117,11 +119,14 @@ def _accepted(tool_run: ToolRun, flags: list[str]) -> list[str]:
     """The files that ruff's config lets it check. Naming them overrides .gitignore, but not `exclude`."""
     usual = [path for path in tool_run.files if path.endswith(_SUFFIXES)]
     # Only a walk finds the other names that the config includes.
-    groups = [*tool_run.batches(usual), *[["."]] * (len(usual) < len(tool_run.files))]
-    listing, found = tool_run.scratch / "files", set[str]()
-    for group in groups:
+    groups = [*[["."]] * (len(usual) < len(tool_run.files)), *tool_run.batches(usual)]
+
+    def listed(number: int, group: list[str]) -> str:
+        listing = tool_run.scratch / f"files-{number}"
         tool_run.run(*flags, "--show-files", f"--output-file={listing}", *group, codes=[0])
-        found.update(map(tool_run.path, listing.read_text("utf-8", "replace").split("\n")))
+        return listing.read_text("utf-8", "replace")
+
+    found = {tool_run.path(name) for text in side_by_side(listed, groups) for name in text.split("\n")}
     return [path for path in tool_run.files if path in found and not path.endswith((".toml", ".md"))]
 
 
@@ -132,28 +137,29 @@ def _checked(
 
     def check(number: int, batch: list[str]) -> tuple[Finished, Path]:
         report = tool_run.scratch / f"ruff-{number}.jsonl"
-        output = ["--output-format=json-lines", f"--output-file={report}"]
+        # The edits of its fixes would be a fifth of the report.
+        output = ["--unfixable=ALL", "--output-format=json-lines", f"--output-file={report}"]
         return tool_run.run(*flags, *batch, *output, codes=[0, 1], program=program), report
 
-    pool = ThreadPoolExecutor(2)
-    try:
-        yield from pool.map(check, count(), tool_run.batches(paths, _BATCH_BYTES))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    share = sum(len(tool_run.word(path)) + 3 for path in paths) // _BATCHES
+    size = min(max(share, _LEAST_BATCH_BYTES), _MOST_BATCH_BYTES)
+    return side_by_side(check, tool_run.batches(paths, size))
 
 
 def _diagnostics(
     tool_run: ToolRun, done: Finished, report: Path, unmeasured: set[str]
-) -> Iterator[Diagnostic]:
-    """The report can run to hundreds of megabytes, so it is read a line at a time."""
+) -> Iterator[list[Diagnostic]]:
+    """The report can run to hundreds of megabytes, so it is read some lines at a time."""
     if not report.is_file() or (done.code and not report.stat().st_size):
         raise tool_run.failed(done, "wrote no report")
     if "has no effect because preview is not enabled" in done.err:
         raise tool_run.failed(done, "left out a rule", "add `args: [--preview]` under `sensor.with`")
     unmeasured.update(map(tool_run.path, re.findall(r"Failed to lint (.+?): ", done.err)))
-    with report.open("rb") as lines:
+    decoder = msgspec.json.Decoder(Diagnostic)
+    with report.open("rb") as file:
         try:
-            yield from map(msgspec.json.Decoder(Diagnostic).decode, lines)
+            while lines := file.read(_CHUNK) + file.readline():
+                yield decoder.decode_lines(lines)
         except msgspec.DecodeError as error:
             raise tool_run.failed(done, f"wrote a report that cannot be read ({error})") from None
     report.unlink()

@@ -50,7 +50,8 @@ class Config:
 
 def configs(tree: Path, files: Iterable[str], named: Iterable[Path]) -> list[Config]:
     """Those above the files, those named, and what they extend; but none that plainly hides nothing."""
-    waiting = [*named, *(tree / folder / name for folder in folders_of(files) for name in NAMES)]
+    above = (f"{tree}/{folder}/{name}" for folder in folders_of(files) for name in NAMES)
+    waiting = [*named, *(Path(path) for path in above if os.access(path, os.F_OK))]
     found: dict[Path, Config] = {}
     while waiting:
         path = waiting.pop()
