@@ -6,6 +6,7 @@ from setpoint.model.records import Closed, Opened, Proposal
 from setpoint.pulls.body import pull_body, status_line
 from setpoint.pulls.observe import Observed
 from setpoint.system import log
+from setpoint.system.scratch import scratch_folder
 
 
 def open_pull(observed: Observed, history: BranchHistory) -> None:
@@ -64,9 +65,11 @@ def _next_reviewer(observed: Observed, proposal: Proposal) -> str | None:
     flow = observed.loop.flow
     named = [name for name in flow.reviewers if name.upper() != "CODEOWNERS"]
     if len(named) < len(flow.reviewers) or (flow.fill and not named):
-        from setpoint.scan.codeowners import owners
+        from setpoint.scan.codeowners import PLACES, owners
 
-        named += owners(observed.loop.root, list(proposal.files))
+        with scratch_folder() as root:  # the loop's own root holds only the loop's files
+            observed.forge.remote.repo.export(observed.commit, PLACES, root)
+            named += owners(root, proposal.files)
     people = [name.removeprefix("@") for name in named if "@" not in name[1:]]  # an owner may be an address
     turns = {r.reviewer: turn for turn, r in enumerate(observed.state.records) if isinstance(r, Opened)}
     return min(
