@@ -1,11 +1,16 @@
 """A real git repository for a test to work in, and the CLI run against it."""
 
+import contextlib
 import json
 import os
-import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
+from unittest import mock
 
+import pytest
+
+from setpoint import cli
 from setpoint.config.load import load_loop
 from setpoint.system.git import Repo
 
@@ -85,8 +90,42 @@ class Project:
         return load_loop(self.path, name)
 
     def setpoint(self, *args, stdin="", env=None):
-        argv = [sys.executable, "-m", "setpoint", *map(str, args)]
-        variables = os.environ | (env or {})
-        done = subprocess.run(argv, cwd=self.path, env=variables, input=stdin, capture_output=True, text=True)
-        assert "Traceback" not in done.stderr, done.stderr
-        return Result(done.returncode, done.stdout, done.stderr)
+        """The command line, in this process: a new Python would spend most of its time importing."""
+        with (
+            mock.patch.dict(os.environ, env or {}),
+            contextlib.chdir(self.path),
+            _replaced("stdin", stdin),
+            _replaced("stdout") as out,
+            _replaced("stderr") as err,
+            mock.patch.object(cli, "gc"),  # what `main` does with these two would outlast the call
+            mock.patch.object(cli, "signal"),
+            pytest.raises(SystemExit) as ended,
+        ):
+            cli.main(list(map(str, args)))
+        assert "Traceback" not in err[0], err[0]
+        return Result(ended.value.code, out[0], err[0])
+
+
+@contextlib.contextmanager
+def _replaced(name, text=""):
+    """A standard stream on a file, for child processes too. The list that it yields gets the file's text."""
+    number, written = ("stdin", "stdout", "stderr").index(name), []
+    errors = "backslashreplace" if name == "stderr" else "surrogateescape"
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as file:
+        file.write(text)
+        file.seek(0)
+        original = os.dup(number)
+        os.dup2(file.fileno(), number)
+        try:
+            with (
+                open(
+                    number, "w" if number else "r", encoding="utf-8", errors=errors, closefd=False
+                ) as stream,
+                mock.patch.object(sys, name, stream),
+            ):
+                yield written
+        finally:
+            os.dup2(original, number)
+            os.close(original)
+        file.seek(0)
+        written.append(file.read())

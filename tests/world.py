@@ -3,24 +3,23 @@
 import itertools
 import json
 import sys
+from dataclasses import dataclass, replace
 
 from setpoint import render
 from setpoint.config.load import load_loop, loop_from_design, parse_design
-from setpoint.cycle.pipeline import run_jobs
-from setpoint.cycle.result import Result
-from setpoint.forge.client import Forge
 from setpoint.ledger.state import State
 from setpoint.ledger.store import decode
-from setpoint.model.job_values import Proof, Work
-from setpoint.pulls.publish import publish_in_workflow
-from setpoint.runs.actuator_step import actuate
-from setpoint.runs.gate import gate
+from setpoint.model.job_values import Plan
+from setpoint.model.loop import Loop
+from setpoint.runs import ci
 from setpoint.runs.local import idle_run
-from setpoint.runs.trigger import Trigger
 from setpoint.system.git import Repo
 from tests.project import DESIGN, NAME
 from tests.rig.act import run_workflow
+from tests.rig.github import views
+from tests.runner import Runner, jobs_of
 
+EVENTS = {"schedule": "schedule", "dispatch": "workflow_dispatch", "comment": "issue_comment"}
 FILES = {
     "src/a.py": "print('a')\n",
     "src/b.py": "print('b1')\nprint('b2')\n",
@@ -61,10 +60,23 @@ class Actuator:
         return [path.read_text() for path in paths]
 
 
+@dataclass(frozen=True)
+class WorkflowRun:
+    """One run, as far as it has come. A job that has not run is None."""
+
+    loop: Loop
+    steps: dict
+    context: dict
+    plan: Plan
+    gate: Runner
+    act: Runner | None = None
+    verify: Runner | None = None
+
+
 class World:
     def __init__(self, project, github, actuator):
         self.project, self.github, self.actuator = project, github, actuator
-        self._ids = itertools.count(1)
+        self._ids, self._runs = itertools.count(1), {}
 
     def start(self, files=FILES, *, rendered=False, **sections):
         """Push the files and a loop that fixes two findings a run. Only a rendered loop has a workflow."""
@@ -81,6 +93,15 @@ class World:
         design = parse_design(json.dumps(self._design(sections)).encode(), "loop.yml")
         render.install(loop_from_design(design, self.project.path))
 
+    def charge(self, usd):
+        """From now on each call of the actuator reports this cost."""
+        script = (
+            "from msgspec.structs import replace\nfrom setpoint import api\n\n\n"
+            f"def act(*given):\n    return replace(api.run_actuator(*given), cost_usd={usd})\n"
+        )
+        self.github.commit(self.github.default_branch, {f".github/loops/{NAME}/actuator.py": script})
+        return self
+
     def _design(self, sections):
         return (
             DESIGN
@@ -88,29 +109,59 @@ class World:
             | sections
         )
 
-    # The jobs, each in a fresh clone as on a runner
+    # The workflow's jobs, each in a fresh clone. They share only artifacts and outputs.
 
     def gate(self, kind="schedule", number=None, name=NAME):
-        loop, forge = self._runner(name)
-        trigger = Trigger(
-            kind, f"run-{next(self._ids)}", default_branch=self.github.default_branch, number=number
-        )
-        return gate(loop, forge, trigger, forge.remote.repo.resolve("HEAD"))
+        """Start a run. Returns the plan that its gate hands on."""
+        github, id = self.github, next(self._ids)
+        issue = {"issue": views.issue(github, github.numbered[number])} if number else {}
+        event = self.project.path.parent / f"event-{id}.json"
+        event.write_text(json.dumps(github.payload(**issue)))
+        context = {
+            "GITHUB_EVENT_NAME": EVENTS[kind],
+            "GITHUB_EVENT_PATH": event,
+            "GITHUB_REF": f"refs/heads/{github.default_branch}",
+            "GITHUB_RUN_ID": id,
+        }
+        token = github.token(contents="read", issues="read", pull_requests="read")
+        gate = self._runner(context | {"GITHUB_TOKEN": token})
+        loop = load_loop(gate.checkout, name)
+        steps = jobs_of(loop)
+        plan = gate.take(name, steps["gate"]).uploaded(Plan)
+        self._runs[plan.id] = WorkflowRun(loop, steps, context, plan, gate)
+        return plan
 
-    def work(self, plan, name=NAME):
-        loop, forge = self._runner(name)
-        if plan.mode == "tend":
-            return Result(loop, plan, Work(), Proof())
-        return run_jobs(loop, forge.remote.repo, plan, actuate)
+    def work(self, plan):
+        """The jobs between the gate and publishing, each if the workflow would start it."""
+        run = self._runs[plan.id]
 
-    def publish(self, result):
-        return publish_in_workflow(result, Repo(self._clone()))
+        def take(job, token="", **needs):
+            runner = self._later_runner(run, {"GITHUB_TOKEN": token}, **needs)
+            return runner.take(run.loop.name, run.steps[job])
+
+        mode = run.gate.outputs["mode"]
+        if mode == "iterate":
+            take("acknowledge", self.github.token(contents="read", issues="write", pull_requests="write"))
+        act = take("act") if mode not in ("none", "tend") else None
+        verify = take("verify", work=act) if act and act.outputs.get("changed") == "true" else None
+        return replace(run, act=act, verify=verify)
+
+    def publish(self, run, checkout=None):
+        """The publish job, with the test's own GITHUB_TOKEN. A second call is a re-run of that job."""
+        verify = run.verify
+        verdict = {
+            "VERIFY_RESULT": "skipped" if not verify else "failure" if verify.failed else "success",
+            "VERIFY_COMPLAINT": verify.outputs.get("complaint", "") if verify else "",
+        }
+        job = self._later_runner(run, verdict, checkout, work=run.act, proof=verify)
+        with job.entered():
+            return ci.publish(Repo(job.checkout), run.loop.name)
 
     def run(self, kind="schedule", number=None, name=NAME):
         plan = self.gate(kind, number, name)
         if plan.mode == "none":
-            return idle_run(self.project.loop(name), plan)
-        return self.publish(self.work(plan, name))
+            return idle_run(self._runs[plan.id].loop, plan)
+        return self.publish(self.work(plan))
 
     def say(self, text, by="maintainer", on=None):
         """Comment, and run as that comment would."""
@@ -148,9 +199,10 @@ class World:
         data = self.github.storage.read("setpoint-ledger", f"{name}.jsonl") or b""
         return State(self.project.loop(name), decode(data, "ledger"))
 
-    def _runner(self, name):
-        clone = self._clone()
-        return load_loop(clone, name), Forge(Repo(clone))
+    def _runner(self, env, commit=None, checkout=None, **needs):
+        folder = self.project.path.parent / f"runner-{next(self._ids)}"
+        checkout = checkout or self.github.clone(folder / "checkout", commit)
+        return Runner(checkout, folder / "temp", env, **needs)
 
-    def _clone(self):
-        return self.github.clone(self.project.path.parent / f"runner-{next(self._ids)}")
+    def _later_runner(self, run, env, checkout=None, **needs):
+        return self._runner(run.context | env, run.gate.outputs["commit"], checkout, plan=run.gate, **needs)

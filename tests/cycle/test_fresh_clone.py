@@ -11,6 +11,8 @@ from setpoint.runs.work_tree import judge_work_tree
 from tests.project import NAME
 from tests.rig import tools
 
+pytestmark = pytest.mark.slow
+
 APP = "def total(prices):\n    print(prices)\n    return sum(prices)\n"
 FILES = {"src/app.py": APP, "src/other.py": "print(1)\n", ".gitignore": "build/\n"}
 FIX = "sed -i 's/print(prices)/prices = list(prices)/' src/app.py"
@@ -68,6 +70,7 @@ def test_validation_tests_the_build_of_the_patch(start, actuator, setup, files, 
     assert (run(project).outcome == "proposed") == verify(project, edit).accepted == accepted
 
 
+@pytest.mark.quick
 def test_patch_that_breaks_the_setup_is_rejected_even_with_no_checks(start, actuator):
     actuator.does(BREAK)
     project = start(setup=["! grep -qF '[]' src/app.py"])
@@ -77,6 +80,7 @@ def test_patch_that_breaks_the_setup_is_rejected_even_with_no_checks(start, actu
     assert verify(project, BREAK).violations == (violation,)
 
 
+@pytest.mark.quick
 def test_patch_may_need_a_dependency_that_it_adds(start, actuator):
     edit = "sed -i 's/print(prices)/import logs/' src/app.py; echo logs >> src/needs.txt"
     install = f"{COPY}; for name in $(cat src/needs.txt); do touch build/$name.py; done"
@@ -140,6 +144,7 @@ def test_edited_sensor_script_counts_as_needing_the_setup(start, actuator):
     assert run(project).after == 0
 
 
+@pytest.mark.quick
 def test_proof_of_a_sensor_that_reads_source_is_made_before_the_patch_runs(start, actuator):
     verdict = verify(start(setup=[COPY]), FIX)
     assert verdict.accepted and not verdict.notes
@@ -153,6 +158,7 @@ def test_proof_says_when_the_sensors_launcher_may_have_built_the_patch(start):
     assert "edits the build" in verify(project, "echo 'x = 1' > setup.py").notes[0]
 
 
+@pytest.mark.quick
 def test_checks_see_a_clean_checkout_with_the_change_committed(start, actuator):
     actuator.does(FIX)
     assert changed(start(verify={"commands": ['test -z "$(git status --porcelain)"']})) == ["src/app.py"]
@@ -234,7 +240,6 @@ def test_what_the_sensor_leaves_after_a_codemod_is_no_part_of_the_change(start, 
     assert changed(start(files, actuator=actuator.settings | {"codemod": FIX})) == ["src/app.py"]
 
 
-@pytest.mark.slow
 def test_workflow_rejects_a_patch_that_breaks_the_build(world):
     """The actuator's step lacks the secret that `setup` needs, so the verify job alone can tell."""
     world.github.secrets["INDEX_KEY"] = "made-up-key-123"

@@ -6,6 +6,8 @@ from tests.design.conftest import BLIND
 from tests.design.test_create import write_design
 from tests.rig.tools import need
 
+pytestmark = pytest.mark.slow
+
 PRESET = ("--preset", "no-suppressions")
 WORKFLOW = "on: pull_request\njobs:\n  ci:\n    runs-on: ubuntu-latest\n    steps:\n"
 
@@ -23,6 +25,7 @@ def init(project, files, *flags):
     return result
 
 
+@pytest.mark.quick
 def test_a_loop_that_works_is_tried_once_and_then_runs(project, tmp_path):
     trace = tmp_path / "trace"
     (tmp_path / "team.yml").write_text(
@@ -60,6 +63,7 @@ def test_without_json_standard_output_ends_with_it(shop):
 ABSENT_LINT = "test:\n\ttrue\nifdef NEVER\nlint:\n\ttrue\nendif\n"
 
 
+@pytest.mark.quick
 def test_a_check_that_does_not_exist_is_dropped_and_that_is_said(project):
     result = init(project, {"Makefile": ABSENT_LINT})
     assert (result.checks, result.json["problems"]) == (["make test"], [])

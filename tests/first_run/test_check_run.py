@@ -8,6 +8,8 @@ import pytest
 from setpoint.first_run.causes import cause_of
 from tests.project import NAME
 
+pytestmark = pytest.mark.slow
+
 OURS = f".github/loops/{NAME}/sensor.py"
 
 
@@ -38,6 +40,7 @@ def test_a_branch_in_the_way_of_the_loops_is_a_problem(check, project, flags):
     assert "the branch `loop` exists" in said(check("make test", flags=flags))
 
 
+@pytest.mark.quick
 def test_a_plain_check_runs_nothing_and_says_so(check, project, tmp_path):
     result = check(f"touch {tmp_path}/trace", setup="false", flags=["--json"])
     assert (result.code, result.json["not_run"]) == (0, [f"{NAME}: the setup, the sensor and 1 check"])
@@ -47,6 +50,7 @@ def test_a_plain_check_runs_nothing_and_says_so(check, project, tmp_path):
     assert not (tmp_path / "trace").exists()
 
 
+@pytest.mark.quick
 def test_it_runs_as_in_ci_on_a_fresh_checkout_and_leaves_the_users_alone(check, project):
     project.write({"local.txt": "", "src/a.py": "not committed\n"})
     result = check(
@@ -88,6 +92,7 @@ def test_what_passes_is_run_once(check, tmp_path):
     assert (tmp_path / "trace").read_text() == "setup\ncheck\n"
 
 
+@pytest.mark.quick
 def test_every_failing_check_is_reported_with_its_own_cause(check):
     result = check(
         "echo 2 tests failed; false",
@@ -189,6 +194,7 @@ def test_it_says_what_the_checks_leave_unchecked(check, project, commands, warni
     assert bool(warning) == bool(result.json["warnings"])
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("command", "output", "cause"),
     [

@@ -10,6 +10,7 @@ def states(world, monkeypatch):
     return lambda: {setting.name: setting.state for setting in check_settings(world.project.loop())}
 
 
+@pytest.mark.quick
 def test_well_set_repository_has_no_problem(world, states):
     world.github.secrets = {f"OTHER_{number}": "x" for number in range(120)} | {"ANTHROPIC_API_KEY": "x"}
     assert set(states().values()) == {"ok"}

@@ -4,16 +4,16 @@ import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from setpoint.cycle.result import Result
 from setpoint.errors import OutsideError
 from setpoint.forge.marker import read_marker
-from setpoint.model.job_values import Increment
+from setpoint.model.job_values import Increment, Proof, Work
 from tests.project import NAME
 from tests.world import FILES
 
 MARKER = "<!-- setpoint:loop=no-print;version=1 -->"
 
 
+@pytest.mark.quick
 def test_run_with_publish_opens_one_pull_request_then_meets_the_bound(world):
     world.start(verify={"commands": ["test -f README.md"]})
     first = world.project.setpoint("run", NAME, "--publish", "--json").json
@@ -69,6 +69,7 @@ def test_pause_during_the_run_opens_nothing(world):
     assert not world.loop_branches()
 
 
+@pytest.mark.quick
 def test_publishing_again_adds_nothing(world):
     result = world.start().work(world.gate())
     world.publish(result)
@@ -138,21 +139,24 @@ def test_agents_and_sensors_text_pings_nobody_and_closes_nothing(world, capsys):
 
 def test_publish_refuses_a_patch_other_than_the_verified_one(world):
     result = world.start().work(world.gate())
-    swapped = Increment(result.work.increments[0].patch.replace(b"+log(", b"+evil("), "")
+    work = result.act.uploaded(Work)
+    swapped = Increment(work.increments[0].patch.replace(b"+log(", b"+evil("), "")
+    result.act.tamper(replace(work, increments=(swapped,)))
 
-    run = world.publish(
-        Result(result.loop, result.plan, replace(result.work, increments=(swapped,)), result.proof)
-    )
+    run = world.publish(result)
     assert (run.outcome, world.loop_branches()) == ("rejected", [])
 
 
+@pytest.mark.quick
 def test_publish_runs_the_static_guards_itself(world):
     result = world.start().work(world.gate())
     repo = world.project.repo
     patch = repo.patch("HEAD", repo.with_files("HEAD", {"README.md": b"Out of scope.\n"}))
-    work = replace(result.work, increments=(Increment(patch, ""),))
+    work = replace(result.act.uploaded(Work), increments=(Increment(patch, ""),))
+    result.act.tamper(work)
+    result.verify.tamper(replace(result.verify.uploaded(Proof), digest=work.digest))
 
-    run = world.publish(Result(result.loop, result.plan, work, replace(result.proof, digest=work.digest)))
+    run = world.publish(result)
     assert [violation.guard for violation in run.violations] == ["scope"]
     assert not world.loop_branches()
 

@@ -13,9 +13,7 @@ from setpoint.model.history import History
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.records import Run
 from setpoint.pulls.escalation import paths_in
-from setpoint.pulls.publish import publish_in_workflow
 from setpoint.runs.local import LocalRunner
-from setpoint.system.git import Repo
 from setpoint.system.remote import Remote
 
 
@@ -27,6 +25,7 @@ def stuck(world):
     return world
 
 
+@pytest.mark.quick
 def test_three_failures_pause_the_loop_and_it_asks_once(stuck):
     assert stuck.run().outcome == "paused" and len(stuck.actuator.prompts) == 3
     stuck.actuator.does("exit 1")
@@ -179,11 +178,10 @@ def test_question_that_cannot_be_asked_makes_the_run_red(world):
 @pytest.mark.parametrize("token", ["", "expired"])
 def test_own_token_that_does_not_work_counts_as_a_failure(world, monkeypatch, token):
     result = world.start(flow={"max_failures": 1}).work(world.gate())
-    clone = Repo(world.github.clone(world.project.path.parent / "publisher"))
     monkeypatch.setenv("SETPOINT_SPARE_TOKEN", world.github.token(contents="write", issues="write"))
     monkeypatch.setenv("GITHUB_TOKEN", token)
 
-    assert publish_in_workflow(result, clone).failure.kind == "token"
+    assert world.publish(result).failure.kind == "token"
     assert world.state().pause and not world.loop_branches()
     assert "own token did not work" in world.replies(world.dashboard)[0]
 

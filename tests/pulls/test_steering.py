@@ -2,12 +2,10 @@
 
 import pytest
 
-from setpoint.forge.client import Forge
 from setpoint.model.records import Proposal
 from setpoint.model.verdict import Verdict
 from setpoint.pulls.body import refreshed
 from setpoint.pulls.comments import command_in
-from setpoint.pulls.publish import publish
 from setpoint.system.git import Repo
 from tests.project import NAME
 from tests.world import FILES
@@ -305,6 +303,7 @@ def test_conflicting_pull_request_with_nothing_left_to_fix_is_closed(opened):
     assert opened.run().outcome == "proposed" and not opened.state().parked
 
 
+@pytest.mark.quick
 def test_conflicting_pull_request_with_a_persons_commit_is_left_with_one_comment(opened):
     theirs = opened.github.commit(opened.pull.head_ref, {"README.md": "Theirs.\n"})
     opened.github.commit("main", {"src/legacy/c.py": "print('new')\n"})
@@ -335,7 +334,7 @@ def test_guidance_is_kept_when_the_pull_request_is_closed_during_the_iteration(o
     clone.run("gc", "--quiet", "--prune=now")
     assert not clone.resolve(head)
 
-    assert publish(result, Forge(clone)).outcome == "nothing-to-do"
+    assert opened.publish(result, checkout=clone.path).outcome == "nothing-to-do"
     assert [entry.text for entry in opened.state().remembered.values()] == ["Use the logger."]
     [reply] = opened.replies()
     assert "pushed nothing" in reply and "Use the logger." in reply
@@ -379,6 +378,7 @@ def test_reopening_frees_the_findings_and_the_loop_does_not_close_it_twice(opene
     assert opened.run().mode == "tend" and opened.pull.state == "open"
 
 
+@pytest.mark.quick
 def test_pull_request_whose_closer_github_does_not_name_parks_its_findings(opened):
     opened.github.close(1)
     opened.pull.closed_by = None

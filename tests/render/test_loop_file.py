@@ -45,6 +45,7 @@ def test_defaults_are_left_out_but_for_the_knobs():
     assert len(text.splitlines()) <= 30
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None, max_examples=80)
 @given(texts, texts)
 def test_any_answer_stays_text(one, other):

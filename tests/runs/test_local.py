@@ -71,6 +71,7 @@ def test_run_ends_in_a_branch_and_leaves_uncommitted_work_alone(start):
     assert checkout(project) == before and not leftovers()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stage", ["setup", "actuator", "validation"])
 def test_ctrl_c_leaves_nothing_behind(start, actuator, tmp_path, stage):
     hang = f"echo $$ > {tmp_path}/pid.new; mv {tmp_path}/pid.new {tmp_path}/pid; exec sleep 600"

@@ -1,7 +1,6 @@
 """Every cheat and honest fix gets the same answer from `verify`, from `run` and from the workflow's steps."""
 
 import shutil
-from types import SimpleNamespace
 
 import pytest
 
@@ -10,7 +9,7 @@ from setpoint.runs import artifacts, local
 from setpoint.runs.work_tree import judge_work_tree
 from tests.project import NAME
 from tests.rig.tools import need
-from tests.runner import Runner, steps_of
+from tests.runner import Runner, jobs_of
 from tests.verify import test_cheats, test_near_misses
 from tests.verify.samples import SAMPLES, Sample, write
 
@@ -43,25 +42,23 @@ def cases():
             yield pytest.param("any" if number else None, sample, steps, id=f"{kind} {number}")
 
 
-def by_the_workflow(project, plan, patch, folder, monkeypatch):
+def by_the_workflow(project, plan, patch, folder):
     """The act job is not trusted, so the verify job gets the patch whatever that job made of it."""
-    given = {}
-    for name, value in {"plan": plan, "work": Work(increments=(Increment(patch, ""),))}.items():
-        monkeypatch.setenv("RUNNER_TEMP", str(folder / name))
-        artifacts.put("out", value)
-        given[name] = SimpleNamespace(out=artifacts.folder("out"))
-    checkout = shutil.copytree(project.path, folder / "checkout")
-    job = Runner(checkout, folder / "verify", **given).take(NAME, *steps_of(project.loop(), "verify"))
-    assert not job.error
-    monkeypatch.setenv("RUNNER_TEMP", str(Runner(None, folder / "publish", proof=job, **given).temp))
+    loop, checkout = project.loop(), shutil.copytree(project.path, folder / "checkout")
+    given = {
+        "plan": Runner(checkout, folder / "gate").tamper(plan),
+        "work": Runner(checkout, folder / "act").tamper(Work(increments=(Increment(patch, ""),))),
+    }
+    job = Runner(checkout, folder / "verify", **given).take(NAME, jobs_of(loop)["verify"])
     complaint = job.outputs.get("complaint", "")
-    result = artifacts.collect(project.loop(), plan, verified=not job.failed, complaint=complaint)
+    with Runner(checkout, folder / "publish", proof=job, **given).entered():
+        result = artifacts.collect(loop, plan, verified=not job.failed, complaint=complaint)
     return result.record(result.stop)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("guard", "sample", "steps"), list(cases()))
-def test_verify_run_and_the_workflow_agree(project, tmp_path, monkeypatch, guard, sample, steps):
+def test_verify_run_and_the_workflow_agree(project, tmp_path, guard, sample, steps):
     if (kind := sample.sensor["kind"]) in test_near_misses.TOOLS:
         need("cargo-clippy" if kind == "clippy" else kind)
     patch = tmp_path / "change.patch"
@@ -80,7 +77,7 @@ def test_verify_run_and_the_workflow_agree(project, tmp_path, monkeypatch, guard
     project.git("clean", "-ffdxq")
     project.git("reset", "--hard", "--quiet")
     checkout = local.LocalRunner(project.loop(), project.repo)
-    hosted = by_the_workflow(project, checkout.plan(), patch.read_bytes(), tmp_path, monkeypatch)
+    hosted = by_the_workflow(project, checkout.plan(), patch.read_bytes(), tmp_path)
     ran = checkout.run()
 
     assert verified.accepted == (guard is None)

@@ -34,6 +34,7 @@ def test_a_binary_file_is_listed_only_if_it_hides_a_match(bench, project):
     assert bench.found("regex", {"pattern": "TODO"}, unmeasured=["src/hidden.py"]) == []
 
 
+@pytest.mark.slow
 def test_endless_backtracking_meets_the_time_limit(bench, project):
     project.write({"src/a.txt": "a" * 60 + "!"})
     assert "timed out" in bench.broken("regex", {"pattern": "^(a+)+$"}, timeout_minutes=0.002)

@@ -64,6 +64,7 @@ def test_an_actuator_that_prints_without_end_is_stopped(project, tmp_path, monke
     assert len(reply.message + reply.transcript) < 100_000
 
 
+@pytest.mark.slow
 def test_a_forbid_pattern_that_backtracks_without_end_is_refused(project):
     loop = project.add_loop(verify={"forbid": ["(a+)+b"]})
     base, head = project.commit({"src/a.py": ""}), project.commit({"src/a.py": f"x = '{'a' * 60}'\n"})

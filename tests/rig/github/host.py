@@ -121,9 +121,13 @@ class Host:
         self.follow_branches()
 
     def clone(self, path, ref=None):
-        """A fresh clone at `path` that holds no credentials."""
-        git(self.folder, "clone", "--quiet", "--branch", ref or self.default_branch, self.storage.path, path)
-        self._track(path)
+        """A fresh clone at `path`, of a branch or a commit, that holds no credentials."""
+        options = ["--no-checkout"] if ref else ["--branch", self.default_branch]
+        git(self.folder, "clone", "--quiet", "--template=", *options, self.storage.path, path)
+        if ref:
+            git(path, "checkout", "--quiet", ref)
+        config = path / ".git/config"
+        config.write_text(config.read_text().replace(str(self.storage.path), self.clone_url))
         return path
 
     def _track(self, path):
