@@ -4,6 +4,7 @@ Each way looks again at what may have changed since the gate, and recognises its
 A run that ends without its change raises HaltError.
 """
 
+from itertools import chain
 from pathlib import PurePosixPath
 
 from setpoint.cycle.result import Result
@@ -52,8 +53,13 @@ def _push_branch(push: Push) -> None:
     if push.result.proposal_id in observed.state.ids:  # its act job was run again, and made another patch
         raise _nothing("This run has proposed its change already.")
     push.require_no_pause()
-    if push.result.plan.bounded and len(observed.pulls) >= observed.loop.flow.max_open_prs:
+    # Its own is open already if an earlier attempt could not write the ledger.
+    others = [each for each in observed.pulls if each.pull.branch != branch]
+    if push.result.plan.bounded and len(others) >= observed.loop.flow.max_open_prs:
         raise HaltError(Stop("wip-limit", "The WIP bound was met during the run."))
+    waiting = [each.files for each in others] + [each.main_proposal.files for each in observed.unopened]
+    if path := min(push.patched.intersection(chain(*waiting)), default=None):
+        raise _nothing(f"Another change to {path} was proposed during the run.")
     onto = push.tip()
     if pushed := remote.fetch(branch):  # by an attempt that was then interrupted
         onto = remote.repo.merge_base(pushed, onto) or onto

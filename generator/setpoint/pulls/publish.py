@@ -80,7 +80,7 @@ def _blame_the_token(result: Result, forge: Forge, error: SetpointError) -> Run:
 def _conclude(observed: Observed, run: Run) -> Run:
     """Write the run into the dashboard, the summary and the ledger."""
     loop = observed.loop
-    run = redact_within(run, secret_values(loop))
+    run = _told_apart(redact_within(run, secret_values(loop)), observed.state.runs)
     observed.note(run)
     try:
         dashboard.update(observed)
@@ -92,6 +92,15 @@ def _conclude(observed: Observed, run: Run) -> Run:
         observed.note(*sent)
         observed.save()
     return run
+
+
+def _told_apart(run: Run, earlier: list[Run]) -> Run:
+    """An act job that is run again keeps its plan's id. It pays again, so it needs a record of its own."""
+    plan_id, _, outcome = run.id.rpartition(":")
+    first = next((each for each in earlier if each.id.rpartition(":")[0] == plan_id), run)
+    if not run.acted_at or run.acted_at == first.acted_at:
+        return run
+    return replace(run, id=f"{plan_id}@{run.acted_at:%Y%m%dT%H%M%S}:{outcome}")
 
 
 def _deliver(observed: Observed, result: Result) -> Stop | None:

@@ -38,7 +38,7 @@ class Push:
 
     def clash(self, onto: str) -> str | None:
         """A patched file that is not the same there as where the proof was measured."""
-        return min(self._patched.intersection(self._repo.changed(self.result.plan.base, onto)), default=None)
+        return min(self.patched.intersection(self._repo.changed(self.result.plan.base, onto)), default=None)
 
     def commits_on(self, onto: str) -> list[str]:
         """The same commits in every attempt. Raises HaltError if the proof does not hold there."""
@@ -69,7 +69,7 @@ class Push:
         return self.observed.forge.remote.repo
 
     @cached_property
-    def _patched(self) -> set[str]:
+    def patched(self) -> set[str]:
         tree = base = self.result.plan.base
         for increment in self.result.work.increments:
             tree = self._repo.applied(tree, increment.patch)

@@ -1,0 +1,44 @@
+"""A person re-runs a job of an earlier run, perhaps days later."""
+
+import time
+
+import pytest
+
+from setpoint.errors import OutsideError
+from setpoint.ledger.state import spent
+
+
+@pytest.mark.parametrize("may_create_pulls", [True, False])
+def test_late_publish_does_not_propose_what_a_later_run_has_proposed(world, may_create_pulls):
+    late = world.start(flow={"max_open_prs": 2}).work(world.gate())
+    world.github.may_create_pulls = may_create_pulls
+    world.run()
+
+    run = world.publish(late)
+    assert (run.outcome, len(world.loop_branches())) == ("nothing-to-do", 1)
+    assert "src/legacy/c.py" in run.reason
+
+
+def test_publish_that_could_not_write_the_ledger_records_its_own_pull_request(world):
+    result = world.start().work(world.gate())
+    world.github.rules = {"setpoint-ledger": ["creation"]}
+    with pytest.raises(OutsideError, match="could not push setpoint-ledger"):
+        world.publish(result)
+    world.github.rules = {}
+
+    assert (world.publish(result).outcome, len(world.github.pulls)) == ("proposed", 1)
+    assert world.state().branches[world.pull.head_ref].opened.pull == 1
+
+
+def test_act_job_that_is_run_again_is_paid_for_again_and_counted_again(world):
+    world.start(flow={"monthly_usd": 2}).charge(1.0).actuator.does("exit 1")
+    plan = world.gate()
+    first = world.work(plan)
+    time.sleep(1)  # the ledger's times are in seconds
+    second = world.work(plan)
+    for attempt in (first, second, second, first):
+        world.publish(attempt)
+
+    state = world.state()
+    assert (spent(state.runs), len(state.failures)) == (2, 2)
+    assert world.run().outcome == "paused"
