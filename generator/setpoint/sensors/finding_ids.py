@@ -2,8 +2,11 @@
 
 from codecs import BOM_UTF8
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import blake2b
+from itertools import chain, groupby, islice
+from operator import attrgetter
 from pathlib import Path
 
 from setpoint.model.measurement import Finding
@@ -15,21 +18,33 @@ _ORDINAL = b"\0%d"
 _WHITE_SPACE = b" \t\n\r\v\f"
 
 
-def identify(hits: Sequence[Hit], tree: Path) -> list[Finding]:
-    """The hits, in their order, each named by its path, rule, line's text and ordinal among equals."""
-    by_path: dict[str | None, list[int]] = defaultdict(list)
-    for index, hit in enumerate(hits):
-        by_path[hit.path].append(index)
-    ids, numbers = [""] * len(hits), [hit.line or 0 for hit in hits]
-    for path, indexes in by_path.items():
-        indexes.sort(key=numbers.__getitem__)
-        for index, id in zip(indexes, _ids([hits[index] for index in indexes], path, tree), strict=True):
-            ids[index] = id
-    return [Finding(id, h.path, h.line, h.rule, h.message, h.weight) for id, h in zip(ids, hits, strict=True)]
+class FindingIds:
+    """For one measurement of a tree. Each file's findings are worked out once."""
+
+    def __init__(self, tree: Path) -> None:
+        self._tree = tree
+        self._known: dict[str | None, tuple[list[Hit], list[Finding]]] = {}
+
+    def identify(self, hits: Iterable[Hit]) -> list[Finding]:
+        """The hits, in their order, each named by its path, rule, line's text and ordinal among equals."""
+        stretches = [(path, list(same)) for path, same in groupby(hits, attrgetter("path"))]
+        by_path: dict[str | None, list[Hit]] = defaultdict(list)
+        for path, stretch in stretches:
+            by_path[path] += stretch
+        for path, own in by_path.items():
+            if path not in self._known or self._known[path][0] != own:
+                self._known[path] = own, _findings(own, path, self._tree)
+        found = {path: iter(self._known[path][1]) for path in by_path}
+        return list(chain.from_iterable(islice(found[path], len(stretch)) for path, stretch in stretches))
+
+    def prepare(self, hits: Iterable[Hit]) -> None:
+        """Do the work for some files ahead of `identify`, while the tool is busy with others."""
+        with suppress(OSError):  # `identify` meets it again, if that file counts
+            self.identify(hits)
 
 
-def _ids(hits: list[Hit], path: str | None, tree: Path) -> Iterator[str]:
-    """For the hits of one file, in the order of their lines."""
+def _findings(hits: list[Hit], path: str | None, tree: Path) -> list[Finding]:
+    """For the hits of one file."""
     lines = _lines(tree / path) if path else []
     starts = {
         rule: blake2b(f"{path or ''}\0{rule}\0".encode(errors="surrogatepass"), digest_size=8)
@@ -37,8 +52,10 @@ def _ids(hits: list[Hit], path: str | None, tree: Path) -> Iterator[str]:
     }
     # By text and rule, the hash so far and the last ordinal: a long line may hold thousands of findings.
     by_text: dict[bytes, dict[str, tuple[blake2b, int]]] = {}
-    last = None
-    for hit in hits:
+    findings: dict[int, Finding] = {}
+    numbers, last = [hit.line or 0 for hit in hits], None
+    for index in sorted(range(len(hits)), key=numbers.__getitem__):
+        hit = hits[index]
         if last is None or hit.line != last.line or not path:
             last, text = hit, _text(hit, lines).translate(None, _WHITE_SPACE)
             by_rule = by_text.setdefault(text, {})
@@ -50,7 +67,9 @@ def _ids(hits: list[Hit], path: str | None, tree: Path) -> Iterator[str]:
         by_rule[hit.rule] = start, ordinal + 1
         whole = start.copy()
         whole.update(_ORDINAL % (ordinal + 1))
-        yield f"{VERSION}-{whole.hexdigest()}"
+        id = f"{VERSION}-{whole.hexdigest()}"
+        findings[index] = Finding(id, path, hit.line, hit.rule, hit.message, hit.weight)
+    return [findings[index] for index in range(len(hits))]
 
 
 def _text(hit: Hit, lines: list[bytes]) -> bytes:

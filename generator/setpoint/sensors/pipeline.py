@@ -17,7 +17,7 @@ from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.sensor_kinds import options_of
 from setpoint.model.sensor_options import Sample
 from setpoint.sensors.adapter import Broken, Hit, NoFiles, Reading, Traits, by_place, place_of
-from setpoint.sensors.finding_ids import GAP, identify
+from setpoint.sensors.finding_ids import GAP, FindingIds
 from setpoint.sensors.tool_run import ToolRun
 from setpoint.sensors.tree_copy import tree_copy
 from setpoint.system.git import Repo
@@ -134,8 +134,8 @@ def _measurement(reading: Reading, tool_run: ToolRun, any_order: bool) -> Measur
     hits = [hit for hit in reading.hits if hit.path in counted]
     if value is not None and not reading.hits and not loop.set_point.is_reached(value):
         hits = [Hit(None, None, GAP, f"The value is {figure(value)}; the set point is {loop.set_point}.")]
-    findings = _identified_by_place(hits, tool_run.tree) if any_order else identify(hits, tool_run.tree)
-    ignored = identify(by_place(hit for hit in reading.ignored or () if hit.path in counted), tool_run.tree)
+    findings = _identified_by_place(hits, tool_run.ids) if any_order else tool_run.ids.identify(hits)
+    ignored = tool_run.ids.identify(by_place(hit for hit in reading.ignored or () if hit.path in counted))
     return replace(
         Measurement.of(loop, findings, value=value, unmeasured=unmeasured, tool=_tool(tool_run)),
         ignored=None if reading.ignored is None else len(ignored),
@@ -149,10 +149,10 @@ def _measurement(reading: Reading, tool_run: ToolRun, any_order: bool) -> Measur
     )
 
 
-def _identified_by_place(hits: list[Hit], tree: Path) -> list[Finding]:
+def _identified_by_place(hits: list[Hit], ids: FindingIds) -> list[Finding]:
     """The findings in the tool's order, with ids that do not depend on it."""
     order = sorted(range(len(hits)), key=lambda index: place_of(hits[index]))
-    by_index = dict(zip(order, identify([hits[index] for index in order], tree), strict=True))
+    by_index = dict(zip(order, ids.identify(hits[index] for index in order), strict=True))
     return [by_index[index] for index in range(len(hits))]
 
 

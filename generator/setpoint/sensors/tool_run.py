@@ -15,6 +15,7 @@ import msgspec
 from setpoint.model.cost import Cost
 from setpoint.model.loop import Command, Loop, Texts
 from setpoint.sensors.adapter import Broken, NoFiles
+from setpoint.sensors.finding_ids import FindingIds
 from setpoint.system.git import Repo
 from setpoint.system.process import Finished, run_command
 
@@ -40,6 +41,7 @@ class ToolRun:
         self.name: str = loop.sensor.kind
         self.version = ""
         self.cost = Cost()
+        self.ids = FindingIds(tree)
         self.env = {"NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1"}
         self._deadline = time.monotonic() + loop.sensor.timeout_minutes * 60
         self._paths: dict[str, str] = {}

@@ -19,7 +19,7 @@ from setpoint.sensors.tools import ruff_config
 from setpoint.system.process import Finished
 
 _SUFFIXES = (".py", ".pyi", ".ipynb")
-_BATCHES = 4  # at least, so that there is a report to read while ruff still runs
+_BATCHES = 8  # if there are files enough, so that there is a report to read while ruff still runs
 _LEAST_BATCH_BYTES, _MOST_BATCH_BYTES = 2000, 25_000
 _CHUNK = 1 << 18
 _UNREADABLE = ("invalid-syntax", "E902", "E999")
@@ -59,17 +59,20 @@ def read(tool_run: ToolRun) -> Reading:
     flags += ["--ignore-noqa"] * tool_run.loop.sensor.count_suppressed
     files = sorted({*accepted, *(path for path in tool_run.files if path.endswith(_SUFFIXES))})
     unmeasured = set(files or tool_run.sources(*_SUFFIXES)).difference(accepted)
-    hits = _lint(tool_run, flags, accepted, unmeasured)
+    hits = []
+    for batch in _lint(tool_run, flags, accepted, unmeasured):
+        tool_run.ids.prepare(batch)
+        hits += batch
     select = () if "select" in " ".join([tool_run.command.run, *given.args]) else given.select
     return Reading(hits, files, unmeasured, ignored=_ignored(tool_run, flags, accepted, hits, select))
 
 
 def _lint(
     tool_run: ToolRun, flags: list[str], paths: list[str], unmeasured: set[str], program: str = ""
-) -> list[Hit]:
-    """Adds the files that ruff cannot read to `unmeasured`."""
-    hits, reported, path = [], None, ""
+) -> Iterator[list[Hit]]:
+    """The hits of each batch. Adds the files that ruff cannot read to `unmeasured`."""
     for done, report in _checked(tool_run, flags, paths, program):
+        hits, reported, path = [], None, ""
         for found in chain.from_iterable(_diagnostics(tool_run, done, report, unmeasured)):
             if found.filename != reported:
                 reported, path = found.filename, tool_run.path(found.filename)
@@ -80,7 +83,7 @@ def _lint(
                 hits.append(Hit(path, None, found.code, f"{where}: {found.message}"))
             else:
                 hits.append(Hit(path, found.location.row, sys.intern(found.code), sys.intern(found.message)))
-    return hits
+        yield hits
 
 
 def _ignored(
@@ -107,8 +110,9 @@ def _ignored(
 
     program = _NAMED_CONFIG.sub(lambda match: shlex.quote(copy(match)), tool_run.command.run)
     flags = [_NAMED_CONFIG.sub(copy, flag) for flag in flags]
+    linked = [f"{view}/{path}" for path in sorted(suspects)]
     try:
-        every = _lint(tool_run, flags, [f"{view}/{path}" for path in sorted(suspects)], set(), program)
+        every = [hit for batch in _lint(tool_run, flags, linked, set(), program) for hit in batch]
     except Broken:
         return None  # the value stands without it
     every = [replace(hit, path=(hit.path or "").removeprefix(f"{view}/")) for hit in every]
