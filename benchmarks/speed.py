@@ -35,6 +35,7 @@ SENSORS = {
     "lint": {"kind": "ruff", "with": {"select": ["ALL"]}},
     "todo": {"kind": "regex", "with": {"pattern": "TODO"}},
 }
+ROWS = ("ruff", "regex", "other")
 LIBRARY_FILES = 633
 NOT_LIBRARY = {"test", "tests", "idle_test", "site-packages", "dist-packages"}
 PEAK = """
@@ -110,12 +111,15 @@ def timed(folder, rounds, *lines):
     return medians([lambda line=line: sh(line, folder) for line in lines], rounds)
 
 
-def compare_sensors(folder, rounds, *, is_library, copies):
+def compare_with_ruff(folder, rounds, target):
     ruff, sense, dampen = timed(
         folder, rounds, RUFF, "setpoint sense lint --json", "setpoint dampen lint --base HEAD~ --json"
     )
-    row("`sense`, ruff", sense, "ruff writing JSON", ruff, 1.5 if is_library else 1.4)
+    row("`sense`, ruff", sense, "ruff writing JSON", ruff, target)
     row("`dampen`, ten files", dampen, "ruff writing JSON", ruff, 0.3)
+
+
+def compare_with_grep(folder, rounds, copies):
     grep, regex = timed(folder, rounds, "git grep -n TODO", "setpoint sense todo --json")
     # On a single copy, git has finished before Python has started.
     row("`sense`, regex", regex, "`git grep -n`", grep, 0.4 if copies == 1 else 2, added=copies == 1)
@@ -179,18 +183,28 @@ def main():
     parser.add_argument("repository", type=Path, nargs="?", help="a Python code base of 2,000 files or more")
     parser.add_argument("--copies", type=int, default=1, help="make it so many times as large")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--sensors-only", action="store_true", help="time only `sense` and `dampen`")
+    parser.add_argument(
+        "--rows",
+        nargs="+",
+        choices=ROWS,
+        default=ROWS,
+        help="`sense` and `dampen` with ruff, `sense` with a regex, or the other commands on a REPOSITORY",
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         code = Path(folder, "code")
         code_base(options.repository, code, options.copies)
         print("| Work | Time | Against | Time | Result | Target | |\n|---|---|---|---|---|---|---|")
-        compare_sensors(code, options.rounds, is_library=not options.repository, copies=options.copies)
-        if options.repository and not options.sensors_only:
+        if "ruff" in options.rows:
+            compare_with_ruff(code, options.rounds, 1.4 if options.repository else 1.5)
+        if "regex" in options.rows:
+            compare_with_grep(code, options.rounds, options.copies)
+        if "other" in options.rows and options.repository:
             compare_other_commands(code, options.rounds)
             if options.copies == 1:
                 compare_ledgers(Path(folder), options.rounds)
-        show_size(code)
+        if "ruff" in options.rows:
+            show_size(code)
 
 
 if __name__ == "__main__":
