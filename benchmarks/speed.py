@@ -121,8 +121,8 @@ def compare_with_ruff(folder, rounds, target):
 
 def compare_with_grep(folder, rounds, copies):
     grep, regex = timed(folder, rounds, "git grep -n TODO", "setpoint sense todo --json")
-    # On a single copy, git has finished before Python has started.
-    row("`sense`, regex", regex, "`git grep -n`", grep, 0.4 if copies == 1 else 2, added=copies == 1)
+    # On fewer files, git has finished before Python has started.
+    row("`sense`, regex", regex, "`git grep -n`", grep, 0.4 if copies < 10 else 2, added=copies < 10)
 
 
 def compare_other_commands(folder, rounds):
