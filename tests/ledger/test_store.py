@@ -64,11 +64,19 @@ def test_newer_format_is_refused_unharmed(tmp_path):
     assert ledger.path.read_bytes() == content
 
 
+def without_new_fields(now, stored):
+    """An object may gain fields, at any depth."""
+    if not isinstance(stored, dict):
+        return now
+    return {name: without_new_fields(now[name], value) for name, value in stored.items()}
+
+
 def test_ledger_of_format_version_1_opens_whole():
     lines = VERSION_1.read_bytes().splitlines()
     records = decode(VERSION_1.read_bytes(), "ledger")
     for line, record in zip(lines, records, strict=True):
-        assert msgspec.json.decode(msgspec.json.encode(record)).items() >= msgspec.json.decode(line).items()
+        stored = msgspec.json.decode(line)
+        assert without_new_fields(msgspec.json.decode(msgspec.json.encode(record)), stored) == stored
 
 
 @pytest.mark.parametrize(

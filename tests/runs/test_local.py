@@ -92,6 +92,7 @@ def test_ctrl_c_leaves_nothing_behind(start, actuator, tmp_path, stage):
     assert not Path("/proc", (tmp_path / "pid").read_text().strip()).exists()
 
 
+@pytest.mark.slow
 def test_odd_files_are_measured_and_patched(start, tmp_path):
     inner = Project(tmp_path / "inner")
     inner.commit({"lib.py": "print('not ours')\n"})
@@ -121,6 +122,7 @@ def test_loop_runs_to_zero_and_then_rests(start, actuator):
     assert (status["state"], status["merge_rate"], len(status["runs"])) == ("at-set-point", 1, 2)
 
 
+@pytest.mark.slow
 def test_next_run_keeps_off_a_branch_that_waits(start):
     project = start()
     first, second = run(project), run(project)
@@ -183,6 +185,7 @@ def test_change_that_leans_on_an_ignored_file_is_rejected_on_the_fresh_checkout(
     assert run(start(FILES | {".gitignore": "shim.py\n"}, verify=checks)).outcome == "rejected"
 
 
+@pytest.mark.slow
 def test_what_setup_and_checks_leave_behind_stays_out_of_the_patch(start):
     project = start(
         setup=["mkdir env; touch env/lib src/built.py; echo x >> README.md"],
@@ -208,6 +211,7 @@ def test_dry_run_shows_the_batch_and_the_prompt_and_needs_no_key(start):
     assert project.setpoint("status", "--json").json["loops"][0]["runs"] == []
 
 
+@pytest.mark.slow
 def test_overgrown_memory_is_warned_about_and_arrives_whole(start, actuator, capsys):
     memory = "## Guidance\n\n" + "".join(f"- Rule {n}: `a` $(touch pwned) {'x' * 80}\n" for n in range(3000))
     run(start(FILES | {MEMORY: memory}))
@@ -215,6 +219,7 @@ def test_overgrown_memory_is_warned_about_and_arrives_whole(start, actuator, cap
     assert "warning" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_skipped_finding_is_parked_as_it_will_be_after_the_merge(start, actuator):
     project = start({"src/a.py": "print(1)\nx = 1\nprint(1)\n"})
     second = project.setpoint("control", NAME, "--json").json["targets"][1]["id"]
@@ -252,6 +257,7 @@ def test_codemod_runs_first_and_the_agent_gets_what_is_left(start, actuator):
     assert "c.py:2" in actuator.prompts[0] and "c.py:1" not in actuator.prompts[0]
 
 
+@pytest.mark.slow
 def test_agent_is_not_called_when_the_codemod_leaves_nothing(start, actuator):
     result = run(start(actuator=actuator.settings | {"codemod": "sed -i 1,2s/print/log/ src/legacy/c.py"}))
     assert (result.outcome, actuator.prompts) == ("proposed", [])
@@ -336,6 +342,7 @@ def test_stages_can_be_piped_by_hand(start):
     assert project.setpoint("control", NAME, "--measurement", "-", stdin='{"status": "broken"}').code == 3
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_script_takes_effect_and_its_mistakes_are_located(start):
     project = start()
     path = f".github/loops/{NAME}/controller.py"
@@ -353,6 +360,7 @@ def test_an_edit_to_a_script_takes_effect_and_its_mistakes_are_located(start):
     assert failed.code == 3 and f"{path}:2: ZeroDivisionError" in failed.json["reason"]
 
 
+@pytest.mark.slow
 def test_status_fits_the_terminal(start):
     project = start()
     for _ in range(3):
@@ -363,6 +371,7 @@ def test_status_fits_the_terminal(start):
     assert max(map(len, shown.splitlines())) <= 80
 
 
+@pytest.mark.slow
 def test_uncommitted_script_in_the_loops_folder_can_be_called_but_its_surroundings_stay_guarded(start):
     script = f".github/loops/{NAME}/fix.sh"
     project = start(actuator={"kind": "command", "run": f"sh {script}", "repairs": 0})
@@ -375,6 +384,7 @@ def test_uncommitted_script_in_the_loops_folder_can_be_called_but_its_surroundin
     assert "protected-paths" in {violation.guard for violation in run(project).violations}
 
 
+@pytest.mark.slow
 def test_squashed_branch_counts_as_merged(start):
     project = start()
     branch = run(project).branch

@@ -37,7 +37,7 @@ class Walk:
         self.login, self.merges, self.answered = "github-actions[bot]", [], set()
         self.latest, self.red = [], []  # what a person may re-run
         pick = self.random.choice
-        flow = {"max_open_prs": pick([1, 2, 2]), "max_failures": 2, "monthly_usd": pick([8, 500, 500])}
+        flow = {"max_open_prs": 2 if seed % 3 else 1, "max_failures": 2, "monthly_usd": pick([8, 500, 500])}
         world.start(FILES, flow=flow, controller={"batch": 2, "cycles": pick([1, 2])})
         world.charge(1.0)
         self.promises = Promises(world)
@@ -152,14 +152,14 @@ class Walk:
         choices += [(self.answer,)] * 6 * bool(self.world.state().question)
         choices += [(self.revert, merge) for merge in self.merges]
         choices += [(self.publish_again, job) for job in [*self.red[-2:] * 3, *self.latest]]
-        choices += [(self.act_again, job) for job in self.red[-1:] if job.prompts]
+        choices += [(self.act_again, job) for job in self.red[-1:] if job.prompts] * 2
         for pull in self.github.pulls:
             if pull.state == "open":
                 deeds = [self.command] * 3 + [self.remark, self.push, self.edit, self.delete_branch]
                 choices += [(deed, pull) for deed in deeds + [self.conflict, self.merge, self.close] * 2]
             elif not pull.merged_at and pull.head_ref in self.github.branches():
                 choices += [(self.reopen, pull)] * 2
-        weights = [1 / (1 + self.done[deed]) for deed, *_ in choices]
+        weights = [1 / (1 + self.done[deed]) ** 2 for deed, *_ in choices]
         [(deed, *given)] = self.random.choices(choices, weights)
         self.done[deed] += 1
         print(f"> {deed.__name__}", *(f"#{each.number}" for each in given if hasattr(each, "number")))
