@@ -17,7 +17,7 @@ sensor:
 controller: {batch: 3}
 verify:
   forbid: ['(?i)SAFETY:?\s*(todo|ok|(this|it) is (safe|fine)|safe|trust me)?\W*$']
-disturbances: [The author knows why the block is sound, and so does not write it down.]
+disturbances: ["The author knows why the block is sound, and so does not write it down."]
 
 preset:
   title: Unexplained unsafe blocks

@@ -10,7 +10,7 @@ sensor:
 controller: {batch: 4}
 verify:
   forbid: ['\bvoid (0|e|err|error)\b', '(?i)(//|/\*)\s*(ignored?|no-?op|empty|do nothing)\W*$', '\.catch\(\(\) => \{\s*\}\)']
-disturbances: [An empty catch quiets a noisy call during development, and stays.]
+disturbances: ["An empty catch quiets a noisy call during development, and stays."]
 
 preset:
   title: Empty catch blocks

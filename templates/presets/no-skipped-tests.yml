@@ -9,7 +9,7 @@ sensor:
 controller: {batch: 2}
 verify:
   forbid: ['\bxfail\b', 'skip[iI]f\(True', '\.todo\(', '\bassert True\b', '^\s*return;?\s*$']
-disturbances: [A flaky test is skipped to unblock a release, and forgotten.]
+disturbances: ["A flaky test is skipped to unblock a release, and forgotten."]
 
 preset:
   title: Skipped tests
