@@ -94,7 +94,7 @@ def _call(loop: Loop, part: str, function: str, returns: type[T], *args: object)
         ]
         place = f"{name}:{lines[-1]}" if lines else name
         raise ScriptError(
-            f"{place}: {type(error).__name__}: {error}", f"mend `{function}` in {name}"
+            f"{place}: {type(error).__name__}: {error}", f"fix `{function}` in {name}"
         ) from None
     if not isinstance(result, returns):
         got = type(result).__name__

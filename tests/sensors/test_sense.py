@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_sense_prints_the_measurement_as_json(project):
     project.add_loop()
     project.commit({"src/a.py": "\nprint(1)\n"})
@@ -30,3 +33,20 @@ def test_a_broken_sensor_exits_3_with_the_cause_and_no_value(project):
     assert result.json.items() >= empty.items()
     assert "command not found" in result.json["reason"]
     assert result.err == "error: {message}\nhelp: {help}\n".format(**result.json["error"])
+
+
+@pytest.mark.parametrize(("path", "scope"), [("deps.lock", "."), ("versions.txt", "src/")])
+def test_a_file_that_the_sensors_launcher_rewrites_gets_one_warning(project, path, scope):
+    sensor = {"kind": "command", "run": f"date +%N > {path}; grep -Hn print src/a.py"}
+    project.add_loop(sensor=sensor, scope={"change": [scope]})
+    project.commit({"src/a.py": "print(1)\n", path: "stale\n"})
+    project.setpoint("render")
+
+    [warning] = [
+        each
+        for each in project.setpoint("check", "--run", "--json").json["warnings"]
+        if path in each["message"]
+    ]
+    assert "no part of a change" in warning["message"]
+    result = project.setpoint("sense", "no-print", "--json")
+    assert (result.json["value"], result.json["rewrote"], result.err.count(path)) == (1, [path], 1)

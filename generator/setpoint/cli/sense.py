@@ -10,6 +10,7 @@ from setpoint import user_scripts
 from setpoint.cli.console import json_option, loop_here, print_json, report_error, show
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement
+from setpoint.system import log
 from setpoint.text.words import count, figure, some
 
 _SHOWN = 10
@@ -26,11 +27,13 @@ def command(ctx: click.Context, name: str, as_json: bool) -> None:
     measured = user_scripts.measure(loop, loop.root)
     if measured.status == "broken":
         cause, _, help = (measured.reason or "").partition("\nhelp: ")
-        message, help = f"the sensor is broken: {cause}", help or f"mend `sensor` in {loop.config_path}"
+        message, help = f"the sensor is broken: {cause}", help or f"fix `sensor` in {loop.config_path}"
         report_error(message, help)
         if as_json:
             print_json(msgspec.structs.asdict(measured), error={"message": message, "help": help})
         ctx.exit(3)
+    if measured.rewrote:
+        log.warn(f"the sensor's command rewrote {some(measured.rewrote)}; commit that, or undo it")
     if as_json:
         print_json(measured)
     else:

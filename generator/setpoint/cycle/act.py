@@ -13,7 +13,7 @@ from setpoint import agents, verify
 from setpoint.cycle import baseline
 from setpoint.cycle.actuate import run_codemod
 from setpoint.cycle.job import Job, with_violations
-from setpoint.cycle.side_effects import warn_of, without_side_effects
+from setpoint.cycle.side_effects import without_side_effects
 from setpoint.cycle.stops import HaltError, failed
 from setpoint.cycle.tries import Tries
 from setpoint.model.baseline import Baseline
@@ -37,7 +37,7 @@ def act(job: Job, measured: Measurement, selection: Selection) -> Work:
             log.say(f"No further cycle: {halt.stop.reason}")
         else:
             stop = halt.stop
-    warn_of(acting.rewritten)
+    project_setup.warn_of_rewritten(acting.rewritten)
     return acting.work(stop)
 
 

@@ -77,7 +77,7 @@ def control(job: Job, so_far: Progress) -> Progress:
 
 
 def check_base(job: Job, so_far: Progress) -> Progress:
-    """An iteration's base is not checked: it may be asked to mend what fails."""
+    """An iteration's base is not checked: it may be asked to fix what fails."""
     if not (job.plan.policy.picks and job.loop.verify.commands):
         return so_far
     if baseline.is_known(job):

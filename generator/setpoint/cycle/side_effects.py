@@ -7,8 +7,7 @@ from setpoint.cycle.job import Job
 from setpoint.model.lock_files import manifest_of
 from setpoint.model.measurement import Finding
 from setpoint.model.sensor_kinds import kind_of
-from setpoint.system import log, project_setup
-from setpoint.text.words import some
+from setpoint.system import project_setup
 
 
 def without_side_effects(job: Job, base: str, files: str, targets: Sequence[Finding]) -> tuple[str, set[str]]:
@@ -26,14 +25,6 @@ def without_side_effects(job: Job, base: str, files: str, targets: Sequence[Find
     if left_out := unedited | rewritten:
         files = tree.restored(files, base, left_out)
     return tree.commit(files, base, "Increment"), rewritten
-
-
-def warn_of(rewritten: Iterable[str]) -> None:
-    if paths := sorted(rewritten):
-        log.warn(
-            f"the project's own commands rewrite {some(paths)}, which is no part of the change; "
-            "commit what they write, or have git ignore it"
-        )
 
 
 def _stray_locks(job: Job, changed: Iterable[str]) -> set[str]:

@@ -112,6 +112,11 @@ def report(
         for step in steps
         if step.stage == "controller" and step.detail
     ]
+    edited = set(tree.changed("HEAD", now := tree.snapshot())) - tree.unedited("HEAD", now)
+    tracked = edited.intersection(tree.tracked_files())
+    if rewritten := sorted({*tracked, *(measured.rewrote if measured else ())}):
+        message = f"the project's own commands rewrite {some(rewritten)}, which will be no part of a change"
+        warnings.append(Problem(loop.config_path, message, "commit what they write, or have git ignore it"))
     if problems and (left_out := _uncommitted(loop)):
         message = f"uncommitted work was left out of the checkout: {some(left_out)}"
         warnings.append(Problem(loop.config_path, message, "commit it if the loop needs it"))

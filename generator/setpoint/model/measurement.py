@@ -88,6 +88,8 @@ class Measurement(Value, frozen=True):
     """The places of findings that do not count because there is no such file."""
     cost: Cost = Cost()
     """What measuring cost, if an agent did it."""
+    rewrote: Sequence[str] = ()
+    """Files beside those measured that the sensor's command changed, such as a stale lock file."""
 
     @property
     def partly_measured(self) -> list[str]:

@@ -6,7 +6,7 @@ from setpoint.config.at_commit import loop_at
 from setpoint.config.load import load_loop, load_memory
 from setpoint.cycle import baseline
 from setpoint.cycle.job import Job, with_violations
-from setpoint.cycle.side_effects import warn_of, without_side_effects
+from setpoint.cycle.side_effects import without_side_effects
 from setpoint.ledger.state import State
 from setpoint.ledger.store import Ledger
 from setpoint.model.history import History
@@ -16,7 +16,7 @@ from setpoint.model.path_patterns import covered
 from setpoint.model.records import new_id, now
 from setpoint.model.verdict import Verdict
 from setpoint.sensors.needs import needs_no_setup
-from setpoint.system import log
+from setpoint.system import log, project_setup
 from setpoint.system.git import Repo
 from setpoint.system.scratch import scratch_tree
 from setpoint.verify.judgement import require_measured
@@ -40,7 +40,7 @@ def _judge(job: Job, files: str) -> Verdict:
     log.say("Measuring the base")
     before = require_measured(job.measure(base), loop, "the base")
     head, rewritten = without_side_effects(job, base, files, before.findings)
-    warn_of(rewritten)
+    project_setup.warn_of_rewritten({*rewritten, *project_setup.leftovers(job.tree).rewritten})
     log.say("Measuring the change")
     verdict, _ = job.judge(job.change(base, head, ()), before)
     if not verdict.accepted:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from setpoint.errors import SetpointError
 from setpoint.model.lock_files import manifest_of
-from setpoint.model.loop import Loop
+from setpoint.model.loop import Loop, Texts
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.sensor_kinds import options_of
 from setpoint.model.sensor_options import Sample
@@ -56,7 +56,7 @@ def _measure(adapter: Adapter, loop: Loop, tree: Path) -> Measurement:
             measured = _broken(error, _tool(tool_run))
         except OSError as error:
             measured = _broken(Broken(str(error), "check the path and its permissions"), _tool(tool_run))
-        return replace(measured, cost=tool_run.cost)
+        return replace(measured, cost=tool_run.cost, rewrote=tool_run.rewrote)
 
 
 def _files(loop: Loop, tree: Path, partial: bool) -> list[str]:
@@ -103,12 +103,18 @@ def _checking_work_tree(tool_run: ToolRun) -> Iterator[None]:
         try:
             yield
         finally:
-            # A launcher such as `uv run` rewrites a stale lock file, which is no fault of the sensor's.
-            if changed := [path for path in differing.result() if not manifest_of(path)]:
+            tool_run.rewrote = _by_the_launcher(differing.result(), tool_run)
+            if changed := [path for path in differing.result() if path not in tool_run.rewrote]:
                 raise Broken(
                     f"the sensor changed the work tree: {some(changed)}",
                     "undo that; then make the sensor only read, or have git ignore what it writes",
                 )
+
+
+def _by_the_launcher(changed: Texts, tool_run: ToolRun) -> list[str]:
+    """Such as the stale lock file that `uv run` rewrites. It cannot have changed what was measured."""
+    beside = set(Repo(tool_run.tree).tracked_files()).difference(tool_run.files) if changed else ()
+    return [path for path in changed if path in beside or manifest_of(path) or path.endswith(".lock")]
 
 
 def _require_a_measured_file(reading: Reading, tool_run: ToolRun) -> None:
@@ -169,7 +175,7 @@ def _confirmed(zero: Measurement, sample: Sample, adapter: Adapter, loop: Loop, 
         if not trial.findings:
             raise Broken(
                 f"the sensor found nothing, not even in the known-bad sample {path}",
-                "mend the sensor's rules or config, or `sensor.with.sample` if it is out of date",
+                "fix the sensor's rules or config, or `sensor.with.sample` if it is out of date",
             )
     except SetpointError as error:
         return replace(_broken(error, zero.tool), cost=cost)

@@ -41,6 +41,7 @@ class ToolRun:
         self.name: str = loop.sensor.kind
         self.version = ""
         self.cost = Cost()
+        self.rewrote: list[str] = []
         self.ids = FindingIds(tree)
         self.env = {"NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1"}
         self._deadline = time.monotonic() + loop.sensor.timeout_minutes * 60
@@ -161,7 +162,7 @@ class ToolRun:
         said = Finished(done.code, b"" if done.stderr.strip() else done.stdout, done.stderr).tail(15)
         return Broken(
             f"{self.name} {what or f'failed with exit code {done.code}'}" + (f":\n{said}" if said else ""),
-            help or "mend what it reports, in the tool's config or under `sensor` in loop.yml",
+            help or "fix what it reports, in the tool's config or under `sensor` in loop.yml",
         )
 
     @property

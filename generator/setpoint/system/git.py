@@ -73,7 +73,7 @@ class Repo:
         done = self.attempt(*args, input=input)
         if done.returncode:
             said = (done.stderr or done.stdout).decode(errors="replace").strip()
-            raise GitError(f"git {args[0]} failed: {said}", "mend what git reports, then try again")
+            raise GitError(f"git {args[0]} failed: {said}", "fix what git reports, then try again")
         return done.stdout
 
     def text(self, *args: str, input: bytes = b"") -> str:

@@ -6,6 +6,7 @@ Not for a user's tree. What is known of a tree is kept in its git directory, for
 import json
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -20,6 +21,7 @@ from setpoint.system import log, process
 from setpoint.system.git import Repo
 from setpoint.system.scratch import check_out
 from setpoint.text.redact import redact
+from setpoint.text.words import some
 
 SETUP_MINUTES = 20
 _LITTER = ("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "node_modules/", ".venv/")
@@ -105,6 +107,14 @@ def note_leftovers(tree: Repo) -> None:
 
 def leftovers(tree: Repo) -> Leftovers:
     return _known(tree).leftovers
+
+
+def warn_of_rewritten(rewritten: Iterable[str]) -> None:
+    if paths := sorted(rewritten):
+        log.warn(
+            f"the project's own commands rewrite {some(paths)}, which is no part of the change; "
+            "commit what they write, or have git ignore it"
+        )
 
 
 def ignore_leftovers(tree: Repo) -> None:

@@ -69,10 +69,6 @@ class Version:
     def _squeezed(self) -> dict[int, str]:
         return {}
 
-    def number_at(self, offset: int) -> int:
-        """The line on which an offset into `text` lies."""
-        return self.text.count("\n", 0, offset) + 1
-
 
 @dataclass(frozen=True, eq=False)
 class FileDiff:

@@ -37,7 +37,7 @@ def judge(
     start = at_origin or before
     if broken := next((each for each in (after, before, start) if each.status == "broken"), None):
         # Not even a relaxed guard lets this through: broken is not zero.
-        when = "after the change; mend what broke it" if broken is after else "before the change"
+        when = "after the change; fix what broke it" if broken is after else "before the change"
         found["progress"] = [Objection(None, None, f"the sensor could not measure {when}: {broken.reason}")]
         return structs.replace(_verdict(change, found), before=start.value, tool=before.tool)
 
@@ -74,7 +74,7 @@ def require_measured(measured: Measurement, loop: Loop, where: str) -> Measureme
     if measured.status == "broken":
         cause, _, help = (measured.reason or "").partition("\nhelp: ")
         raise OutsideError(
-            f"the sensor is broken on {where}: {cause}", help or f"mend `sensor` in {loop.config_path}"
+            f"the sensor is broken on {where}: {cause}", help or f"fix `sensor` in {loop.config_path}"
         )
     return measured
 

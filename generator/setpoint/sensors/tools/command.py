@@ -65,17 +65,17 @@ def read(tool_run: ToolRun) -> Reading:
     # Searches exit 1 when they match nothing, and xargs turns that into 123.
     searched = done.code in (1, 123) and not done.stderr.strip() and _is_search(tool_run)
     believed = done.code in (0, *given.exit_codes) or (searched and not given.exit_codes)
-    help = "mend the command; if it has measured with this code, list it in `sensor.with.exit_codes`"
+    help = "fix the command; if it has measured with this code, list it in `sensor.with.exit_codes`"
     if not believed and (done.code != 1 or given.exit_codes):
         raise tool_run.failed(done, help=help)
     if _CRASHED.search(done.err):
-        raise tool_run.failed(done, "crashed", "mend the command")
+        raise tool_run.failed(done, "crashed", "fix the command")
     reading = _parse(done, given.format, tool_run) if believed or done.stdout.strip() else None
     # Linters exit 1 when they have findings. Without any, that code is a failure.
     if not reading or not (believed or reading.hits):
         raise tool_run.failed(done, help=help)
     if not reading.hits and not reading.value and _COMPLAINED.search(done.err):
-        raise tool_run.failed(done, "found nothing, and reported an error", "mend the command")
+        raise tool_run.failed(done, "found nothing, and reported an error", "fix the command")
     return reading
 
 

@@ -43,7 +43,7 @@ def read(tool_run: ToolRun) -> Reading:
     try:
         reported = coverage_reports.parse(report.read_bytes(), tool_run)
     except ValueError as error:
-        raise Broken(f"the coverage report cannot be read: {error}", "mend `sensor.run`") from None
+        raise Broken(f"the coverage report cannot be read: {error}", "fix `sensor.run`") from None
     covered = {path: reported[path] for path in tool_run.files if path in reported}
     pieces = [(piece.size, ran) for file in covered.values() for piece, ran in file.items()]
     if not pieces:

@@ -58,7 +58,7 @@ def read(tool_run: ToolRun) -> Reading:
     if error := next((hit for hit in hits if hit.rule == "typecheck"), None):
         raise Broken(
             f"the module does not compile, which hides its findings: {error.path}: {error.message[:500]}",
-            "mend the code, or download the modules that it needs in `setup`",
+            "fix the code, or download the modules that it needs in `setup`",
         )
     built = tool_run.run("list", "-e", "-f", _BUILT_FILES, "./...", program="go", codes=[0]).out.splitlines()
     # A file without findings may have been skipped: for its build tags, its module or its header.

@@ -54,7 +54,7 @@ def read(tool_run: ToolRun) -> Reading:
             said = "".join(f"\n{e.file}:{max(e.line, 1)}: {e.message}" for e in errors[:5])
             raise Broken(
                 f"mypy stopped before it checked types:{said or chr(10) + done.tail(8)}",
-                "mend that, or list files that mypy cannot take in `scope.exclude`",
+                "fix that, or list files that mypy cannot take in `scope.exclude`",
             )
         unmeasured |= more
     return Reading([], files, unmeasured)
@@ -86,7 +86,7 @@ def _left_out(tool_run: ToolRun, settings: mypy_config.Settings, files: list[str
     try:
         patterns = [re.compile(each.strip()) for each in ([exclude] if isinstance(exclude, str) else exclude)]
     except re.error as error:
-        raise Broken(f"mypy's `exclude` is no regular expression: {error}", "mend mypy's config") from None
+        raise Broken(f"mypy's `exclude` is no regular expression: {error}", "fix mypy's config") from None
 
     def is_excluded(path: str) -> bool:
         start_clock(f"the name {path}, as mypy's `exclude`")

@@ -43,7 +43,7 @@ def read(tool_run: ToolRun) -> Reading:
         listing = tool_run.run(*flags, "--listFilesOnly")
         if listing.code:
             said = "\n".join(match[0] for match in list(_ERROR.finditer(listing.out))[:5]) or listing.tail(8)
-            raise Broken(f"tsc stopped before it checked types:\n{said}", f"mend that, or {project}")
+            raise Broken(f"tsc stopped before it checked types:\n{said}", f"fix that, or {project}")
         compiled.update(map(tool_run.path, listing.out.splitlines()))
         errors |= _check(tool_run, flags, given)
     if not compiled.intersection(files):
