@@ -5,7 +5,10 @@ import time
 import pytest
 
 from setpoint.errors import OutsideError
+from setpoint.forge.client import Forge
+from setpoint.forge.marker import marker
 from setpoint.ledger.state import spent
+from tests.project import NAME
 
 
 @pytest.mark.parametrize("may_create_pulls", [True, False])
@@ -42,3 +45,21 @@ def test_act_job_that_is_run_again_is_paid_for_again_and_counted_again(world):
     state = world.state()
     assert (spent(state.runs), len(state.failures)) == (2, 2)
     assert world.run().outcome == "paused"
+
+
+@pytest.mark.parametrize(
+    ("author", "quoted", "comments"),
+    [
+        ("github-actions[bot]", "", 1),
+        ("maintainer", "", 1),
+        ("maintainer", "> ", 2),
+        ("outsider", "", 2),
+    ],
+)
+def test_comment_made_under_an_earlier_token_is_not_made_again(world, monkeypatch, author, quoted, comments):
+    issue, notice = world.github.open_issue(), marker(NAME, notice="held:1")
+    world.github.comment(issue.number, author, quoted + notice)
+    monkeypatch.setenv("SETPOINT_APP_SLUG", "some-app")
+
+    Forge(world.project.repo, world.github.token("some-app[bot]")).comment_once(issue.number, notice)
+    assert len(issue.comments) == comments

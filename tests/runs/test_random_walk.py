@@ -10,7 +10,7 @@ from tests.runs.walk import Walk
 
 def pytest_generate_tests(metafunc):
     count = metafunc.config.getoption("long_walk")
-    walks = [(seed, 30) for seed in range(100, 100 + count)] or [(seed, 10) for seed in (1, 2, 3, 4)]
+    walks = [(seed, 30) for seed in range(100, 100 + count)] or [(seed, 12) for seed in range(1, 6)]
     metafunc.parametrize(("seed", "steps"), walks)
 
 

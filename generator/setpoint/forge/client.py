@@ -16,6 +16,7 @@ from setpoint.forge.marker import read_marker
 from setpoint.forge.values import ACTIONS_BOT, BusyError, Comment, ForgeError, Issue, Pull
 from setpoint.system import log
 from setpoint.system.git import Repo
+from setpoint.text.markdown import unquoted
 
 _LABEL_COLOUR = "1d76db"
 
@@ -165,13 +166,15 @@ class Forge(Connection):
         return self.call(f"read the reviews of #{number}", read)
 
     def comment_once(self, number: int, body: str) -> None:
-        """Post the comment unless one of ours with the same marker is there."""
+        """Post the comment unless one of ours with the same marker is there, whichever token made it."""
+
+        def is_it(comment: Comment) -> bool:
+            return read_marker(unquoted(comment.body)) == read_marker(body) and (
+                comment.author in (self.login, ACTIONS_BOT) or self.may_write(comment.author)
+            )
 
         def post() -> None:
-            wanted = read_marker(body)
-            if not any(
-                c.author == self.login and read_marker(c.body) == wanted for c in self.comments(number)
-            ):
+            if not any(map(is_it, self.comments(number))):
                 self._issue(number).create_comment(body)
 
         self.call(f"comment on #{number}", post)
