@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from setpoint.config.load import loop_from_design
 from setpoint.forecast.inflow import inflow
 from setpoint.forecast.past import STEPS, replay
-from setpoint.model.loop import Actuator, Design, Scope, Sensor, SetPoint
+from setpoint.model.design import Actuator, Design, Scope, Sensor, SetPoint
 from setpoint.system.git import Repo
 from setpoint.system.scratch import scratch_tree
 

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from setpoint.control.batch import batch_size
-from setpoint.model.loop import Controller
+from setpoint.model.design import Controller
 from setpoint.model.records import Closed
 
 PULLS = 100

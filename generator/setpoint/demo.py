@@ -12,7 +12,8 @@ from setpoint import render
 from setpoint.config.load import loop_from_design, parse_design
 from setpoint.config.typed_yaml import Document
 from setpoint.errors import UsageError
-from setpoint.model.loop import Actuator, ActuatorKind, Design, Loop
+from setpoint.model.design import Actuator, ActuatorKind, Design
+from setpoint.model.loop import Loop
 from setpoint.model.records import Run
 from setpoint.model.skill_text import SkillText
 from setpoint.runs import local

@@ -6,7 +6,7 @@ import pytest
 
 from setpoint import agents
 from setpoint.errors import OutsideError
-from setpoint.model.loop import ActuatorKind
+from setpoint.model.design import ActuatorKind
 from tests.rig import tools
 
 

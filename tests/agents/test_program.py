@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from setpoint import agents
-from setpoint.model.loop import Command
+from setpoint.model.design import Command
 from setpoint.model.measurement import Finding, Selection
 
 

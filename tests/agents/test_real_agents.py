@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from setpoint.agents import AGENTS
-from setpoint.model.loop import DEFAULT_SECRETS
+from setpoint.model.design import DEFAULT_SECRETS
 from tests.rig.model import KEY, Fail, Say, Shell, Write
 
 pytestmark = pytest.mark.slow

@@ -7,7 +7,7 @@ import pytest
 
 from setpoint.config.load import load_loop, parse_design
 from setpoint.errors import UsageError
-from setpoint.model.loop import Command, Design
+from setpoint.model.design import Command, Design
 from setpoint.model.sensor_kinds import KINDS
 from tests.project import DESIGN
 

@@ -4,8 +4,8 @@ import pytest
 
 from setpoint.control.batch import batch_size
 from setpoint.control.order import rank
+from setpoint.model.design import Controller
 from setpoint.model.history import History
-from setpoint.model.loop import Controller
 from setpoint.model.measurement import Finding
 from setpoint.model.memory import Memory
 from setpoint.model.records import Closed, Run

@@ -9,7 +9,7 @@ import pytest
 from setpoint.errors import UsageError
 from setpoint.heal.evidence import symptoms
 from setpoint.heal.failure_patterns import PATTERNS_PATH, Category, built_in, learn, library, library_in
-from setpoint.model.loop import GuardName
+from setpoint.model.design import GuardName
 from setpoint.model.records import Failure, Run
 from setpoint.model.reply import FaultKind
 from setpoint.model.verdict import Violation

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from setpoint import scan
 from setpoint.config.load import loop_from_design
 from setpoint.errors import UsageError
-from setpoint.model.loop import Command
+from setpoint.model.design import Command
 from setpoint.model.survey import Conventions, Defaults, Tool
 from setpoint.presets.fitting import TargetRepo
 

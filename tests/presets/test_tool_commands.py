@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 import pytest
 
-from setpoint.model.loop import Command
+from setpoint.model.design import Command
 from setpoint.model.survey import Survey, Tool
 from setpoint.presets.tool_commands import launcher, pinned
 from tests.rig.tools import ROOT, need

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from setpoint.config.load import parse_design
-from setpoint.model.loop import Command, GitHub, Verify
+from setpoint.model.design import Command, GitHub, Verify
 from setpoint.render import loop_yml, with_note
 from tests.project import DESIGN
 

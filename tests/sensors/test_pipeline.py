@@ -6,7 +6,7 @@ import pytest
 
 from setpoint import sensors
 from setpoint.errors import UsageError
-from setpoint.model.loop import SensorKind
+from setpoint.model.design import SensorKind
 from setpoint.model.path_patterns import matches
 from setpoint.model.sensor_kinds import KINDS
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from setpoint.agents.events import Events
-from setpoint.model.loop import Actuator
+from setpoint.model.design import Actuator
 from setpoint.model.reply import FaultKind
 
 

@@ -14,7 +14,7 @@ from setpoint.agents.agent import (
     option,
 )
 from setpoint.agents.events import Event, Events, total
-from setpoint.model.loop import Actuator
+from setpoint.model.design import Actuator
 
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _INPUT_TOKENS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")

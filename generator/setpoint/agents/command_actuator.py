@@ -5,7 +5,8 @@ from pathlib import Path
 import msgspec
 
 from setpoint.agents.faults import MORE_TIME, PRINT_LESS, error_tail, redacted
-from setpoint.model.loop import Command, Loop
+from setpoint.model.design import Command
+from setpoint.model.loop import Loop
 from setpoint.model.measurement import Selection
 from setpoint.model.reply import Fault, Reply
 from setpoint.system import process

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from setpoint.agents.agent import Agent, AgentOutput, Launch, Problem, Task, api_problem, option
 from setpoint.agents.events import Event, Events, total
-from setpoint.model.loop import Actuator
+from setpoint.model.design import Actuator
 
 _EDIT_TOOLS = ("create", "edit", "apply_patch", "str_replace_editor")
 

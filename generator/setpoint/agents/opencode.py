@@ -16,7 +16,7 @@ from setpoint.agents.agent import (
     option,
 )
 from setpoint.agents.events import Events, total
-from setpoint.model.loop import Actuator
+from setpoint.model.design import Actuator
 
 _EDIT_TOOLS = ("edit", "write", "multiedit", "apply_patch")
 _DENIAL = re.compile(r"rejected permission|rule which prevents|unavailable tool")

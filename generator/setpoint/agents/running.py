@@ -13,7 +13,8 @@ from setpoint.agents.faults import PRINT_LESS, error_tail, explain, redacted
 from setpoint.agents.hidden_config import hide_config
 from setpoint.agents.installing import find, version_of
 from setpoint.agents.registry import AGENTS
-from setpoint.model.loop import Actuator, Loop
+from setpoint.model.design import Actuator
+from setpoint.model.loop import Loop
 from setpoint.model.measurement import Selection
 from setpoint.model.reply import Reply
 from setpoint.system import log, process

@@ -12,7 +12,8 @@ import click
 from setpoint import demo
 from setpoint.cli.console import json_option, print_json, show
 from setpoint.errors import OutsideError
-from setpoint.model.loop import DEFAULT_SECRETS, ActuatorKind, Loop
+from setpoint.model.design import DEFAULT_SECRETS, ActuatorKind
+from setpoint.model.loop import Loop
 from setpoint.model.records import Run
 from setpoint.text.words import count
 

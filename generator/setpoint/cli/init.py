@@ -10,7 +10,8 @@ from setpoint.cli.console import here, json_option, print_json, show
 from setpoint.design import next_steps, readiness
 from setpoint.design.create import Request, create_loop
 from setpoint.errors import UsageError
-from setpoint.model.loop import ActuatorKind, Loop
+from setpoint.model.design import ActuatorKind
+from setpoint.model.loop import Loop
 from setpoint.system import log
 from setpoint.system.git import Repo
 

@@ -10,7 +10,8 @@ from zoneinfo import ZoneInfo
 from setpoint.config.schedule import CADENCES, cron_problem
 from setpoint.config.typed_yaml import Where
 from setpoint.model import sensor_options
-from setpoint.model.loop import RUNTIME_DIR, Command, Design
+from setpoint.model.design import Command, Design
+from setpoint.model.loop import RUNTIME_DIR
 from setpoint.model.path_patterns import is_valid
 from setpoint.model.sensor_kinds import kind_of, options_of
 

@@ -12,7 +12,8 @@ from setpoint.config import constraints
 from setpoint.config.schedule import CADENCES
 from setpoint.config.typed_yaml import Document, decode_text, suggestion
 from setpoint.errors import UsageError
-from setpoint.model.loop import FORMAT_VERSION, LOOPS_DIR, Design, Loop, Paths
+from setpoint.model.design import FORMAT_VERSION, Design, Paths
+from setpoint.model.loop import LOOPS_DIR, Loop
 from setpoint.model.memory import Memory
 from setpoint.model.sensor_kinds import KINDS
 

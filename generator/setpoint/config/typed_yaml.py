@@ -131,9 +131,7 @@ class Document:
             case types.UnionType():
                 if _is_null(node) and kind.includes_none:
                     return None
-                others = [option for option in kind.types if not isinstance(option, types.NoneType)]
-                number = next((option for option in others if isinstance(option, types.FloatType)), None)
-                return self._value(node, number or others[0], where)
+                return self._value(node, _fitting(node, kind), where)
             case types.StructType():
                 return self._struct(node, kind, where)
             case types.VarTupleType() | types.ListType():
@@ -254,6 +252,19 @@ class Document:
         shapes: dict[type, str] = {MappingNode: "a mapping", SequenceNode: "a list"}
         got = "nothing" if _is_null(node) else shapes.get(type(node)) or f'"{node.value[:60]}"'
         return self.error(where, f"{'' if where else 'the file '}must be {wanted}, got {got}", help)
+
+
+def _fitting(node: Node, union: types.UnionType) -> types.Type:
+    """The option of the union that the node is written as, or else the one whose error helps most."""
+    options = [option for option in union.types if not isinstance(option, types.NoneType)]
+    text = node.value.strip().lower() if isinstance(node, ScalarNode) else None
+    wanted: tuple[type, ...] = (types.StructType,)
+    if text is not None:
+        is_number = re.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?", text)
+        wanted = (types.FloatType,) if is_number else (types.StrType, types.LiteralType)
+        wanted = (types.BoolType, *wanted) if text in _BOOLEANS else wanted
+    order = (*wanted, types.FloatType, object)
+    return next(option for shape in order for option in options if isinstance(option, shape))
 
 
 def _whole_characters(text: str) -> str:

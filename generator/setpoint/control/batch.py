@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from setpoint.model.loop import Controller
+from setpoint.model.design import Controller
 from setpoint.model.records import AnyRecord, Closed, Proposal, Run
 
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from setpoint.model.design import Order
 from setpoint.model.history import History
-from setpoint.model.loop import Order
 from setpoint.model.measurement import Finding
 
 

@@ -17,8 +17,8 @@ from setpoint.cycle.side_effects import without_side_effects
 from setpoint.cycle.stops import HaltError, failed
 from setpoint.cycle.tries import Tries
 from setpoint.model.baseline import Baseline
+from setpoint.model.design import Command
 from setpoint.model.job_values import Increment, Report, Skip, Stop, Work
-from setpoint.model.loop import Command
 from setpoint.model.measurement import Finding, Measurement, Selection
 from setpoint.model.verdict import Verdict, Violation
 from setpoint.sensors.needs import reads_only_source

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from setpoint import agents, user_scripts, verify
 from setpoint.agents.prompt import build_prompt
 from setpoint.cycle.job import Job
-from setpoint.model.loop import Command
+from setpoint.model.design import Command
 from setpoint.model.measurement import Measurement, Selection
 from setpoint.model.reply import Reply
 from setpoint.model.verdict import Violation

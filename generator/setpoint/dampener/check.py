@@ -15,7 +15,8 @@ from setpoint.config.at_commit import loop_at
 from setpoint.config.load import load_loop
 from setpoint.dampener.partial_tree import INSTALLED, write_excerpt
 from setpoint.errors import UsageError
-from setpoint.model.loop import Loop, Number
+from setpoint.model.design import Number
+from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.sensor_kinds import kind_of
 from setpoint.model.value import Value

@@ -10,7 +10,8 @@ import msgspec
 
 from setpoint.config.load import parse_design
 from setpoint.errors import UsageError
-from setpoint.model.loop import Command, Design, Loop
+from setpoint.model.design import Command, Design
+from setpoint.model.loop import Loop
 
 _FILE = "answer"
 

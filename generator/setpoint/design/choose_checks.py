@@ -7,7 +7,7 @@ from setpoint.design.trial_run import show_step
 from setpoint.design.trial_tree import TrialTree
 from setpoint.first_run.report import problem
 from setpoint.first_run.trial import Unwritten
-from setpoint.model.loop import Command, Design
+from setpoint.model.design import Command, Design
 from setpoint.model.survey import Survey
 from setpoint.presets.fitting import Draft, TargetRepo
 from setpoint.text.markdown import one_line

@@ -16,7 +16,8 @@ from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import UsageError
 from setpoint.first_run.report import Report, untried
 from setpoint.first_run.trial import Unwritten
-from setpoint.model.loop import ActuatorKind, Design, Loop
+from setpoint.model.design import ActuatorKind, Design
+from setpoint.model.loop import Loop
 from setpoint.presets.catalogue import about_sensor
 from setpoint.presets.fitting import Draft, TargetRepo
 from setpoint.system.git import Repo

@@ -11,7 +11,7 @@ from setpoint.design.answers import changed
 from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import UsageError
 from setpoint.first_run.causes import cause_of
-from setpoint.model.loop import Design, Texts
+from setpoint.model.design import Design, Texts
 from setpoint.model.sensor_kinds import kind_of
 from setpoint.model.sensor_options import Sample
 from setpoint.model.survey import SUFFIXES

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from setpoint.first_run.report import Step, title
 from setpoint.first_run.trial import FirstRun
-from setpoint.model.loop import Command, Loop
+from setpoint.model.design import Command
+from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import holds
 from setpoint.model.survey import KnownCommand, Survey, language_of, unique
 from setpoint.presets.catalogue import PresetInfo

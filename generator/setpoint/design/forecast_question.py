@@ -11,7 +11,7 @@ from setpoint.forecast.past import WEEKS, replay, why_no_forecast
 from setpoint.forecast.predict import predict
 from setpoint.forecast.text import chart
 from setpoint.forecast.values import Past
-from setpoint.model.loop import Design
+from setpoint.model.design import Design
 from setpoint.sensors import traits
 
 

@@ -13,7 +13,8 @@ from setpoint.design.prompts import Entry
 from setpoint.design.trial_run import trial
 from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import UsageError
-from setpoint.model.loop import Design, Loop
+from setpoint.model.design import Design
+from setpoint.model.loop import Loop
 from setpoint.model.sensor_kinds import kind_of
 from setpoint.presets.fitting import Draft, TargetRepo
 

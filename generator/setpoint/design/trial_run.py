@@ -11,7 +11,8 @@ from setpoint.design import output
 from setpoint.design.trial_tree import TrialTree
 from setpoint.first_run.report import Report, Step
 from setpoint.first_run.trial import FirstRun, Unwritten
-from setpoint.model.loop import Design, Loop
+from setpoint.model.design import Design
+from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.sensor_kinds import kind_of
 from setpoint.presets.tool_commands import is_fetched

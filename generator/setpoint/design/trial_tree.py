@@ -10,7 +10,8 @@ from setpoint.design import output
 from setpoint.errors import UsageError
 from setpoint.first_run.report import Step, problem
 from setpoint.first_run.trial import FirstRun, Unwritten
-from setpoint.model.loop import Command, Design, Loop
+from setpoint.model.design import Command, Design
+from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement
 from setpoint.model.sensor_kinds import kind_of
 from setpoint.presets.tool_commands import needs_setup

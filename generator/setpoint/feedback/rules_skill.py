@@ -9,7 +9,8 @@ from setpoint.errors import UsageError
 from setpoint.feedback.classifier import KEEP_FROM, REVIEW_FROM
 from setpoint.feedback.signals import SIGNALS
 from setpoint.feedback.skill_scopes import RULES_PREFIX, refusal
-from setpoint.model.loop import SKILL_DIRS, Feedback, skills_home
+from setpoint.model.design import Feedback
+from setpoint.model.loop import SKILL_DIRS, skills_home
 from setpoint.system.files import write_whole
 from setpoint.system.templates import fill
 

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from setpoint.config.load import readable_loops
 from setpoint.config.skill import parse_skill
 from setpoint.errors import UsageError
-from setpoint.model.loop import SKILL_DIRS, Feedback, Loop
+from setpoint.model.design import Feedback
+from setpoint.model.loop import SKILL_DIRS, Loop
 
 RULES_PREFIX = "feedback-rules-"
 

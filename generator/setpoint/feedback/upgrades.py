@@ -5,7 +5,7 @@ from pathlib import Path
 from setpoint.config.typed_yaml import decode_text
 from setpoint.errors import UsageError
 from setpoint.feedback import server
-from setpoint.model.loop import Feedback
+from setpoint.model.design import Feedback
 from setpoint.model.value import Value
 from setpoint.system.files import write_whole
 

@@ -6,7 +6,8 @@ from typing import Literal
 
 from setpoint.cycle import blocking_branch
 from setpoint.first_run.causes import Cause
-from setpoint.model.loop import Command, Loop
+from setpoint.model.design import Command
+from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement, Selection
 from setpoint.model.path_patterns import covered
 from setpoint.model.value import Value

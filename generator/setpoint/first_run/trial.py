@@ -22,7 +22,8 @@ from setpoint.cycle.history import first_batch
 from setpoint.errors import SetpointError
 from setpoint.first_run.causes import cause_of
 from setpoint.first_run.report import Outcome, Report, Stage, Step, report, title
-from setpoint.model.loop import Command, Loop
+from setpoint.model.design import Command
+from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement, Selection
 from setpoint.model.path_patterns import covered, literal
 from setpoint.model.sensor_kinds import KINDS

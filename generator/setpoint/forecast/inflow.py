@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from setpoint.forecast.values import Past
 from setpoint.ledger.state import BranchHistory
-from setpoint.model.loop import SetPoint
+from setpoint.model.design import SetPoint
 
 WEEK = timedelta(weeks=1)
 _EIGHTY_PERCENT = 1.36  # Student's t for the usual thirteen steps

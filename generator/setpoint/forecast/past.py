@@ -14,7 +14,8 @@ import msgspec
 from setpoint import __version__, sensors, user_scripts
 from setpoint.errors import OutsideError, UsageError
 from setpoint.forecast.values import Past, Sample, Skipped
-from setpoint.model.loop import Loop, Number
+from setpoint.model.design import Number
+from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement
 from setpoint.model.path_patterns import matches
 from setpoint.model.sensor_kinds import kind_of

@@ -14,7 +14,8 @@ from setpoint.forecast.past import replay
 from setpoint.forecast.throughput import TrackRecord, experience, merges_per_week
 from setpoint.forecast.values import Forecast, Outlook, Past, SpeedUp
 from setpoint.ledger.state import State
-from setpoint.model.loop import Loop, Number
+from setpoint.model.design import Number
+from setpoint.model.loop import Loop
 from setpoint.model.records import AnyRecord, now
 from setpoint.system.git import Repo
 

@@ -11,7 +11,7 @@ from cronsim import CronSim
 from setpoint.config.schedule import cron_line
 from setpoint.forecast.inflow import WEEK, gain
 from setpoint.ledger.state import State
-from setpoint.model.loop import Design
+from setpoint.model.design import Design
 
 _RECENT = 20
 _TELLING = 3  # one failed first run does not mean that all will fail

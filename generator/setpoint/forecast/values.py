@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Literal
 
-from setpoint.model.loop import Number
+from setpoint.model.design import Number
 from setpoint.model.value import Value
 
 Outlook = Literal["finishes", "never", "at-set-point", "no-end", "unknown"]

@@ -11,7 +11,8 @@ from ruamel.yaml import YAML
 
 from setpoint.config.constraints import SKILL_NAME, regex_problem
 from setpoint.config.typed_yaml import Document, decode_text, suggestion
-from setpoint.model.loop import LOOPS_DIR, GuardName, Texts
+from setpoint.model.design import GuardName, Texts
+from setpoint.model.loop import LOOPS_DIR
 from setpoint.model.reply import FaultKind
 from setpoint.model.value import Value
 from setpoint.system import log

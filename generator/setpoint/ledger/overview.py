@@ -7,7 +7,7 @@ from typing import Literal
 from setpoint.config.load import load_memory
 from setpoint.config.schedule import runs_after
 from setpoint.ledger.state import State, spent
-from setpoint.model.loop import Number
+from setpoint.model.design import Number
 from setpoint.model.measurement import Uncounted
 from setpoint.model.records import Correction, Parked, Run, now
 from setpoint.model.value import Value

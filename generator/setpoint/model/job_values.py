@@ -5,8 +5,8 @@ from datetime import datetime
 
 from setpoint.model.baseline import Baseline
 from setpoint.model.cost import Cost
+from setpoint.model.design import Number
 from setpoint.model.history import History
-from setpoint.model.loop import Number
 from setpoint.model.measurement import Finding, Uncounted
 from setpoint.model.memory import Entry
 from setpoint.model.modes import HasMode, Mode

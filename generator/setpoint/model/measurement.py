@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, Self
 
 from setpoint.model.cost import Cost
-from setpoint.model.loop import Loop, Number
+from setpoint.model.design import Number
+from setpoint.model.loop import Loop
 from setpoint.model.value import Value
 
 _NAMED = 3

@@ -8,7 +8,7 @@ import msgspec
 
 from setpoint.model.baseline import Baseline
 from setpoint.model.cost import Cost
-from setpoint.model.loop import Number
+from setpoint.model.design import Number
 from setpoint.model.measurement import Finding, Uncounted
 from setpoint.model.memory import Entry
 from setpoint.model.modes import HasMode, Mode

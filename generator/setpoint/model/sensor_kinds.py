@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from setpoint.model import sensor_options
-from setpoint.model.loop import Sensor
+from setpoint.model.design import Sensor
 from setpoint.model.survey import LanguageName
 from setpoint.model.value import Value
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from setpoint.model.loop import Count, Texts
+from setpoint.model.design import Count, Texts
 from setpoint.model.value import Value
 
 

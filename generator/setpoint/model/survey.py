@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, Literal, TypeVar
 
-from setpoint.model.loop import SKILL_DIRS, Command, GitHub, Texts
+from setpoint.model.design import Command, GitHub, Texts
+from setpoint.model.loop import SKILL_DIRS
 from setpoint.model.value import Value
 
 T = TypeVar("T")

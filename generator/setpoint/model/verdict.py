@@ -1,6 +1,6 @@
 """What verification says about a change."""
 
-from setpoint.model.loop import Number
+from setpoint.model.design import Number
 from setpoint.model.measurement import Uncounted
 from setpoint.model.value import Value
 
@@ -14,6 +14,15 @@ class Violation(Value, frozen=True):
     def __str__(self) -> str:
         place = f" {self.path}:{self.line}" if self.line else f" {self.path}" if self.path else ""
         return f"[{self.guard}]{place}: {self.message}"
+
+
+class Attention(Value, frozen=True):
+    """A place in an accepted change at which a reviewer should look."""
+
+    kind: str
+    path: str | None
+    line: int | None
+    message: str
 
 
 class Verdict(Value, frozen=True):
@@ -32,3 +41,4 @@ class Verdict(Value, frozen=True):
     tool: str = ""
     uncounted: Uncounted = Uncounted()
     """What `after` leaves out."""
+    attention: tuple[Attention, ...] = ()

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from ruamel.yaml import YAML
 
-from setpoint.model.loop import Controller, Sensor, SetPoint, Texts
+from setpoint.model.design import Controller, Sensor, SetPoint, Texts
 from setpoint.model.skill_text import SkillText
 from setpoint.model.survey import SUFFIXES, Language, LanguageName, Survey
 from setpoint.model.value import Value

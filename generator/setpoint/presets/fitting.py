@@ -14,16 +14,7 @@ from setpoint.config.constraints import regex_problem
 from setpoint.config.load import read_design
 from setpoint.config.typed_yaml import Document, Where, suggestion
 from setpoint.errors import UsageError
-from setpoint.model.loop import (
-    Actuator,
-    ActuatorKind,
-    Design,
-    Flow,
-    GitHub,
-    Scope,
-    SetPoint,
-    Texts,
-)
+from setpoint.model.design import Actuator, ActuatorKind, Design, Flow, GitHub, Scope, SetPoint, Texts
 from setpoint.model.path_patterns import covered, holds, literal, matches
 from setpoint.model.sensor_kinds import KINDS, KindTraits, kind_of
 from setpoint.model.survey import SUFFIXES, Defaults, Language, Survey, language_of

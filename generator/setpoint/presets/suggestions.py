@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from setpoint.model.loop import Number
+from setpoint.model.design import Number
 from setpoint.model.path_patterns import matches
 from setpoint.model.survey import SUFFIXES, Survey
 from setpoint.model.value import Value

@@ -5,7 +5,7 @@ import shutil
 
 from msgspec.structs import replace
 
-from setpoint.model.loop import Command, Design
+from setpoint.model.design import Command, Design
 from setpoint.model.sensor_kinds import KINDS, kind_of
 from setpoint.model.survey import Survey
 

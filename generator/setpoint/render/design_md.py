@@ -1,7 +1,8 @@
 """DESIGN.md: a loop's decisions and their reasons, for those who review it."""
 
 from setpoint.config.schedule import cron_line
-from setpoint.model.loop import RUNTIME_DIR, Design, Loop
+from setpoint.model.design import Design
+from setpoint.model.loop import RUNTIME_DIR, Loop
 from setpoint.system.templates import fill
 from setpoint.text.markdown import code
 from setpoint.text.words import count

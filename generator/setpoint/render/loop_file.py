@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString, SingleQuotedScalarString
 
-from setpoint.model.loop import Command, Design
+from setpoint.model.design import Command, Design
 from setpoint.model.value import Value
 from setpoint.render import exemptions
 from setpoint.render.runtime import SCHEMA
@@ -20,6 +20,7 @@ from setpoint.system.templates import fill
 # The first things that people tune, so they are written even at their defaults.
 _ALWAYS = {"version", "controller", "batch", "order", "flow", "schedule", "max_open_prs"}
 _COMMENTS = {
+    "extends": "the fleet's preset; keys here win",
     "notes": "goes into DESIGN.md",
     "set_point": "the value to reach: at_most, at_least or direction",
     "scope": "gitignore-style patterns: change, measure, read, exclude",

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from setpoint.config.load import load_loop, loop_names, readable_loops
 from setpoint.errors import UsageError
-from setpoint.model.loop import Actuator, Loop, Scope, Sensor, SetPoint
+from setpoint.model.design import Actuator, Scope, Sensor, SetPoint
+from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import matches
 from setpoint.model.value import Value
 from setpoint.render import contents, git_status, runtime, writer

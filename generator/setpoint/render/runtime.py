@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from setpoint import __version__
-from setpoint.model.loop import LOOPS_DIR, RUNTIME_DIR, Design
+from setpoint.model.design import Design
+from setpoint.model.loop import LOOPS_DIR, RUNTIME_DIR
 from setpoint.render import schema, wheel
 from setpoint.render.header import stamped, state, version_of
 from setpoint.system.files import templates_dir

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from setpoint.model.loop import Design
+from setpoint.model.design import Design
 from setpoint.model.sensor_kinds import KINDS
 
 Schema = dict[str, Any]

@@ -14,7 +14,8 @@ from ruamel.yaml.scalarstring import walk_tree
 from setpoint import agents
 from setpoint.config.schedule import cron_line
 from setpoint.model.actions import PINS, pinned
-from setpoint.model.loop import Command, Loop, Token
+from setpoint.model.design import Command, Token
+from setpoint.model.loop import Loop
 from setpoint.model.sensor_kinds import kind_of
 from setpoint.render.runtime import install_arguments
 from setpoint.sensors.needs import reads_only_source

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 
 from setpoint.config.load import loop_names
-from setpoint.model.loop import GitHub, skills_home
+from setpoint.model.design import GitHub
+from setpoint.model.loop import skills_home
 from setpoint.model.survey import Defaults, KnownCommand, Survey, Toolchain
 from setpoint.scan import ci
 from setpoint.scan.ai_rules import ai_policy

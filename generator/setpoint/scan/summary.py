@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from setpoint.model.loop import Command
+from setpoint.model.design import Command
 from setpoint.model.survey import Survey
 from setpoint.text.words import count
 

@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, Self, TypeVar
 
 from setpoint.errors import OutsideError
-from setpoint.model.loop import Loop, Number, Texts
+from setpoint.model.design import Number, Texts
+from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import literal
 from setpoint.model.sensor_kinds import options_of
 from setpoint.model.sensor_options import Options

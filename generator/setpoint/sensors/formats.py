@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 from msgspec.structs import replace
 
-from setpoint.model.loop import Number
+from setpoint.model.design import Number
 from setpoint.sensors import text_lines
 from setpoint.sensors.adapter import Hit, Reading
 from setpoint.sensors.tool_run import ToolRun

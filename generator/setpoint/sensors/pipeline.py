@@ -11,8 +11,9 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from setpoint.errors import SetpointError
+from setpoint.model.design import Texts
 from setpoint.model.lock_files import manifest_of
-from setpoint.model.loop import Loop, Texts
+from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.sensor_kinds import options_of
 from setpoint.model.sensor_options import Sample

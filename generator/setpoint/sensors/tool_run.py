@@ -13,7 +13,8 @@ from typing import TypeVar
 import msgspec
 
 from setpoint.model.cost import Cost
-from setpoint.model.loop import Command, Loop, Texts
+from setpoint.model.design import Command, Texts
+from setpoint.model.loop import Loop
 from setpoint.sensors.adapter import Broken, NoFiles
 from setpoint.sensors.finding_ids import FindingIds
 from setpoint.system.git import Repo

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from setpoint.model.loop import DEFAULT_SECRETS, Command, Loop
+from setpoint.model.design import DEFAULT_SECRETS, Command
+from setpoint.model.loop import Loop
 from setpoint.system import process_table, python_path
 from setpoint.system.git import LOCATION_VARIABLES
 

@@ -8,7 +8,8 @@ from msgspec import structs
 
 from setpoint import sensors
 from setpoint.errors import OutsideError
-from setpoint.model.loop import GuardName, Loop
+from setpoint.model.design import GuardName
+from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.verdict import Verdict, Violation
 from setpoint.text.redact import redact

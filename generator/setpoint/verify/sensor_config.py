@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from setpoint import sensors
-from setpoint.model.loop import Loop, Texts
+from setpoint.model.design import Texts
+from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import covered, matches
 from setpoint.system.git import Repo
 from setpoint.verify.config_sections import SHARED, changed_sections, has_only_shrunk

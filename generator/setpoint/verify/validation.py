@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from setpoint.model.loop import Command, Loop
+from setpoint.model.design import Command
+from setpoint.model.loop import Loop
 from setpoint.model.verdict import Violation
 from setpoint.system import log
 from setpoint.system.process import run_command, secret_values

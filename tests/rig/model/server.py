@@ -110,7 +110,7 @@ class Model:
 
     def connect(self, kind="claude-code", secret=None):
         """Set those variables and the key for this test. Skips it if the agent cannot be run."""
-        from setpoint.model.loop import DEFAULT_SECRETS
+        from setpoint.model.design import DEFAULT_SECRETS
 
         tools.need(PROGRAMS[kind])
         self.kind = kind

@@ -8,7 +8,7 @@ from setpoint.config.load import load_loop, loop_names
 from setpoint.config.typed_yaml import suggestion
 from setpoint.errors import UsageError
 from setpoint.feedback.skill_scopes import by_scope
-from setpoint.model.loop import Feedback
+from setpoint.model.design import Feedback
 
 
 def root_here() -> Path:

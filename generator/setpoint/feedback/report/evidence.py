@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from setpoint.feedback.privacy import held_secrets, without_secrets
-from setpoint.model.loop import GuardName
+from setpoint.model.design import GuardName
 from setpoint.model.measurement import Finding
 from setpoint.model.modes import HasMode, Mode
 from setpoint.model.records import Outcome, Stage

@@ -6,7 +6,8 @@ from typing import get_args
 from setpoint.feedback.privacy import held_secrets
 from setpoint.feedback.report.evidence import Evidence, Incident, Observation, Role, RunFacts, Source
 from setpoint.feedback.server import utc
-from setpoint.model.loop import GuardName, Loop
+from setpoint.model.design import GuardName
+from setpoint.model.loop import Loop
 from setpoint.model.records import AnyRecord, Closed, Correction, Proposal, Run
 from setpoint.text.redact import redact_within
 

@@ -3,7 +3,7 @@
 import re
 
 from setpoint.model.actions import pinned
-from setpoint.model.loop import Command
+from setpoint.model.design import Command
 from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project, WorkflowStep
 from setpoint.scan.lenient_yaml import text, text_table
 from setpoint.scan.node_workspace import LOCKS, members, named_managers

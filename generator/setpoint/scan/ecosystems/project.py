@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from setpoint.model.loop import Command
+from setpoint.model.design import Command
 from setpoint.scan.ci.job import Action
 from setpoint.scan.repo_files import RepoFiles
 

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from setpoint.model.loop import Command
+from setpoint.model.design import Command
 from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project, WorkflowStep
 from setpoint.scan.ecosystems.requirements import locked_version, requirement_files, requirements
 from setpoint.scan.lenient_yaml import is_on, table, text, texts

@@ -2,7 +2,7 @@
 
 import re
 
-from setpoint.model.loop import Command
+from setpoint.model.design import Command
 from setpoint.scan.ecosystems.project import Ecosystem, Needs, Project
 from setpoint.scan.repo_files import RepoFiles, evidence, join
 

@@ -11,7 +11,8 @@ from urllib.parse import unquote
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from setpoint.model.loop import Loop, Texts
+from setpoint.model.design import Texts
+from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import literal
 from setpoint.model.sensor_options import AstGrep
 from setpoint.sensors.adapter import (

@@ -11,7 +11,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from setpoint.model.loop import Loop, Texts
+from setpoint.model.design import Texts
+from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Ruff
 from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, described, instrument, options, revealed
 from setpoint.sensors.tool_run import ToolRun, side_by_side

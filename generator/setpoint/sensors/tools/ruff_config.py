@@ -15,7 +15,7 @@ from fnmatch import translate
 from pathlib import Path
 from typing import Any
 
-from setpoint.model.loop import Texts
+from setpoint.model.design import Texts
 from setpoint.sensors.adapter import folders_of
 
 NAMES = ("ruff.toml", ".ruff.toml", "pyproject.toml")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from setpoint.model.loop import GuardName
+from setpoint.model.design import GuardName
 from setpoint.verify.change import BeforeAfter, Change, Objection
 from setpoint.verify.guards import (
     diff_size,

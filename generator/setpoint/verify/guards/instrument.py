@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from setpoint import sensors
-from setpoint.model.loop import Command, Loop
+from setpoint.model.design import Command
+from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import covered, matches
 from setpoint.verify.change import BeforeAfter, Change, Objection
 from setpoint.verify.config_sections import SHARED, changed_sections, has_only_shrunk

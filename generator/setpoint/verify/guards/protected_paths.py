@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from setpoint.model.loop import Loop, Texts
+from setpoint.model.design import Texts
+from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import covered, matches
 from setpoint.verify.change import Change, Objection
 
