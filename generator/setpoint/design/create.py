@@ -57,7 +57,7 @@ def create_loop(repo: Repo, request: Request) -> Created:
     target_repo = TargetRepo(repo, scan.survey(repo), request.agent or _usual_agent())
     with TrialTree(repo, consent=request.yes) as trial_tree:
         if request.asks:
-            from setpoint.design.interview import interview
+            from setpoint.design.interview.conversation import interview
 
             draft = interview(target_repo, trial_tree, {"name": request.name} if request.name else {})
         else:

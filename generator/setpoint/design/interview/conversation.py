@@ -6,9 +6,10 @@ from functools import partial
 from msgspec.structs import replace
 
 from setpoint import render, sensors
-from setpoint.design import choose_checks, defaults, forecast_question, output, prompts, welcome
-from setpoint.design import questions as q
+from setpoint.design import defaults, output, prompts
 from setpoint.design.answers import Question, changed
+from setpoint.design.interview import choose_checks, forecast_question, welcome
+from setpoint.design.interview import questions as q
 from setpoint.design.prompts import Entry
 from setpoint.design.trial_run import trial
 from setpoint.design.trial_tree import TrialTree

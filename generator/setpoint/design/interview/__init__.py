@@ -1,0 +1,1 @@
+"""The interview: its questions, and the order in which they come."""
