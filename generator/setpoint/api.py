@@ -29,7 +29,7 @@ def rank(findings: Iterable[Finding], loop: Loop, history: History) -> list[Find
     """The findings in the order that `loop.yml` names. The same input gives the same order."""
     from setpoint.control import order
 
-    return order.rank(findings, loop.controller.order, history)
+    return order.rank(findings, loop.controller.order, history, loop.controller.unit)
 
 
 def run_actuator(loop: Loop, tree: Path, prompt: str, selection: Selection) -> Reply:

@@ -1,4 +1,6 @@
 import random
+from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -73,3 +75,41 @@ def test_batch_grows_slowly_and_halves_within_its_range(story, size):
     records = [EVENTS[word] for word in story.split()]
     assert batch_size(Controller(batch=6, batch_range=(2, 8)), records)[0] == size
     assert batch_size(Controller(batch=6), records) == (6, "")
+
+
+TREE = {
+    "src/a/one.py": "print(1)\n",
+    "src/a/two.py": "print(1)\nprint(2)\nprint(3)\n",
+    "src/a/deep/four.py": "print(1)\n" * 5,
+    "src/b/three.py": "print(1)\nprint(2)\n",
+}
+
+
+def picked(project):
+    answer = project.setpoint("control", NAME, "--json").json
+    return Counter(Path(target["path"]).stem for target in answer["targets"])
+
+
+@pytest.mark.parametrize(
+    ("controller", "files"),
+    [
+        ({"batch": 2}, {"one": 1, "three": 1}),
+        ({"batch": 2, "unit": "file"}, {"one": 1, "three": 2}),
+        ({"batch": 3, "unit": "file"}, {"one": 1, "three": 2}),
+        ({"batch": 1, "unit": "file", "order": "worst"}, {"four": 5}),
+        ({"batch": 1, "unit": "folder"}, {"three": 2}),
+        ({"batch": 3, "unit": "folder"}, {"three": 2, "one": 1, "two": 3}),
+    ],
+)
+def test_batch_never_cuts_a_unit(project, controller, files):
+    project.commit(TREE)
+    project.add_loop(controller=controller)
+    assert picked(project) == files
+
+
+def test_unit_is_completed_only_with_what_the_script_would_pick(project):
+    project.commit(TREE)
+    loop = project.add_loop(controller={"batch": 1, "unit": "file", "order": "worst"})
+    path = loop.script_path("controller")
+    project.write({path: project.read(path).replace("is_open(f)", "is_open(f) and f.line != 2")})
+    assert picked(project) == {"four": 4}

@@ -3,23 +3,31 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from setpoint.control.units import unit_of
 from setpoint.model.design import Order
 from setpoint.model.history import History
 from setpoint.model.measurement import Finding
 
 
-def rank(findings: Iterable[Finding], order: Order, history: History) -> list[Finding]:
+def rank(findings: Iterable[Finding], order: Order, history: History, unit: str = "finding") -> list[Finding]:
+    """Ranks files, or folders if those are the unit."""
     listed = list(findings)
     if order == "sensor":
         return listed
+
+    def group(finding: Finding) -> str:
+        return unit_of(finding, unit) if unit == "folder" else finding.path or ""
+
     debt: dict[str, float] = defaultdict(float)
+    heat: dict[str, float] = defaultdict(float)
     for finding in listed:
-        debt[finding.path or ""] += finding.weight
+        debt[group(finding)] += finding.weight
+        heat[group(finding)] += finding.weight * history.churn.get(finding.path or "", 0)
 
-    def priority(path: str) -> tuple[float, float]:
+    def priority(name: str) -> tuple[float, float, str]:
         if order == "hotspot":
-            return -history.churn.get(path, 0) * debt[path], -debt[path]
-        return (debt[path] if order == "easiest" else -debt[path]), 0
+            return -heat[name], -debt[name], name
+        return (debt[name] if order == "easiest" else -debt[name]), 0, name
 
-    priorities = {path: priority(path) for path in debt}
-    return sorted(listed, key=lambda f: (priorities[f.path or ""], f.path or "", f.line or 0, f.rule, f.id))
+    priorities = {name: priority(name) for name in debt}
+    return sorted(listed, key=lambda f: (priorities[group(f)], f.path or "", f.line or 0, f.rule, f.id))

@@ -5,6 +5,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from setpoint import user_scripts
+from setpoint.control.units import completed
 from setpoint.model.history import History
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement, Selection
@@ -12,9 +13,9 @@ from setpoint.text.words import count, figure, some
 
 _CANDIDATES_FOR_AN_AGENT = 200
 _ORDERS = {
-    "easiest": "files with the least to fix first",
-    "worst": "files with the most to fix first",
-    "hotspot": "often-changed files first",
+    "easiest": "{} with the least to fix first",
+    "worst": "{} with the most to fix first",
+    "hotspot": "often-changed {} first",
     "sensor": "in the sensor's own order",
 }
 
@@ -24,18 +25,29 @@ def pick(loop: Loop, measurement: Measurement, known: History) -> Selection:
     if is_at_set_point(loop, measurement):
         return Selection([], f"The value is {figure(measurement.value)}: the set point is reached.")
     total = count(len(measurement.findings), "finding")
-    by_agent = loop.controller.chosen_by == "agent"
-    asked = replace(known, batch_size=_CANDIDATES_FOR_AN_AGENT) if by_agent else known
-    selection = user_scripts.choose(loop, measurement, asked)
-    selection = replace(selection, targets=[f for f in selection.targets if f.path not in known.protected])
+    controller, by_agent = loop.controller, loop.controller.chosen_by == "agent"
+    size = max(_CANDIDATES_FOR_AN_AGENT, 2 * known.batch_size) if by_agent else known.batch_size
+    selection = _choose(loop, measurement, replace(known, batch_size=size))
+    order = _ORDERS[controller.order].format("folders" if controller.unit == "folder" else "files")
+    whole = "" if controller.unit == "finding" else f", in whole {controller.unit}s"
     why = (
-        f"The agent chooses up to {known.batch_size} of {total}."
+        f"The agent chooses up to {known.batch_size:,} of {total}{whole}."
         if by_agent
-        else f"{len(selection.targets)} of {total}, {_ORDERS[loop.controller.order]}."
+        else f"{len(selection.targets):,} of {total}{whole}, {order}."
     )
     if not selection.targets:
         return Selection([], selection.reason or _why_none(measurement, known))
     return Selection(list(selection.targets), f"{selection.reason or why} {known.batch_reason}".strip())
+
+
+def _choose(loop: Loop, measurement: Measurement, known: History) -> Selection:
+    """The script's pick, in whole units. What the script would leave out of any batch stays out."""
+    selection = user_scripts.choose(loop, measurement, known)
+    targets, unit = selection.targets, loop.controller.unit
+    if unit != "finding":
+        unbounded = replace(known, batch_size=len(measurement.findings))
+        targets = completed(targets, user_scripts.choose(loop, measurement, unbounded).targets, unit)
+    return replace(selection, targets=[f for f in targets if f.path not in known.protected])
 
 
 def is_at_set_point(loop: Loop, measurement: Measurement) -> bool:

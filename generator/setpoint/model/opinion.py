@@ -1,0 +1,17 @@
+"""What the reviewing agent of `verify.review` thinks of a change."""
+
+from setpoint.model.cost import Cost
+from setpoint.model.value import Value
+
+
+class Opinion(Value, frozen=True):
+    """A model's judgement, and no measurement. The reasons for a veto are among the verdict's violations."""
+
+    vetoed: bool
+    summary: str = ""
+    by: str = ""
+    """The agent, and the model if it names one."""
+    earlier_vetoes: int = 0
+    """How often it sent this run's change back before."""
+    cost: Cost = Cost()
+    """Of all its reviews in the run."""
