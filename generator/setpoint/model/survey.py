@@ -110,7 +110,7 @@ class Quote(Value, frozen=True):
 
 
 class Conventions(Value, frozen=True):
-    """What the project expects of a pull request. Text fields name the file that says so."""
+    """What the project expects of a pull request. Text fields name the file that says so, or `git log`."""
 
     codeowners: str | None = None
     pr_template: str | None = None
@@ -121,6 +121,12 @@ class Conventions(Value, frozen=True):
     git_hooks: str | None = None
     autofix_bot: str | None = None
     stale_bot: str | None = None
+    title_prefix: str | None = None
+    """Not a source, but how the title of a change that tidies code has to start."""
+    sign_off: str | None = None
+    signed_commits: str | None = None
+    changelog_generated: str | None = None
+    """A tool writes the changelog, so a pull request leaves it alone."""
 
 
 class Survey(Value, frozen=True):

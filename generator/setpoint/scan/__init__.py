@@ -16,6 +16,7 @@ from setpoint.scan.conventions import agent_files, conventions
 from setpoint.scan.defaults import DefaultsBuilder
 from setpoint.scan.ecosystems import find_projects, packages
 from setpoint.scan.ecosystems.project import Project
+from setpoint.scan.history import recent_commits
 from setpoint.scan.languages import foreign_code, languages
 from setpoint.scan.repo_files import RepoFiles
 from setpoint.scan.tools import find_tools
@@ -72,7 +73,7 @@ def survey(repo: Repo) -> Survey:
         vendored=vendored,
         defaults=defaults,
         loops=tuple(loop_names(repo.path)),
-        conventions=conventions(repo_files),
+        conventions=conventions(repo_files, recent_commits(repo)),
         agent_files=agent_files(repo_files),
         ai_policy=ai_policy(repo_files),
         warnings=(*repo_files.warnings, *unserved),

@@ -1,10 +1,12 @@
 """What a project expects of a pull request, and what it tells coding agents."""
 
 import re
+from collections.abc import Sequence
 
 from setpoint.model.survey import Conventions
-from setpoint.scan import codeowners
+from setpoint.scan import codeowners, commit_rules
 from setpoint.scan.ci.github import workflows
+from setpoint.scan.history import Commit
 from setpoint.scan.lenient_yaml import table, text
 from setpoint.scan.repo_files import RepoFiles, join
 from setpoint.scan.runners import pre_commit
@@ -21,28 +23,40 @@ _FRAGMENTS = (
     ".changes",
     "changes",
     "releasenotes/notes",
+    "changelog/unreleased",
+    "changelogs/fragments",
+    "changelogs/unreleased",
+    ".changelog",
+    ".chloggen",
+    "changelog",
 )
-_TITLES = r"semantic-pull-request|commitlint|conventional-(pr|commit)|release-please"
+_CHANGELOG = r"(?i)(change(log|s)|history|news|release[-_]?notes)(\.(md|rst|txt|adoc))?"
+_WRITES_CHANGELOG = (
+    r"release-please|semantic-release|git-cliff|release-plz|standard-version|conventional-changelog\b(?!-)"
+)
+_TEMPLATE_FOLDER = re.compile(r"(?i)(\.github/|docs/)?pull_request_template/[^/]+")
 
 
-def conventions(repo_files: RepoFiles) -> Conventions:
+def conventions(repo_files: RepoFiles, commits: Sequence[Commit]) -> Conventions:
     def named(pattern: str, *folders: str) -> str | None:
         return next(
             (path for folder in folders or "." for path in repo_files.matching(folder, pattern)), None
         )
 
-    def mentioning(pattern: str, *paths: str) -> str | None:
-        return next((path for path in paths if re.search(pattern, repo_files.text(path))), None)
-
-    own = workflows(repo_files)
+    own, mentioning, fragments = workflows(repo_files), repo_files.mentioning, _fragments(repo_files)
     return Conventions(
         codeowners=repo_files.first(".", *codeowners.PLACES),
-        pr_template=named(r"(?i)pull_request_template(\.\w+)?", ".github", ".", "docs"),
-        conventional_titles=mentioning(_TITLES, *own, pre_commit.CONFIG)
-        or named(r"commitlint\.config\.\w+|\.commitlintrc.*|semantic\.yml|\.releaserc.*", ".", ".github")
-        or mentioning(r"(?i)conventional ?commits", "CONTRIBUTING.md", ".github/CONTRIBUTING.md"),
-        changelog=named(r"(?i)(change(log|s)|history|news)(\.(md|rst|txt))?"),
-        changelog_fragments=_fragments(repo_files),
+        pr_template=named(r"(?i)pull_request_template(\.\w+)?", ".github", ".", "docs")
+        or next(filter(_TEMPLATE_FOLDER.fullmatch, repo_files.files), None),
+        conventional_titles=commit_rules.conventional_titles(repo_files, commits),
+        title_prefix=commit_rules.title_prefix(repo_files, commits),
+        sign_off=commit_rules.sign_off(repo_files, commits),
+        signed_commits=commit_rules.signing(repo_files, commits),
+        changelog=named(_CHANGELOG, ".", "docs", "doc"),
+        changelog_fragments=fragments,
+        changelog_generated=fragments
+        or named(r"\.releaserc.*|cliff\.toml|release-p(lease-config\.json|lz\.toml)")
+        or mentioning(_WRITES_CHANGELOG, *own, "package.json"),
         git_hooks=named(r"pre-commit|commit-msg", ".husky")
         or named(r"\.?lefthook\.ya?ml")
         or mentioning(r'"(simple-git-hooks|husky)": *\{', "package.json"),
@@ -64,7 +78,8 @@ def _fragments(repo_files: RepoFiles) -> str | None:
     tool = table(repo_files.data("pyproject.toml"), "tool") | table(repo_files.data("towncrier.toml"), "tool")
     if configured := text(tool, "towncrier", "directory") or text(tool, "scriv", "fragment_directory"):
         return join(".", configured)
-    usual = (folder for folder in _FRAGMENTS if folder in repo_files.folders)
-    return next(
-        (folder for folder in usual if not repo_files.matching(folder, r".*\.(py|js|ts|go|rb)")), None
-    )
+    in_package = sorted(folder for folder in repo_files.folders if folder.endswith("/newsfragments"))
+    usual = (folder for folder in (*_FRAGMENTS, *in_package) if folder in repo_files.folders)
+    # A folder of code, or of one page for each release, only has the name.
+    others = r".*\.(py|js|ts|go|rb)|\D*\d+\.\d+(\.[\dx]+)?\.\w+"
+    return next((folder for folder in usual if not repo_files.matching(folder, others)), None)

@@ -75,6 +75,10 @@ class RepoFiles:
         matches = re.compile(pattern).fullmatch
         return [join(folder, name) for name in self._names.get(folder, ()) if matches(name)]
 
+    def mentioning(self, pattern: str, *paths: str) -> str | None:
+        """The first of these files in which a regular expression matches."""
+        return next((path for path in paths if re.search(pattern, self.text(path))), None)
+
     @once
     def text(self, path: str) -> str:
         file = self.root / path

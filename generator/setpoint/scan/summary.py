@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from setpoint.model.design import Command
 from setpoint.model.survey import Survey
+from setpoint.scan.history import SOURCE
 from setpoint.text.words import count
 
 WIDTH = 80
@@ -16,7 +17,9 @@ def summary(survey: Survey) -> str:
     """What was found, with the commands that a loop on the main language would start with."""
     main, ready = survey.conventions, survey.defaults_for()
     expected = {
-        "conventional titles": main.conventional_titles,
+        f'titles like "{main.title_prefix}"': main.title_prefix and (main.conventional_titles or SOURCE),
+        "a sign-off": main.sign_off,
+        "signed commits": main.signed_commits,
         "a changelog fragment": main.changelog_fragments,
         "a template": main.pr_template,
         "code owners": main.codeowners,
@@ -42,7 +45,7 @@ def summary(survey: Survey) -> str:
         "Setup": list(_commands(survey, ready.setup)),
         "Checks": list(_commands(survey, ready.checks)) or ["none found"],
         "Left out": _listed(survey.generated + survey.vendored),
-        "PRs have": _listed(f"{what} ({path})" for what, path in expected.items() if path),
+        "PRs have": [f"{what} ({path})" for what, path in expected.items() if path],
         "Agent files": _listed(survey.agent_files),
         "Skills": [survey.skills_dir],
         "Loops": _listed(survey.loops),
