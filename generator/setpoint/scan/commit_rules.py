@@ -22,14 +22,14 @@ _SIGN_OFF = (
     r"|\bDCO\b|git commit (-\w+ )*-[a-z]*s[a-z]*\b"
 )
 _SIGNED = (
-    r"(?i:\b(requires?|only accepts?) (\w+[- ])?(signed|verified) commits|commit signing is (required|mandatory)"
-    r"|(signed|verified) commits are (required|mandatory)"
-    r"|commits (\w+ ){0,4}(must|need to|have to) (be|have) (\w+[- ])?(signed(?![- ]off)|verified))"
+    r"(?i:\b(requires?|only accepts?) (\w+[- ])?(signed|verified) commits"
+    r"|(commit signing is|(signed|verified) commits are) (required|mandatory)"
+    r"|commits (\w+ ){0,4}(must|need to|have to) (be|have) (\w+[- ])?(signed|verified))"
 )
 _SIGNATURE = rf"^(?!.*({_SIGN_OFF})).*?{_SIGNED}"  # many say "signed" when they mean signed off
 _TITLE_CHECKS = r"semantic-pull-request|commitlint|conventional-(pr|commit)|release-please|commitizen"
 _CONVENTIONAL = re.compile(
-    r"(build|chore|ci|docs?|feat|fix|perf|refactor|release|revert|style|tests?|types)(\(([\w./-]+)[^)]*\))?!?: "
+    r"(build|chore|ci|docs?|feat|fix|perf|refactor|release|revert|style|tests?)(\(([\w./-]+)[^)]*\))?!?: "
 )
 _TYPES = ("refactor", "chore", "style", "fix")  # the last would start a release
 _OTHER_FORMS = {
@@ -57,13 +57,15 @@ def signing(repo_files: RepoFiles, commits: Sequence[Commit]) -> str | None:
     """What shows that each commit must be signed."""
     settings = (".github/settings.yml", ".asf.yaml", *repo_files.matching(".github/rulesets", r".*\.json"))
     signed = [each.signed for each in commits if not each.by_github]
+    # Where most are squashed, the rest show only the habit of whoever may push.
+    is_habit = is_usual(signed, share=1) and 2 * len(signed) >= len(commits)
     return (
         repo_files.mentioning(r'(?m)^[^#\n]*(required_signatures: *true|: *"required_signatures")', *settings)
         or repo_files.mentioning(
             r"uses:.*(check|verify|require)-(signed-commits|commit-sign)", *workflows(repo_files)
         )
         or _demanded(repo_files, _SIGNATURE)
-        or (history.SOURCE if is_usual(signed, share=1) else None)
+        or (history.SOURCE if is_habit else None)
     )
 
 
