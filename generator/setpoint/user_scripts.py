@@ -17,6 +17,7 @@ from setpoint.model.history import History
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement, Selection
 from setpoint.model.reply import Reply
+from setpoint.model.sensor_noise import median_of
 from setpoint.system.process import secret_values
 from setpoint.text.redact import redact
 
@@ -31,7 +32,11 @@ class ScriptError(OutsideError):
 
 
 def measure(loop: Loop, tree: Path) -> Measurement:
-    """A sensor script that raises gives a broken measurement."""
+    """The median of `sensor.repeats` calls. A sensor script that raises gives a broken measurement."""
+    return median_of(loop, lambda: _measure_once(loop, tree))
+
+
+def _measure_once(loop: Loop, tree: Path) -> Measurement:
     taken: list[Measurement] = []
     token = TAKEN.set(taken)
     try:

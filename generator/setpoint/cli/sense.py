@@ -49,6 +49,8 @@ def _summarise(loop: Loop, measured: Measurement) -> None:
     gap = f", gap {figure(measured.gap)}" if measured.gap else ""
     reached = ", reached in what was counted" if measured.uncounted else ", reached"
     show(f"Set point: {loop.set_point}{reached if loop.set_point.is_reached(value) else gap}")
+    if measured.readings:
+        _wrapped("Median of: " + "; ".join(map(figure, measured.readings)))
     rules = Counter(finding.rule for finding in findings)
     if len(rules) > 1:
         _wrapped("Rules: " + some([f"{rule} {number:,}" for rule, number in rules.most_common()], 6))

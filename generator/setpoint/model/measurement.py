@@ -91,6 +91,8 @@ class Measurement(Value, frozen=True):
     """What measuring cost, if an agent did it."""
     rewrote: Sequence[str] = ()
     """Files beside those measured that the sensor's command changed, such as a stale lock file."""
+    readings: Sequence[Number] = ()
+    """With `sensor.repeats`, the values of which `value` is the median, in the order taken."""
 
     @property
     def partly_measured(self) -> list[str]:

@@ -21,6 +21,8 @@ class KindTraits(Value, frozen=True):
     """Empty for one that reads many."""
     counts_suppressed: bool = False
     """It can be made to report what comments hide from it, or nothing hides from it."""
+    counts_ignored: bool = False
+    """Setpoint can read its config's lists of ignored files, and tell whether an edit only shortens them."""
     whole_file: bool = False
     """A finding is about a file, and not about a line."""
     builds: bool = False
@@ -41,12 +43,15 @@ KINDS: dict[str, KindTraits] = {
         sensor_options.Ruff,
         languages=("python",),
         counts_suppressed=True,
+        counts_ignored=True,
         gets_sample=True,
         pin="ruff==0.17.8",
     ),
-    "mypy": KindTraits(sensor_options.Linter, languages=("python",), checks_types=True),
+    "mypy": KindTraits(sensor_options.Linter, languages=("python",), counts_ignored=True, checks_types=True),
     "pyright": KindTraits(sensor_options.Linter, languages=("python",), checks_types=True),
-    "eslint": KindTraits(sensor_options.Linter, languages=_SCRIPTED, counts_suppressed=True),
+    "eslint": KindTraits(
+        sensor_options.Linter, languages=_SCRIPTED, counts_suppressed=True, counts_ignored=True
+    ),
     "biome": KindTraits(sensor_options.Linter, languages=_SCRIPTED, package="@biomejs/biome"),
     "tsc": KindTraits(sensor_options.Tsc, languages=("typescript",), package="typescript"),
     "ast-grep": KindTraits(

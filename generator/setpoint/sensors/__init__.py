@@ -3,6 +3,8 @@
 from importlib import import_module
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement
 from setpoint.sensors import pipeline
@@ -19,7 +21,8 @@ def measure(loop: Loop, tree: Path) -> Measurement:
 
 def traits(loop: Loop) -> Traits:
     """What the other stages need to know about the loop's sensor. Runs nothing."""
-    return _adapter(loop).traits(loop)
+    known = _adapter(loop).traits(loop)
+    return replace(known, instrument=(*known.instrument, *loop.sensor.config))
 
 
 def _adapter(loop: Loop) -> Adapter:

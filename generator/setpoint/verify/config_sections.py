@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
-from setpoint.model.sensor_kinds import KINDS
+from setpoint.model.design import Sensor
+from setpoint.model.path_patterns import matches
+from setpoint.model.sensor_kinds import kind_of
 
 _PYTHON_TOOLS = (
     "ruff mypy pyright basedpyright ty pyrefly pytest coverage pylint flake8 black isort bandit vulture "
@@ -29,11 +31,14 @@ SHARED = {
     "setup.cfg": (),  # every section but those for packaging
     "go.mod": (),  # its presence and the language's version
 }  # fmt: skip
+_DEPENDENCIES = re.compile(
+    r"(project\.|workspace\.|tool\.poetry\.)?[\w-]*[dD]ependenc(ies|y-groups)|tool\.poetry\.group"
+)
 
 
-def changed_sections(path: str, old: bytes, new: bytes, sensor_kind: str) -> list[str]:
+def changed_sections(path: str, old: bytes, new: bytes, sensor: Sensor) -> list[str]:
     """The sections of a shared file that differ, of those that configure a check or pin the sensor."""
-    was, now = (_sections(PurePosixPath(path).name, data, sensor_kind) for data in (old, new))
+    was, now = (_sections(path, data, sensor) for data in (old, new))
     return [name for name in was | now if was.get(name) != now.get(name)]
 
 
@@ -57,8 +62,8 @@ def _is_within(new: object, old: object) -> bool:
     return new == old
 
 
-def _sections(name: str, data: bytes, sensor_kind: str) -> dict[str, object]:
-    text = data.decode("utf-8-sig", "replace")
+def _sections(path: str, data: bytes, sensor: Sensor) -> dict[str, object]:
+    name, text = PurePosixPath(path).name, data.decode("utf-8-sig", "replace")
     if name == "go.mod":
         return {"go": re.findall(r"(?m)^(?:module|go|ignore)\b.*", text)}
     try:
@@ -71,9 +76,21 @@ def _sections(name: str, data: bytes, sensor_kind: str) -> dict[str, object]:
         document = json.loads(text or "{}") if name.endswith(".json") else tomllib.loads(text)
     except (ValueError, configparser.Error):
         return {"syntax": text}
-    tool = re.compile(rf"{KINDS[sensor_kind].package or sensor_kind}(?![\w.-])")
+    tool = re.compile(rf"{kind_of(sensor).package or sensor.kind}(?![\w.-])")
     sections = {key: _at(document, key) for key in SHARED[name]}
-    return sections | {sensor_kind: sorted(_pins(document, tool, is_dependency=False)) or None}
+    if matches(sensor.config, path):  # which section a tool of one's own reads, nobody has said
+        sections |= _beside_dependencies(document)
+    return sections | {sensor.kind: sorted(_pins(document, tool, is_dependency=False)) or None}
+
+
+def _beside_dependencies(document: object, prefix: str = "") -> dict[str, object]:
+    found: dict[str, object] = {}
+    for key, value in document.items() if isinstance(document, dict) else ():
+        if prefix + key in ("tool", "tool.poetry", "project", "package", "workspace"):
+            found |= _beside_dependencies(value, f"{prefix}{key}.")
+        elif not _DEPENDENCIES.fullmatch(prefix + key):
+            found[prefix + key] = value
+    return found
 
 
 def _at(document: Any, dotted: str) -> object:

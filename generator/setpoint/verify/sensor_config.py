@@ -76,7 +76,7 @@ class SensorConfig:
         if matches(sensors.traits(self.loop).baselines, path):
             return not has_only_shrunk(old, new)
         if posixpath.basename(path) in SHARED:
-            return bool(changed_sections(path, old, new, self.loop.sensor.kind))
+            return bool(changed_sections(path, old, new, self.loop.sensor))
         return True
 
 

@@ -58,7 +58,7 @@ def check(change: Change) -> Iterator[Objection]:
                 if not has_only_shrunk(old, new):
                     yield Objection(path, line, f"a baseline or ignore file may only shrink; {_UNDO}")
             elif posixpath.basename(path) in SHARED:
-                for section in changed_sections(path, old, new, loop.sensor.kind):
+                for section in changed_sections(path, old, new, loop.sensor):
                     message = f"`{section}` decides what is measured or validated; {_UNDO}"
                     yield Objection(path, _line_of(section, file) or line, message)
             elif path in sensor_config.files or matches(configs, path):

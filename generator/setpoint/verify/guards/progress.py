@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from setpoint.model.loop import Loop
+from setpoint.model.measurement import Measurement
+from setpoint.model.sensor_noise import is_noise, least_change
 from setpoint.text.words import figure
 from setpoint.verify.change import BeforeAfter, Change, Objection
 
@@ -19,8 +22,19 @@ def check(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
             else f"goes from {figure(before)} to {figure(after)}"
         )
         yield Objection(*place, f"the value {moved}, and the set point is {loop.set_point}; fix the targets")
+    elif is_noise(loop.sensor, before, after) and not _is_last_step(loop, effect.after):
+        least = figure(least_change(loop.sensor, before))
+        moved = f"the value goes from {figure(before)} to {figure(after)}"
+        yield Objection(
+            *place, f"{moved}, and less than {least} (`sensor.min_change`) is no progress; do more"
+        )
     elif not _advances_a_target(change, effect):
         yield Objection(*place, "the value moves, but the sensor still reports every target; fix those")
+
+
+def _is_last_step(loop: Loop, after: Measurement) -> bool:
+    """Fewer findings than `min_change` may be all that is left to fix."""
+    return after.is_count and loop.set_point.is_reached(after.value or 0)
 
 
 def _advances_a_target(change: Change, effect: BeforeAfter) -> bool:
