@@ -141,6 +141,9 @@ def _parts(design: Design) -> Iterator[Problem]:
         yield Problem(
             ("controller", "criteria"), "is missing", "say in plain words how the agent should choose"
         )
+    if design.reviewer and (kind := design.reviewer.kind) in ("command", "codelayer"):
+        what = f"cannot be of the kind {kind}, which nothing keeps from running commands and editing"
+        yield Problem(("verify", "review"), what, "name another agent, like `review: {kind: claude-code}`")
     if design.actuator.version and not re.fullmatch(r"\d[\w.+-]*", design.actuator.version):
         yield Problem(("actuator", "version"), "must be an exact version", "write it like `2.1.358`")
     for index, pattern in enumerate(design.verify.forbid):
@@ -216,6 +219,7 @@ def _flow(design: Design) -> Iterator[Problem]:
 
 def _secrets(design: Design) -> Iterator[Problem]:
     names: dict[Where, str | None] = {("actuator", "secret"): design.actuator.secret}
+    names["verify", "review", "secret"] = getattr(design.verify.review, "secret", None)
     names |= {("github", "env", name): name for name in design.github.env}
     for where, command in commands(design):
         names |= {(*where, "secrets", index): name for index, name in enumerate(command.secrets)}

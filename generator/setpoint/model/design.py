@@ -3,6 +3,7 @@
 from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, field
+from msgspec.structs import replace
 
 from setpoint.model.value import Value
 
@@ -286,3 +287,19 @@ class Design(Value, frozen=True, kw_only=True):
     github: GitHub = GitHub()
     paths: Paths = Paths()
     runtime: Runtime = Runtime()
+
+    @property
+    def reviewer(self) -> Actuator | None:
+        """The agent of `verify.review`. One of another kind takes only its limits from the actuator."""
+        if self.verify.review is False:
+            return None
+        own, first = Reviewer() if self.verify.review is True else self.verify.review, self.actuator
+        if own.kind not in (None, first.kind):
+            first = replace(first, kind=own.kind, run=None, secret=None, model=None, version=None, sign_in=())
+        return replace(
+            first,
+            model=own.model or first.model,
+            secret=own.secret or first.secret,
+            sign_in=() if own.secret else first.sign_in,
+            sandbox=False,  # it has no tool that runs or sends anything
+        )

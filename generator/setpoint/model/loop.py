@@ -94,7 +94,8 @@ class Loop(Design, frozen=True, kw_only=True):
             self.actuator.codemod,
         )
         token = self.github.token or Token()
-        names = [self.actuator.key_name, token.secret, token.app_key_secret]
+        names = [self.actuator.key_name, (self.reviewer or self.actuator).key_name]
+        names += [token.secret, token.app_key_secret]
         names += [name for command in commands if command for name in command.secrets]
         return tuple(dict.fromkeys(filter(None, names)))
 
