@@ -41,6 +41,7 @@ COMMANDS = {
         "parked": "List or release parked findings.",
         "heal": "Diagnose failures and repair the skill.",
         "feedback": "Classify corrections and report incidents.",
+        "fleet": "Run one preset in many repositories.",
     },
 }
 

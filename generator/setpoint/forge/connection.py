@@ -17,34 +17,27 @@ from setpoint.system.remote import Remote
 
 T = TypeVar("T")
 
-_TRIES = 4
-_LONGEST_WAIT_SECONDS = 90
 _ORIGIN = re.compile(r"(?:^|[@/])github\.com(?::\d+)?[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
 PULLS_SETTING = 'Settings > Actions > General > "Allow GitHub Actions to create and approve pull requests"'
 
 
-class Connection:
-    """Configured by the usual GITHUB_* variables. A clone from github.com needs only the token."""
+class Api:
+    """GitHub's API, for any repository. Configured by the usual GITHUB_* variables."""
 
-    def __init__(self, repo: Repo, token: str = "") -> None:
-        if not (token := token or given_token()):
+    tries = 4
+    longest_wait_seconds = 90
+
+    def __init__(self, token: str = "") -> None:
+        self.token = token or given_token()
+        if not self.token:
             raise UsageError(
                 "GITHUB_TOKEN is not set", "set it, for instance with `export GITHUB_TOKEN=$(gh auth token)`"
             )
-        origin = repo.attempt("remote", "get-url", "origin").stdout.decode().strip()
-        found = _ORIGIN.search(origin)
-        self.slug = os.environ.get("GITHUB_REPOSITORY") or (found[1] if found else "")
-        if not self.slug:
-            raise UsageError(
-                "the remote `origin` is not on github.com", "set GITHUB_REPOSITORY to OWNER/NAME"
-            )
-        server = os.environ.get("GITHUB_SERVER_URL", "https://github.com").rstrip("/")
-        self.web_url = f"{server}/{self.slug}"
-        self.github, self._pace = client(token)
-        self.repository = self.github.get_repo(self.slug)
-        self.remote = Remote(
-            repo.signed_in(server, token), "origin" if origin else self.web_url, 2 * self._pace
-        )
+        self.server = os.environ.get("GITHUB_SERVER_URL", "https://github.com").rstrip("/")
+        self.github, self._pace = client(self.token)
+
+    def wait(self, seconds: float) -> None:
+        time.sleep(seconds * self._pace)
 
     def call(self, doing: str, action: Callable[[], T], already: Callable[[], T | None] | None = None) -> T:
         """Do something at GitHub, waiting out passing trouble for a bounded time.
@@ -60,9 +53,9 @@ class Connection:
             except (GithubException, requests.RequestException) as error:
                 attempt += 1
                 wait = _wait_after(error, attempt)
-                if wait is None or wait > _LONGEST_WAIT_SECONDS or attempt == _TRIES:
+                if wait is None or wait > self.longest_wait_seconds or attempt == self.tries:
                     raise explained(doing, error) from None
-                time.sleep(wait * self._pace)
+                self.wait(wait)
 
     def find(self, doing: str, read: Callable[[], T]) -> T | None:
         """Read something that may not be there."""
@@ -72,6 +65,25 @@ class Connection:
             if error.status in (404, 410):
                 return None
             raise
+
+
+class Connection(Api):
+    """One repository. A clone from github.com needs only the token."""
+
+    def __init__(self, repo: Repo, token: str = "") -> None:
+        super().__init__(token)
+        origin = repo.attempt("remote", "get-url", "origin").stdout.decode().strip()
+        found = _ORIGIN.search(origin)
+        self.slug = os.environ.get("GITHUB_REPOSITORY") or (found[1] if found else "")
+        if not self.slug:
+            raise UsageError(
+                "the remote `origin` is not on github.com", "set GITHUB_REPOSITORY to OWNER/NAME"
+            )
+        self.web_url = f"{self.server}/{self.slug}"
+        self.repository = self.github.get_repo(self.slug)
+        self.remote = Remote(
+            repo.signed_in(self.server, self.token), "origin" if origin else self.web_url, 2 * self._pace
+        )
 
 
 def given_token() -> str:

@@ -20,9 +20,10 @@ ADMIN_SCOPES = ["administration", "environments", "secrets", "variables"]
 class Host:
     """One private repository, `o/r`. It knows `maintainer` (an admin); any other login is an outsider."""
 
-    def __init__(self, folder, url):
+    def __init__(self, folder, url, name="o/r"):
         self.folder, self.url, self.api_url = folder, url, f"{url}/api/v3"
-        self.owner, self.repository, self.clone_url = "o", "o/r", f"{url}/o/r.git"
+        self.owner, self.repository, self.clone_url = name.split("/")[0], name, f"{url}/{name}.git"
+        self.sites = {name.lower(): self}  # organization.py adds more
         self.storage = Storage(folder / "repository.git")
         self.default_branch = "main"
         self.lock = threading.RLock()  # requests are answered one at a time
@@ -31,6 +32,8 @@ class Host:
         self.private = True  # so that fetching needs a token too
         self.may_create_pulls = True
         self.has_issues = True
+        self.archived, self.topics = False, []
+        self.read_only = set()  # logins that may write elsewhere, but not here
         self.parent, self.parent_files = None, None  # of a fork; no files means that it cannot be read
         self.secrets, self.organization_secrets = {}, {}  # name -> value
         self.variables, self.organization_variables = {}, {}

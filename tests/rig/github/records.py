@@ -31,6 +31,7 @@ class User(Record):
 class Token:
     login: str
     rights: dict[str, str]  # as in a workflow's `permissions`, with underscores
+    scopes: str | None = None  # of a classic personal token, which alone shows what it may do
 
     def allows(self, right):
         """`right` is such as "issues:write"; alternatives are joined by "|"."""
@@ -161,6 +162,7 @@ class Request:
     is_write: bool
     body: object = None  # a REST call's JSON
     status: int = 0
+    accept: str = ""
 
 
 @dataclass

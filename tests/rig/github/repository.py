@@ -2,7 +2,7 @@
 
 from ruamel.yaml import YAML
 
-from tests.rig.github import views
+from tests.rig.github import organization, views
 from tests.rig.github.records import Dispatch, Status, now
 from tests.rig.github.rest import Refusal, at_most, found, route
 
@@ -22,12 +22,19 @@ def get_user(call):
 def get_repository(call):
     site = call.site
     parent = {"parent": views.repository(site, site.parent)} if site.parent else {}
-    return views.repository(site, site.repository) | parent
+    user = site.user(call.token.login)
+    writes = user.permission in ("admin", "maintain", "write") and user.login not in site.read_only
+    rights = {"admin": writes and user.permission == "admin", "push": writes, "pull": not user.bot}
+    if call.token.scopes is not None:
+        call.headers["X-OAuth-Scopes"] = call.token.scopes
+    return views.repository(site, site.repository) | parent | {"permissions": rights}
 
 
 @route("GET", "/contents/{path}", "contents:read")
 def get_content_of_the_parent(call, path):
-    """Only whether it is there: the listing is empty."""
+    """Only whether it is there: the listing is empty. The repository's own files are served raw."""
+    if "raw" in call.request.accept:
+        return organization.raw_file(call, path)
     files = found(call.site.parent_files)
     return [] if path in ("", *files) else found(None)
 

@@ -127,4 +127,6 @@ def answer(site, request):
         at_most(65_536, "body", request.body.get("body"))
         at_most(256, "title", request.body.get("title"))
     reply = chosen.handler(call, *parameters)
+    if isinstance(reply, bytes):
+        return call.status, call.headers, reply
     return call.status, call.headers, openapi.conform(request.method, chosen.template, call.status, reply)

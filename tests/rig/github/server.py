@@ -26,6 +26,8 @@ def _token(authorization):
 
 
 def _json(status, headers, reply):
+    if isinstance(reply, bytes):
+        return status, headers, reply
     body = b"" if reply is None else json.dumps(reply).encode()
     return status, {"Content-Type": "application/json; charset=utf-8", **headers}, body
 
@@ -56,7 +58,7 @@ def _answer_git(site, request, headers, body):
     token = site.tokens.get(request.token)
     if not token and (pushing or site.private or request.token):
         return _text(401, "Invalid username or token.", **{"WWW-Authenticate": 'Basic realm="GitHub"'})
-    if pushing and not token.allows("contents:write"):
+    if pushing and (not token.allows("contents:write") or token.login in site.read_only):
         return _text(403, f"Permission to {site.repository}.git denied to {token.login}.")
     if site.private and not token.allows("contents:read"):
         return _text(404, "Repository not found.")
@@ -146,10 +148,13 @@ class Handler(BaseHTTPRequestHandler):
             is_api,
             is_write,
             sent,
+            accept=self.headers.get("Accept", ""),
         )
 
     def respond(self):
-        site, body = self.server.site, self.read_body()
+        named = re.match(rf"(?:{API}/repos)?/([^/]+/[^/?]+?)(?:\.git)?(?:[/?]|$)", self.path)
+        first, body = self.server.site, self.read_body()
+        site = first.sites.get(named and named[1].lower(), first)
         with site.lock:
             site.requests.append(request := self.describe(body))
             try:

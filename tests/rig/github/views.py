@@ -60,6 +60,8 @@ def repository(site, name):
         "private": site.private,
         "fork": name != site.repository or bool(site.parent),
         "has_issues": site.has_issues,
+        "archived": site.archived,
+        "topics": site.topics,
         **dict.fromkeys(["created_at", "updated_at", "pushed_at"], time(site.user(owner).created_at)),
     }
 
