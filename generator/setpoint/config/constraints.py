@@ -14,6 +14,7 @@ from setpoint.model.design import Command, Design
 from setpoint.model.loop import RUNTIME_DIR
 from setpoint.model.path_patterns import is_valid
 from setpoint.model.sensor_kinds import kind_of, options_of
+from setpoint.model.sensor_noise import min_change_problem
 
 SKILL_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -163,6 +164,18 @@ def _sensor(design: Design) -> Iterator[Problem]:
         what = f"cannot be true: this {sensor.kind} sensor never sees what is suppressed"
         help = "take it out, and count the suppression comments with a `regex` loop"
         yield Problem(("sensor", "count_suppressed"), what, help)
+    if sensor.count_ignored and not kind.counts_ignored:
+        help = "take it out; it works with ruff, mypy and eslint"
+        yield Problem(("sensor", "count_ignored"), f"cannot be true for {sensor.kind}", help)
+    for index, pattern in enumerate(sensor.config):
+        if not pattern.strip() or not is_valid(pattern) or re.search(r"(^|/)\.\.(/|$)|\w\\\w|^!", pattern):
+            help = "give a path from the repository's root, with forward slashes"
+            yield Problem(("sensor", "config", index), f'"{pattern}" is not a path pattern', help)
+    for index, pattern in enumerate(sensor.markers):
+        if problem := regex_problem(pattern) or ("matches every line" if re.search(pattern, "") else None):
+            yield Problem(("sensor", "markers", index), problem, "write it like `doctor-disable`")
+    if sensor.min_change is not None and (problem := min_change_problem(sensor.min_change)):
+        yield Problem(("sensor", "min_change"), problem, 'write it like `20` or `"2%"`')
     if sensor.run and kind.runs in ("nothing", "agent"):
         yield Problem(
             ("sensor", "run"), f"is not used by {sensor.kind}", "take it out, or use `kind: command`"

@@ -19,6 +19,7 @@ from setpoint.model.design import Number
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.sensor_kinds import kind_of
+from setpoint.model.sensor_noise import is_noise
 from setpoint.model.value import Value
 from setpoint.system import project_setup
 from setpoint.system.git import Repo
@@ -180,7 +181,7 @@ def _compared(
     was, now = before.value or 0, after.value or 0
     if not after.is_count or not loop.set_point.wants_less:
         is_worse = now > was if loop.set_point.wants_less else now < was
-        if is_worse and not loop.set_point.is_reached(now):
+        if is_worse and not loop.set_point.is_reached(now) and not is_noise(loop.sensor, was, now):
             result = replace(result, setback=(was, now))
         if after.is_count:
             return result  # more of these findings is the goal
@@ -204,7 +205,7 @@ def _compared(
         finding
         for finding in after.ignored_findings
         if finding.path in edited and edited[finding.path].new_hunk(finding.line or 0)
-    ]
+    ] * (not loop.sensor.count_ignored)
     omissions = {
         f"The sensor could not read {some(list(blind.values()))}.": blind,
         f"The sensor could parse only a part of {some(patchy)}.": patchy,
