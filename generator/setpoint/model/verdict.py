@@ -2,6 +2,7 @@
 
 from setpoint.model.design import Number
 from setpoint.model.measurement import Uncounted
+from setpoint.model.opinion import Opinion
 from setpoint.model.value import Value
 
 
@@ -23,6 +24,8 @@ class Attention(Value, frozen=True):
     path: str | None
     line: int | None
     message: str
+    explanation: str = ""
+    """What the agent says of it, which nothing has checked."""
 
 
 class Verdict(Value, frozen=True):
@@ -42,3 +45,7 @@ class Verdict(Value, frozen=True):
     uncounted: Uncounted = Uncounted()
     """What `after` leaves out."""
     attention: tuple[Attention, ...] = ()
+    diff_lines: int | None = None
+    """The lines added and removed, in a run's proof; for several increments, in the largest."""
+    review: Opinion | None = None
+    """Set if a reviewing agent gave its opinion."""
