@@ -1,6 +1,5 @@
 """Find and read the loops of a repository."""
 
-import re
 from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -8,7 +7,7 @@ from pathlib import Path, PurePosixPath
 import msgspec
 from msgspec.structs import asdict, replace
 
-from setpoint.config import constraints
+from setpoint.config import constraints, extends
 from setpoint.config.schedule import CADENCES
 from setpoint.config.typed_yaml import Document, decode_text, suggestion
 from setpoint.errors import UsageError
@@ -25,11 +24,10 @@ def parse_design(data: bytes, file_name: str) -> Design:
 
 def read_design(document: Document, shape: type[Design] = Design) -> Design:
     """As `parse_design`. A `shape` may add keys of its own."""
-    version = (document.peek("version") or "").strip()
-    if re.fullmatch(r"\d+(\.\d+)?", version) and float(version) != FORMAT_VERSION:
-        what = f"is {version}, and this Setpoint reads version {FORMAT_VERSION}"
-        help = "upgrade Setpoint" if float(version) > FORMAT_VERSION else f"write `version: {FORMAT_VERSION}`"
-        raise document.error(("version",), what, help)
+    document.require_version(FORMAT_VERSION)
+    if not document.has_base and document.peek("extends") is not None:
+        help = f"put both files in {LOOPS_DIR}/NAME/ and run `setpoint render`, or use `setpoint fleet apply`"
+        raise document.error(("extends",), "works only in the loop.yml of a loop's own folder", help)
     design = _tidied(document.read(shape))
     if kind := KINDS.get(design.sensor.kind):
         given = design.sensor.options
@@ -80,11 +78,10 @@ def _loop(design: Design, root: Path) -> Loop:
 
 def _read(root: Path, name: str) -> Design:
     path = f"{LOOPS_DIR}/{name}/loop.yml"
-    data = (root / path).read_bytes()
-    design = parse_design(data, path)
+    document = Document((root / path).read_bytes(), path)
+    extends.inherit(document, root)
+    design = read_design(document)
     if design.name != name:
-        document = Document(data, path)
-        document.peek("name")
         raise document.error(("name",), f'"{design.name}" differs from its folder', f"write `name: {name}`")
     return design
 
@@ -95,9 +92,11 @@ def _tidied(design: Design) -> Design:
     if schedule.lower() in (*CADENCES, "manual"):
         schedule = schedule.lower()
     paths = {key: path and str(PurePosixPath(path.strip())) for key, path in asdict(design.paths).items()}
+    preset = design.extends and design.extends.strip().removeprefix("./")
     golden = tuple(path.strip().removeprefix("./") for path in design.actuator.golden)
     return replace(
         design,
+        extends=preset,
         flow=replace(design.flow, schedule=schedule),
         paths=Paths(**paths),
         actuator=replace(design.actuator, golden=golden),

@@ -8,13 +8,13 @@ import codecs
 import difflib
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec import inspect as types
 from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.error import MarkedYAMLError, StreamMark, StringMark, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from setpoint.errors import UsageError
@@ -65,36 +65,85 @@ class Document:
         self.gaps: dict[Where, object] = {}
         """Values for keys that the file leaves out, in place of their types' own defaults."""
         self._nodes: dict[Where, Node] = {}
-        self._lines: dict[Where, int] = {}
+        self._marks: dict[Where, StreamMark] = {}
+        self._base: Document | None = None
         self._budget = MAX_NODES
         if len(data) > MAX_BYTES:
             raise self.error((), f"the file is over {MAX_BYTES:,} bytes", "is this the right file?")
-        self._text = decode_text(data)
-        self._nodes[()] = self._compose(self._text)
+        self._nodes[()] = self._compose(decode_text(data))
 
     def read(self, kind: type[T], where: Where = ()) -> T:
-        """The whole file as `kind`, or a part that an earlier `read` passed through."""
-        node = self._nodes.get(where) or MappingNode(_TAG + "map", [])
+        """The whole file as `kind`, or a part of it. A part that is not there reads as an empty mapping."""
+        node = self._node_at(where) or MappingNode(_TAG + "map", [])
         return cast(T, self._value(node, types.type_info(kind), where))
 
-    def peek(self, key: str) -> str | None:
-        """The text of a top-level scalar, without judging the rest."""
-        root = self._nodes[()]
-        found = dict(self._pairs(root, ())).get(key) if isinstance(root, MappingNode) else None
-        return found.value if isinstance(found, ScalarNode) else None
+    def peek(self, *where: str) -> str | None:
+        """The text of a scalar, without judging the rest."""
+        found = self._node_at(where)
+        return found.value if isinstance(found, ScalarNode) and not _is_null(found) else None
+
+    def require_version(self, known: int) -> None:
+        """Before all else, since another version's keys would only confuse."""
+        version = (self.peek("version") or "").strip()
+        if re.fullmatch(r"\d+(\.\d+)?", version) and float(version) != known:
+            help = "upgrade Setpoint" if float(version) > known else f"write `version: {known}`"
+            raise self.error(("version",), f"is {version}, and this Setpoint reads version {known}", help)
+
+    @property
+    def has_base(self) -> bool:
+        return self._base is not None
+
+    def lay_over(self, base: "Document", inherits: Callable[[Where], bool]) -> None:
+        """Take from `base` what this file leaves out, and `inherits` allows. Errors name the right file.
+
+        Mappings are merged key by key. A list or a scalar replaces the other file's.
+        """
+
+        def merged(own: Node, other: Node, where: Where) -> Node:
+            if _is_null(own) and not own.value:  # a key with nothing after it, such as an emptied section
+                return other
+            if not (isinstance(own, MappingNode) and isinstance(other, MappingNode)):
+                return own
+            entries = {
+                key: pair for key, pair in base._entries(other, where).items() if inherits((*where, key))
+            }
+            for key, (name, child) in self._entries(own, where, len(where)).items():
+                entries[key] = (
+                    name,
+                    merged(child, entries[key][1], (*where, key)) if key in entries else child,
+                )
+            return MappingNode(own.tag, list(entries.values()), own.start_mark)
+
+        base._entries(base._nodes[()], ())  # raises unless it is a mapping
+        self._nodes = {(): merged(self._nodes[()], base._nodes[()], ())}
+        self._marks, self._base = {}, base
 
     def error(self, where: Where, problem: str, help: str) -> UsageError:
         known = (where[:length] for length in range(len(where), -1, -1))
-        line = next((self._lines[place] for place in known if place in self._lines), 1)
+        mark = next((self._marks[place] for place in known if place in self._marks), None)
+        name, line = self.name, mark.line + 1 if mark else 1
+        if mark and self._base and _text_of(mark) is _text_of(self._base._nodes[()].start_mark):
+            name = self._base.name
         dotted = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in where)
-        return UsageError(f"{self.name}:{line}: {dotted[1:]} {problem}".replace(":  ", ": ", 1), help)
+        return UsageError(f"{name}:{line}: {dotted[1:]} {problem}".replace(":  ", ": ", 1), help)
+
+    def _node_at(self, where: Where) -> Node | None:
+        if where in self._nodes:
+            return self._nodes[where]
+        parent = self._node_at(where[:-1])
+        return (
+            dict(self._pairs(parent, where[:-1])).get(str(where[-1]))
+            if isinstance(parent, MappingNode)
+            else None
+        )
 
     def _compose(self, text: str) -> Node:
         try:
             node: Node | None = YAML(typ="safe", pure=True).compose(text)
         except MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
-            line = self._lines[()] = mark.line + 1 if mark else 1
+            line = mark.line + 1 if mark else 1
+            self._marks = {(): mark} if mark else {}
             near = "\n".join(text.split("\n")[max(line - 2, 0) : line])
             problem = " ".join(filter(None, (error.context, error.problem)))
             help = next(help for sign, help in _SYNTAX_HELP.items() if re.search(sign, near))
@@ -117,13 +166,10 @@ class Document:
     def _value(self, node: Node, kind: types.Type, where: Where) -> Any:
         self._visit(len(where))
         self._nodes[where] = node
-        self._lines.setdefault(where, node.start_mark.line + 1 if node.start_mark else 0)
-        if not self._lines[where]:
-            del self._lines[where]
+        if mark := node.start_mark:
+            self._marks.setdefault(where, mark)
         # YAML reads this as a tag and drops it, which would turn `! grep x` into its opposite.
-        if node.start_mark and re.match(
-            "!(?!!)", self._text[node.start_mark.index : node.start_mark.index + 2]
-        ):
+        if mark and re.match("!(?!!)", _text_of(mark)[mark.index : mark.index + 2]):
             raise self.error(where, "starts with `!`, which YAML does not read as text", "put it in quotes")
         match kind:
             case types.Metadata():
@@ -178,26 +224,30 @@ class Document:
                 raise self.error((*where, key), "is missing", f"add `{key}:`{under}")
         return kind.cls(**values)
 
-    def _pairs(self, node: Node, where: Where, depth: int = 0) -> Iterator[tuple[str, Node]]:
+    def _pairs(self, node: Node, where: Where) -> list[tuple[str, Node]]:
+        return [(key, child) for key, (_, child) in self._entries(node, where).items()]
+
+    def _entries(self, node: Node, where: Where, depth: int = 0) -> dict[str, tuple[Node, Node]]:
+        """The nodes of each key and its value, with what `<<` merges in."""
         self._visit(depth)
         if _is_null(node):
-            return
+            return {}
         if not isinstance(node, MappingNode):
             raise self._mismatch(node, where, "a mapping", "write `key: value` lines, indented alike")
-        merged: dict[str, Node] = {}
-        own: dict[str, Node] = {}
+        merged: dict[str, tuple[Node, Node]] = {}
+        own: dict[str, tuple[Node, Node]] = {}
         for key, child in node.value:
             if key.tag == _TAG + "merge":
                 for source in child.value if isinstance(child, SequenceNode) else [child]:
-                    merged = dict(self._pairs(source, where, depth + 1)) | merged
+                    merged = self._entries(source, where, depth + 1) | merged
                 continue
             if not isinstance(key, ScalarNode):
                 raise self._mismatch(node, where, "text", "put a value that starts with `{` in quotes")
-            self._lines[(*where, key.value)] = key.start_mark.line + 1
+            self._marks[(*where, key.value)] = key.start_mark
             if key.value in own:
                 raise self.error((*where, key.value), "is given twice", "keep one of the two")
-            own[key.value] = child
-        yield from (merged | own).items()
+            own[key.value] = key, child
+        return merged | own
 
     def _untyped(self, node: Node, where: Where) -> Any:
         if isinstance(node, MappingNode):
@@ -265,6 +315,11 @@ def _fitting(node: Node, union: types.UnionType) -> types.Type:
         wanted = (types.BoolType, *wanted) if text in _BOOLEANS else wanted
     order = (*wanted, types.FloatType, object)
     return next(option for shape in order for option in options if isinstance(option, shape))
+
+
+def _text_of(mark: StreamMark) -> str:
+    """The whole file in which the mark stands."""
+    return cast(str, cast(StringMark, mark).buffer)
 
 
 def _whole_characters(text: str) -> str:
