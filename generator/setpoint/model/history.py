@@ -20,10 +20,16 @@ class History(Value, frozen=True):
     """Recent commits per file. Filled in for the order `hotspot`."""
     protected: frozenset[str] = frozenset()
     """Measured files that a guard lets no change touch."""
+    taken: dict[str, int] = {}
+    """Files that other people's active pull requests change, each with the number of one."""
+    refusals: tuple[str, ...] = ()
+    """Why the latest pull requests were closed or reverted."""
 
     def is_open(self, finding: Finding) -> bool:
         """Whether it may be worked on: not excluded, protected, parked or in an open pull request."""
         if finding.id in self.parked or finding.path in self.busy or finding.path in self.protected:
+            return False
+        if finding.path in self.taken:
             return False
         if self.within and finding.path and not matches(self.within, finding.path):
             return False

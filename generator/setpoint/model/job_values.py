@@ -2,15 +2,17 @@
 
 import hashlib
 from datetime import datetime
+from typing import Literal
 
 from setpoint.model.baseline import Baseline
+from setpoint.model.checks import Check
 from setpoint.model.cost import Cost
 from setpoint.model.design import Number
 from setpoint.model.history import History
 from setpoint.model.measurement import Finding, Uncounted
 from setpoint.model.memory import Entry
 from setpoint.model.modes import HasMode, Mode
-from setpoint.model.records import Checkpoint, Correction, Failure, Outcome, Repair, Run
+from setpoint.model.records import Checkpoint, Correction, Failure, Outcome, Repair, Run, Seen
 from setpoint.model.value import Value
 from setpoint.model.verdict import Verdict, Violation
 
@@ -24,6 +26,9 @@ class Remark(Value, frozen=True):
     url: str = ""
     path: str | None = None
     line: int | None = None
+    place: Literal["conversation", "review", "line"] = "conversation"
+    thread: int | None = None
+    """For a comment on a line, the first comment of its thread."""
 
 
 class PullContext(Value, frozen=True):
@@ -38,8 +43,15 @@ class PullContext(Value, frozen=True):
     diff: str = ""
     targets: tuple[Finding, ...] = ()
     commands: tuple[Remark, ...] = ()
-    """The `/iterate` commands that this run answers."""
+    """The commands that this run answers."""
     remarks: tuple[Remark, ...] = ()
+    checks: tuple[Check, ...] = ()
+    """Those that have not passed."""
+    patch: bytes = b""
+    """For a recheck: what merging the branch would do to the default branch."""
+    edited_by_others: tuple[str, ...] = ()
+    updates: bool = False
+    """Whether a recheck that passes also brings the branch up to date."""
 
 
 class Stop(Value, frozen=True):
@@ -52,6 +64,8 @@ class Stop(Value, frozen=True):
     before: Number | None = None
     after: Number | None = None
     uncounted: Uncounted = Uncounted()
+    is_obsolete: bool = False
+    """Whether the default branch has none of the pull request's targets left."""
 
 
 class Plan(Value, HasMode, frozen=True, kw_only=True):
@@ -85,6 +99,17 @@ class Plan(Value, HasMode, frozen=True, kw_only=True):
     trial: bool = False
     """Whether a person started this run in spite of a pause."""
     url: str = ""
+    about: int | None = None
+    """The pull request or issue whose comment started this run."""
+    seen: tuple[Seen, ...] = ()
+    """Where the pull requests stand. Only the gate has the right to read their checks."""
+
+    @property
+    def given_work(self) -> "Work | None":
+        """The patch of a run that has no act job."""
+        if not (self.review and self.policy.replays):
+            return None
+        return Work(increments=(Increment(self.review.patch, ""),))
 
     @property
     def base(self) -> str:
@@ -107,6 +132,14 @@ class RemarkKind(Value, frozen=True):
     reason: str = ""
 
 
+class Answer(Value, frozen=True):
+    """What the agent says that it did about a command."""
+
+    source: str | int
+    done: bool
+    text: str = ""
+
+
 class Report(Value, frozen=True):
     """The data at the end of an agent's message."""
 
@@ -115,6 +148,7 @@ class Report(Value, frozen=True):
     entries: tuple[Entry, ...] = ()
     """Proposed memory; `source` is the id of a remark."""
     judgements: tuple[RemarkKind, ...] = ()
+    answers: tuple[Answer, ...] = ()
 
 
 class Increment(Value, frozen=True):

@@ -51,6 +51,14 @@ class Loop(Design, frozen=True, kw_only=True):
     def dampener_path(self) -> str:
         return f".github/workflows/loop-{self.name}-dampener.yml"
 
+    @property
+    def relay_path(self) -> str:
+        return f".github/workflows/loop-{self.name}.relay.yml"  # no loop's name holds a dot
+
+    @property
+    def status_name(self) -> str:
+        return f"setpoint/{self.name}"
+
     def script_path(self, part: str) -> str:
         return f"{self.scripts_dir}/{part}.py"
 
@@ -66,17 +74,23 @@ class Loop(Design, frozen=True, kw_only=True):
     def own_files(self) -> Texts:
         """Patterns for every file that belongs to a loop, this one or another."""
         scripts = map(self.script_path, ("sensor", "controller", "actuator"))
-        workflows = (self.workflow_path, self.dampener_path)
+        workflows = (self.workflow_path, self.dampener_path, self.relay_path)
         paths = (LOOPS_DIR, MEMORY_DIR, self.skill_dir, self.memory_path, *scripts, *workflows)
         return (*map(literal, paths), *self.neighbours)
 
     def counted(self, paths: list[str]) -> list[str]:
         """Those of the paths whose findings count."""
-        return self._within(self.scope.measure or self.scope.change, paths)
+        inside = self._within(self.scope.measure or self.scope.change, paths)
+        companions = covered(self.scope.also, inside) if self.scope.also else ()
+        return [path for path in inside if path not in companions]
 
     def changeable(self, paths: list[str]) -> list[str]:
         """Those of the paths that the actuator may edit."""
         return self._within(self.scope.change, paths)
+
+    def companions(self, paths: list[str]) -> list[str]:
+        """Those of the paths that it may edit beside a fix."""
+        return self._within(self.scope.also, paths)
 
     def _within(self, patterns: Texts, paths: list[str]) -> list[str]:
         inside = covered(patterns, paths)

@@ -4,14 +4,14 @@ from typing import Literal
 
 from setpoint.model.value import Value
 
-Mode = Literal["cycle", "iterate", "redo", "heal", "tend", "none"]
+Mode = Literal["cycle", "iterate", "fix-ci", "redo", "recheck", "heal", "tend", "none"]
 
 
 class ModePolicy(Value, frozen=True):
     edits: Literal["code", "skill"] | None = None
-    """None for a run that calls no actuator."""
-    delivery: Literal["open", "replace", "append"] | None = None
-    """A new pull request, new commits for an old one, or one more commit on top of it."""
+    """None for a run that has no patch."""
+    delivery: Literal["open", "replace", "append", "verdict"] | None = None
+    """A new pull request, new commits for an old one, one more commit on top of it, or only its proof."""
     picks: bool = False
     """The controller chooses its targets, and it must make progress on them."""
     new_work: bool = False
@@ -28,11 +28,23 @@ class ModePolicy(Value, frozen=True):
         """Whether its base is the pull request's head, and not the default branch."""
         return self.delivery == "append"
 
+    @property
+    def replays(self) -> bool:
+        """Whether its patch is the pull request's own, so that it has no act job."""
+        return self.delivery == "verdict"
+
+    @property
+    def follows_up(self) -> bool:
+        """Whether it keeps the targets that an earlier run chose."""
+        return self.appends or self.replays
+
 
 POLICIES: dict[Mode, ModePolicy] = {
     "cycle": ModePolicy("code", "open", picks=True, new_work=True),
     "redo": ModePolicy("code", "replace", picks=True),
     "iterate": ModePolicy("code", "append", title="Apply review feedback"),
+    "fix-ci": ModePolicy("code", "append", title="Fix the failing checks"),
+    "recheck": ModePolicy("code", "verdict"),
     "heal": ModePolicy("skill", "open", title="Repair the skill"),
     "tend": ModePolicy(),
     "none": ModePolicy(),

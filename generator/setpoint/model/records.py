@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 
 from setpoint.model.baseline import Baseline
+from setpoint.model.checks import Standing
 from setpoint.model.cost import Cost
 from setpoint.model.design import Number
 from setpoint.model.measurement import Finding, Uncounted
@@ -105,7 +106,9 @@ class Proposal(Record, HasMode, frozen=True, kw_only=True, tag="proposal"):
     commit: str
     """What the proof was measured on."""
     commits: tuple[str, ...]
-    """The commits that Setpoint made, ending with the branch's head."""
+    """The commits that Setpoint made."""
+    head: str = ""
+    """The branch's head, where that is not the last of them."""
     remembered: tuple[Entry, ...] = ()
     files: tuple[str, ...] = ()
     targets: tuple[Finding, ...] = ()
@@ -113,6 +116,34 @@ class Proposal(Record, HasMode, frozen=True, kw_only=True, tag="proposal"):
     cost: Cost = Cost()
     reason: str = ""
     url: str = ""
+
+    @property
+    def tip(self) -> str:
+        """The commit that the verdict is about."""
+        return self.head or self.commits[-1]
+
+
+class Seen(Record, frozen=True, kw_only=True, tag="seen"):
+    """Where an open pull request stood when the gate last looked."""
+
+    branch: str
+    head: str
+    standing: Standing
+
+
+class Reverted(Record, frozen=True, kw_only=True, tag="reverted"):
+    """A person took fixes back, on the branch or after the merge."""
+
+    branch: str
+    findings: tuple[str, ...]
+
+
+class Owed(Record, frozen=True, kw_only=True, tag="owed"):
+    """A reply, kept until GitHub has taken it, so that no agent is paid for it twice."""
+
+    pull: int
+    thread: int | None = None
+    body: str
 
 
 class Opened(Record, frozen=True, kw_only=True, tag="opened"):
@@ -132,7 +163,10 @@ class Closed(Record, frozen=True, kw_only=True, tag="closed"):
     by_person: bool = True
     reason: str = ""
     corrected: bool = False
-    """Whether a reviewer had asked for changes."""
+    """Whether a reviewer had asked for changes, or made them."""
+    head: str = ""
+    was_moved: bool = False
+    """Whether a person had given it another base."""
 
 
 class Parked(Record, frozen=True, kw_only=True, tag="parked"):
@@ -192,5 +226,6 @@ class Done(Record, frozen=True, kw_only=True, tag="done"):
 
 
 AnyRecord = (
-    Run | Proposal | Opened | Closed | Parked | Released | Remembered | Decision | Correction | Repair | Done
-)
+    Run | Proposal | Opened | Seen | Owed | Closed | Reverted | Parked | Released | Remembered | Decision
+    | Correction | Repair | Done
+)  # fmt: skip

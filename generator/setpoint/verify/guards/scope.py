@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from setpoint.model.path_patterns import matches
 from setpoint.verify.change import Change, Objection
 
+BEYOND = "it is outside `scope.change`"
+
 
 def check(change: Change) -> Iterator[Objection]:
     for file in change.edits:
@@ -21,8 +23,8 @@ def _why_not(change: Change, path: str) -> str | None:
         return "`scope.exclude` covers it"
     if matches(loop.own_files, path):
         return "a loop's own files are in no scope"
-    if not loop.changeable([path]):
-        return f"it is outside `scope.change` ({', '.join(loop.scope.change)})"
+    if not (loop.changeable([path]) or loop.companions([path])):
+        return f"{BEYOND} ({', '.join(loop.scope.change)}) and `scope.also`"
     if matches(change.excluded, path):
         return f"{loop.memory_path} lists it under Excluded paths"
     if change.within and not matches(change.within, path):
