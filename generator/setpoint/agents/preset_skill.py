@@ -10,4 +10,4 @@ def preset_reference(loop: Loop) -> dict[str, str]:
     """As one more of the skill's references, if there is such text."""
     if (text := preset_skill(loop)) == SkillText():
         return {}
-    return {f"{loop.folder}/{loop.extends}": fill("fleet/skill.md.j2", text=text).strip()}
+    return {"shared part": fill("fleet/skill.md.j2", text=text).strip()}
