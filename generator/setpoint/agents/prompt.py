@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from setpoint.agents.preset_skill import preset_reference
 from setpoint.config.load import load_memory
 from setpoint.config.typed_yaml import decode_text
 from setpoint.model.job_values import Plan
@@ -35,7 +36,8 @@ def build_prompt(
         plan=plan,
         review=plan.review,
         skill=_FRONT_MATTER.sub("", _text(skill / "SKILL.md")).strip(),
-        references={path.relative_to(skill).as_posix(): _text(path).strip() for path in references},
+        references={path.relative_to(skill).as_posix(): _text(path).strip() for path in references}
+        | preset_reference(loop),
         instructions=[name for name in _INSTRUCTION_FILES if (tree / name).is_file()],
         targets=[(finding, _source_line(tree, finding)) for finding in selection.targets],
         busy=sorted(filter(None, plan.history.busy)),
