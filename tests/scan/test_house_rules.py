@@ -108,3 +108,32 @@ def test_scan_reports_the_rules_with_their_sources(project):
         f'titles like "refactor:" ({WORKFLOW})',
     ):
         assert said in shown
+
+
+@pytest.mark.parametrize(
+    ("files", "notes"),
+    [
+        ({"CHANGELOG.md": ""}, ["CHANGELOG.md"]),
+        ({"CHANGELOG.md": "", ".changeset/config.json": ""}, [".changeset/new.md"]),
+        ({"CHANGELOG.md": "", "release-please-config.json": ""}, []),
+        ({"pkg/newsfragments/.gitignore": ""}, ["pkg/newsfragments/1.misc"]),
+        ({"changelog/v1.2.md": ""}, []),
+    ],
+)
+def test_init_lets_a_fix_bring_its_tests_and_its_note_but_counts_neither(project, files, notes):
+    project.commit(CODE | files | {".github/dco.yml": ""})
+    assert project.setpoint("init", "--preset", "no-suppressions", "--design-only").code == 0
+    loop = project.loop("no-suppressions")
+    paths = [*CODE, "CHANGELOG.md", ".changeset/new.md", "pkg/newsfragments/1.misc", "changelog/a.md"]
+    assert (loop.counted(paths), loop.companions(paths)) == (["pkg/a.py"], [*CODE][1:] + notes)
+    assert (loop.flow.sign_off, loop.flow.sign) == (True, False)
+
+
+def test_what_a_teams_preset_says_stands_and_what_it_counts_still_counts(project, tmp_path):
+    project.commit(CODE | {".github/dco.yml": ""})
+    (preset := tmp_path / "team.yml").write_text(
+        "sensor: {kind: regex, with: {pattern: noqa}}\nscope: {change: pkg/}\nflow: {sign_off: false}\n"
+    )
+    assert project.setpoint("init", "--preset", preset, "--design-only").code == 0
+    loop = project.loop("team")
+    assert (loop.counted([*CODE]), loop.flow.sign_off) == (["pkg/a.py", "pkg/test_a.py"], False)

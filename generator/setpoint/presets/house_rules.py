@@ -26,9 +26,12 @@ def with_house_rules(design: Design, survey: Survey, files: list[str], given: Co
 
 
 def _with_companions(scope: Scope, survey: Survey, files: list[str], may_lift: bool) -> Scope:
-    """What is in `also` is not measured, so nothing goes there that counts now."""
+    """What is in `also` is not measured, so nothing goes there that counts now.
+
+    With `may_lift`, such files move there from `exclude`, which would forbid editing them.
+    """
     inside = covered((*scope.change, *scope.measure), files)
-    inside -= covered(scope.exclude, inside)
+    inside -= covered((*scope.exclude, *scope.also), inside)
     spoken = set(map(language_of, inside))
     tests = [pattern for each in survey.languages if each.name in spoken for pattern in each.tests]
     rules = survey.conventions
@@ -36,7 +39,7 @@ def _with_companions(scope: Scope, survey: Survey, files: list[str], may_lift: b
     notes += [literal(rules.changelog)] if rules.changelog and not rules.changelog_generated else []
     also = [
         pattern
-        for pattern in dict.fromkeys([*tests, *notes])
+        for pattern in dict.fromkeys([*scope.also, *tests, *notes])
         if not covered((pattern,), inside) and (may_lift or pattern not in scope.exclude)
     ]
     return replace(scope, also=tuple(also), exclude=tuple(each for each in scope.exclude if each not in also))
