@@ -21,6 +21,8 @@ class Task:
     env: Mapping[str, str] = field(repr=False)
     folder: Path
     """Outside the tree, for the files of this one run."""
+    only_reads: bool = False
+    """It gets no tool but those that read the tree: no shell, no web and no other agent."""
 
 
 @dataclass(frozen=True)

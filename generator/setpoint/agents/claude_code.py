@@ -52,7 +52,8 @@ class ClaudeCode(Agent):
     def launch(self, task: Task) -> Launch:
         # `bypassPermissions` is refused as root.
         editing = ["--permission-mode=acceptEdits", "--allowedTools=Bash,Read,Edit,Write"]
-        reading = ["--permission-mode=dontAsk", "--tools=Read,Grep,Glob", "--allowedTools=Read,Grep,Glob"]
+        reading = ["--permission-mode=dontAsk", "--tools=Read,Grep,Glob"]
+        reading += [] if task.only_reads else ["--allowedTools=Read,Grep,Glob"]  # also outside the tree
         args = [
             *("--print", "--output-format=stream-json", "--verbose", "--no-session-persistence"),
             # Unlike --bare and --safe-mode, these also keep the tree's settings from changing the base URL.

@@ -17,6 +17,13 @@ from setpoint.agents.agent import (
 from setpoint.agents.events import Events, total
 from setpoint.system import log, process
 
+# It reads files only through its shell, so without that it has just the prompt.
+_FEATURES_THAT_ACT = (
+    "shell_tool", "unified_exec", "code_mode_host", "multi_agent", "apps", "plugins", "browser_use",
+    "computer_use", "image_generation", "view_image",
+)  # fmt: skip
+_NO_TOOLS = ("--config=web_search=disabled", *(f"--config=features.{f}=false" for f in _FEATURES_THAT_ACT))
+
 
 class Codex(Agent):
     title = "Codex"
@@ -33,6 +40,7 @@ class Codex(Agent):
         args = [
             *("exec", "--json", "--ephemeral", "--skip-git-repo-check", f"--sandbox={_sandbox(task)}"),
             *(f"--config={name}={json.dumps(value)}" for name, value in settings.items() if value),
+            *(_NO_TOOLS if task.only_reads else ()),
             *option("--model", task.actuator.model),
             "-",
         ]
@@ -59,6 +67,8 @@ class Codex(Agent):
 
 def _sandbox(task: Task) -> str:
     """Where its sandbox cannot start, Codex runs no command, says nothing of it and exits with 0."""
+    if task.only_reads:
+        return "read-only"
     if log.in_actions() and task.may_edit:
         return "danger-full-access"  # the job is the sandbox, and the project's tests need its caches
     trial = process.run([*task.program, "sandbox", "--", "true"], task.folder, task.env, 0.5)

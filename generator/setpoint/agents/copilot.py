@@ -9,6 +9,8 @@ from setpoint.model.design import Actuator
 
 _EDIT_TOOLS = ("create", "edit", "apply_patch", "str_replace_editor")
 
+_ONLY_READING = ("--available-tools=view,grep,glob", "--disallow-temp-dir")
+
 
 class Copilot(Agent):
     title = "Copilot CLI"
@@ -33,7 +35,7 @@ class Copilot(Agent):
     def launch(self, task: Task) -> Launch:
         args = [
             *("--output-format=json", "--allow-all-tools", "--no-ask-user", "--no-auto-update"),
-            "--allow-all-paths",
+            *(_ONLY_READING if task.only_reads else ["--allow-all-paths"]),
             "--disable-builtin-mcps",  # they would act on GitHub with the agent's token
             f"--secret-env-vars={','.join(self.keys)}",
             f"--usage-output-file={task.folder / 'usage.json'}",

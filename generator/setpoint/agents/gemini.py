@@ -10,6 +10,11 @@ from setpoint.agents.events import Event, Events
 _EDIT_TOOLS = ("write_file", "replace")
 _DENIALS = ("tool_not_registered", "policy_violation")
 
+_ONLY_READING = """rule = [
+  {toolName = "*", decision = "deny", priority = 998},
+  {toolName = ["read_file", "list_directory", "grep_search", "glob"], decision = "allow", priority = 999},
+]"""
+
 
 class Gemini(Agent):
     title = "Gemini CLI"
@@ -32,6 +37,9 @@ class Gemini(Agent):
             "--skip-trust",
             f"--approval-mode={'yolo' if task.may_edit else 'default'}",
         ]
+        if task.only_reads:
+            (task.folder / "policy.toml").write_text(_ONLY_READING)
+            args.append(f"--policy={task.folder / 'policy.toml'}")
         env = {"GEMINI_CLI_NO_RELAUNCH": "true"}
         if "GEMINI_API_KEY" in task.env and not task.env.get("GOOGLE_GENAI_USE_VERTEXAI"):
             env["GEMINI_CLI_AUTH_OVERRIDE"] = "gemini-api-key"  # with a base URL it would not assume so

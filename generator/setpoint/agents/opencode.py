@@ -63,7 +63,10 @@ class OpenCode(Agent):
             "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
         }
-        if not task.may_edit:
+        if task.only_reads:
+            reading = dict.fromkeys(("read", "grep", "glob"), "allow")
+            env["OPENCODE_PERMISSION"] = json.dumps({"*": "deny", "edit": "deny", "bash": "deny"} | reading)
+        elif not task.may_edit:
             env["OPENCODE_PERMISSION"] = json.dumps({"edit": "deny", "bash": "deny", "task": "deny"})
         # Without a title it pays for one, and leaves that out of the cost.
         args = ["run", "--format=json", "--auto", "--title=Setpoint", *option("--model", task.actuator.model)]

@@ -29,12 +29,14 @@ def run(loop: Loop, tree: Path, prompt: str, selection: Selection) -> Reply:
     return _call(loop, tree, prompt, selection, may_edit=True)
 
 
-def ask(loop: Loop, tree: Path, prompt: str) -> Reply:
+def ask(loop: Loop, tree: Path, prompt: str, *, only_reads: bool = False) -> Reply:
     """Have the agent answer, with edits forbidden where its CLI allows. A `command` gets no targets."""
-    return _call(loop, tree, prompt, Selection([]), may_edit=False)
+    return _call(loop, tree, prompt, Selection([]), may_edit=False, only_reads=only_reads)
 
 
-def _call(loop: Loop, tree: Path, prompt: str, selection: Selection, *, may_edit: bool) -> Reply:
+def _call(
+    loop: Loop, tree: Path, prompt: str, selection: Selection, *, may_edit: bool, only_reads: bool = False
+) -> Reply:
     actuator, tree = loop.actuator, tree.absolute()
     if fault := missing_key(loop):
         return Reply("", fault)
@@ -53,7 +55,7 @@ def _call(loop: Loop, tree: Path, prompt: str, selection: Selection, *, may_edit
     with scratch_folder() as folder:
         task = Task(actuator, tree, prompt, may_edit, program, agent_environment(agent, loop, tree), folder)
         try:
-            return _converse(agent, loop, task)
+            return _converse(agent, loop, replace(task, only_reads=only_reads))
         except CannotStart as error:
             return Reply("", explain(error.problem, agent, loop))
 
