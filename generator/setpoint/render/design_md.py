@@ -36,8 +36,10 @@ def design_doc(loop: Loop) -> str:
 
 def files_to_review(loop: Loop) -> dict[str, str]:
     """What a reviewer of the loop's first commit should read beside DESIGN.md, and what each file holds."""
+    preset = {f"{loop.folder}/{loop.extends}": "all that loop.yml leaves out"} if loop.extends else {}
     return {
         loop.config_path: "the commands that it runs, and what it may change",
+        **preset,
         f"{loop.skill_dir}/SKILL.md": "what the agent is told, with the examples beside it",
         loop.workflow_path: "each job's permissions and secrets",
     }

@@ -33,9 +33,10 @@ class Remote:
         """The branch's commit as last fetched."""
         return self.repo.resolve(f"refs/remotes/origin/{branch}")
 
-    def fetch(self, branch: str) -> str | None:
-        """The branch's commit now; None if there is no such branch."""
-        done = self._attempt(*_FETCH, self.name, f"+refs/heads/{branch}:refs/remotes/origin/{branch}")
+    def fetch(self, branch: str, depth: int | None = None) -> str | None:
+        """The branch's commit now; None if there is no such branch. `depth` cuts its history short."""
+        refspec = f"+refs/heads/{branch}:refs/remotes/origin/{branch}"
+        done = self._attempt(*_FETCH, *([f"--depth={depth}"] if depth else []), self.name, refspec)
         if done.returncode == 0:
             return self.known(branch)
         if "couldn't find remote ref" in (said := _said(done)):
