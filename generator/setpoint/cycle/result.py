@@ -19,7 +19,7 @@ from setpoint.system.git import Repo
 from setpoint.text.markdown import defuse, one_line, prose, without_proof
 from setpoint.text.words import count, figure
 
-MOST_TARGETS = 200
+MOST_TARGETS = 2000
 _REASON_CHARACTERS = 6000
 
 
@@ -140,6 +140,8 @@ class Result:
             uncounted=stop.uncounted if stop and stop.before is not None else verdict.uncounted,
             targets=(self.proof.targets or self.work.targets)[:MOST_TARGETS],
             violations=stop.violations[:50] if stop else (),
+            attention=verdict.attention,
+            review=verdict.review,
             branch=branch,
             pull=pull,
             cost=self.cost,

@@ -12,6 +12,7 @@ from setpoint.model.history import History
 from setpoint.model.measurement import Finding, Uncounted
 from setpoint.model.memory import Entry
 from setpoint.model.modes import HasMode, Mode
+from setpoint.model.opinion import Opinion
 from setpoint.model.records import Checkpoint, Correction, Failure, Outcome, Repair, Run, Seen
 from setpoint.model.value import Value
 from setpoint.model.verdict import Verdict, Violation
@@ -140,6 +141,14 @@ class Answer(Value, frozen=True):
     text: str = ""
 
 
+class Explanation(Value, frozen=True):
+    """What the agent says of a place that is flagged for attention."""
+
+    path: str | None
+    line: int | None
+    text: str
+
+
 class Report(Value, frozen=True):
     """The data at the end of an agent's message."""
 
@@ -149,6 +158,7 @@ class Report(Value, frozen=True):
     """Proposed memory; `source` is the id of a remark."""
     judgements: tuple[RemarkKind, ...] = ()
     answers: tuple[Answer, ...] = ()
+    explained: tuple[Explanation, ...] = ()
 
 
 class Increment(Value, frozen=True):
@@ -180,6 +190,21 @@ class Work(Value, frozen=True):
         return hashlib.sha256(b"".join(parts)).hexdigest()
 
 
+class Review(Value, frozen=True):
+    """What leaves a job of `verify.review`, in which neither the actuator nor its patch has run."""
+
+    stop: Stop | None = None
+    digest: str = ""
+    opinion: Opinion | None = None
+    cost: Cost = Cost()
+    """With that of the run's earlier reviews."""
+
+    @property
+    def objections(self) -> tuple[Violation, ...]:
+        """The reasons for a veto."""
+        return self.stop.violations if self.stop and self.opinion else ()
+
+
 class Proof(Value, frozen=True):
     """What the verify job measured on a fresh checkout."""
 
@@ -191,7 +216,7 @@ class Proof(Value, frozen=True):
     skipped: tuple[Skip, ...] = ()
     reason: str = ""
     cost: Cost = Cost()
-    """Of measuring, where the sensor is an agent."""
+    """Of measuring, where the sensor is an agent, and of the reviews."""
 
     @property
     def targets(self) -> tuple[Finding, ...]:

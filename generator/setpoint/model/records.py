@@ -13,8 +13,9 @@ from setpoint.model.design import Number
 from setpoint.model.measurement import Finding, Uncounted
 from setpoint.model.memory import Entry
 from setpoint.model.modes import HasMode, Mode
+from setpoint.model.opinion import Opinion
 from setpoint.model.value import Value
-from setpoint.model.verdict import Verdict, Violation
+from setpoint.model.verdict import Attention, Verdict, Violation
 
 LEDGER_VERSION = 1
 
@@ -80,6 +81,8 @@ class Run(Record, HasMode, frozen=True, kw_only=True, tag="run"):
     """What the latest of those two values leaves out."""
     targets: tuple[Finding, ...] = ()
     violations: tuple[Violation, ...] = ()
+    attention: tuple[Attention, ...] = ()
+    review: Opinion | None = None
     branch: str | None = None
     pull: int | None = None
     cost: Cost = Cost()
