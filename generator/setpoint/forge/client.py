@@ -2,7 +2,10 @@
 
 import os
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property, partial
+from itertools import islice
+from typing import Any
 from urllib.parse import quote
 
 from github.Issue import Issue as GithubIssue
@@ -10,15 +13,19 @@ from github.IssueComment import IssueComment
 from github.NamedUser import NamedUser
 from github.Organization import Organization
 from github.PullRequest import PullRequest
+from msgspec.structs import replace
 
 from setpoint.forge.connection import Connection
 from setpoint.forge.marker import read_marker
 from setpoint.forge.values import ACTIONS_BOT, BusyError, Comment, ForgeError, Issue, Pull
+from setpoint.model.job_values import Remark
 from setpoint.system import log
 from setpoint.system.git import Repo
 from setpoint.text.markdown import unquoted
 
+NO_REPLY = "users.noreply.github.com"
 _LABEL_COLOUR = "1d76db"
+_MOST_ISSUES = 1000
 
 
 class Forge(Connection):
@@ -37,6 +44,13 @@ class Forge(Connection):
             if error.status != 403 or isinstance(error, BusyError):
                 raise
             return ACTIONS_BOT  # every token that is not a person's gets 403
+
+    @cached_property
+    def email(self) -> str:
+        """The address under which GitHub itself commits for that account. It resolves for a bot too."""
+        read = partial(self.github.requester.requestJsonAndCheck, "GET", f"/users/{quote(self.login)}")
+        found = self.find(f"look up {self.login}", read)
+        return (f"{found[1]['id']}+" if found else "") + f"{self.login}@{NO_REPLY}"
 
     def default_branch(self) -> str:
         return self.call("read the repository", lambda: self.repository.default_branch)
@@ -118,19 +132,37 @@ class Forge(Connection):
         pull = self.repository.get_pull(number)
         self.call(f"ask {reviewer} for a review", lambda: pull.create_review_request(users, teams))
 
-    def set_status(self, commit: str, context: str, description: str, url: str) -> None:
-        target = self.repository.get_commit(commit)
+    def set_status(
+        self, commit: str, context: str, description: str, url: str, state: str = "success"
+    ) -> None:
+        target, description = self.repository.get_commit(commit), description[:140]
 
-        def is_set() -> bool | None:
-            return any(status.context == context for status in target.get_statuses()) or None
+        def is_set() -> bool:
+            latest = next((each for each in target.get_statuses() if each.context == context), None)
+            return bool(latest and (latest.state, latest.description) == (state, description))
 
         def create() -> bool:
             link = {"target_url": url} if url else {}
-            return bool(
-                target.create_status("success", description=description[:140], context=context, **link)
-            )
+            return bool(target.create_status(state, description=description, context=context, **link))
 
         self.call("set the commit status", lambda: is_set() or create())
+
+    def is_behind_a_strict_rule(self, number: int) -> bool:
+        """The only sign of classic branch protection's "must be up to date" that a workflow may read."""
+        return bool(self.request(f"read #{number}", "GET", f"pulls/{number}")["mergeable_state"] == "behind")
+
+    def enable_auto_merge(self, pull: Pull, method: str) -> None:
+        fields = {"pullRequestId": pull.node_id, "mergeMethod": method.upper(), "expectedHeadOid": pull.head}
+        self._mutate(f"enable auto-merge on #{pull.number}", "enablePullRequestAutoMerge", fields)
+
+    def disable_auto_merge(self, pull: Pull) -> None:
+        fields = {"pullRequestId": pull.node_id}
+        self._mutate(f"disable auto-merge on #{pull.number}", "disablePullRequestAutoMerge", fields)
+
+    def _mutate(self, doing: str, name: str, fields: dict[str, str]) -> None:
+        self.call(
+            doing, lambda: self.github.requester.graphql_named_mutation(name, fields, "clientMutationId")
+        )
 
     # Conversations
 
@@ -138,34 +170,15 @@ class Forge(Connection):
         return self.call(f"read #{number}", lambda: list(map(_comment, self._issue(number).get_comments())))
 
     def reviews(self, number: int) -> list[Comment]:
-        """Reviews' summaries, then the comments on lines."""
+        """The summaries of submitted reviews, then their comments on lines."""
+        doing = f"read the reviews of #{number}"
+        listed = self.pages(doing, f"pulls/{number}/reviews")
+        summaries = {each["id"]: _summary(each) for each in listed if each["state"] != "PENDING"}
+        # Each comment on a line is part of a review. Their author's token also sees those of a draft.
+        on_lines = map(_on_line, self.pages(doing, f"pulls/{number}/comments")) if summaries else ()
+        return [*summaries.values(), *(each for each in on_lines if each.review in summaries)]
 
-        def read() -> list[Comment]:
-            pull = self.repository.get_pull(number)
-            summaries = [
-                Comment(
-                    r.id, *_author(r.user), r.body or "", r.html_url, r.submitted_at,
-                    asks_for_changes=r.state == "CHANGES_REQUESTED",
-                )
-                for r in pull.get_reviews()
-                if r.state != "PENDING"
-            ]  # fmt: skip
-            return summaries + [
-                Comment(
-                    c.id,
-                    *_author(c.user),
-                    c.body,
-                    c.html_url,
-                    c.created_at,
-                    c.path,
-                    c.line or c.original_line,
-                )
-                for c in pull.get_review_comments()
-            ]
-
-        return self.call(f"read the reviews of #{number}", read)
-
-    def comment_once(self, number: int, body: str) -> None:
+    def comment_once(self, number: int, body: str, thread: int | None = None) -> None:
         """Post the comment unless one of ours with the same marker is there, whichever token made it."""
 
         def is_it(comment: Comment) -> bool:
@@ -174,13 +187,20 @@ class Forge(Connection):
             )
 
         def post() -> None:
-            if not any(map(is_it, self.comments(number))):
+            if any(map(is_it, self.reviews(number) if thread else self.comments(number))):
+                return
+            if thread:
+                self.repository.get_pull(number).create_review_comment_reply(thread, body)
+            else:
                 self._issue(number).create_comment(body)
 
         self.call(f"comment on #{number}", post)
 
-    def react(self, number: int, comment: int) -> None:
-        self.call("react", lambda: self._issue(number).get_comment(comment).create_reaction("eyes"))
+    def react(self, number: int, remark: Remark) -> None:
+        """A review's summary takes no reaction."""
+        if folder := {"conversation": "issues", "line": "pulls"}.get(remark.place):
+            path = f"{folder}/comments/{remark.id}/reactions"
+            self.request(f"react on #{number}", "POST", path, content="eyes")
 
     # Issues and workflows
 
@@ -196,6 +216,16 @@ class Forge(Connection):
         def find() -> Issue | None:
             ours = map(_issue, self.repository.get_issues(creator=self.login))
             return next((issue for issue in ours if read_marker(issue.body) == read_marker(text)), None)
+
+        return self.call("list issues", find)
+
+    def any_issue_marked(self, text: str) -> Issue | None:
+        """Open or not, and by any bot or writer, since the loop's token may have changed."""
+
+        def find() -> Issue | None:
+            latest = islice(self.repository.get_issues(state="all", sort="updated"), _MOST_ISSUES)
+            marked = (each for each in map(_issue, latest) if read_marker(each.body) == read_marker(text))
+            return next((i for i in marked if i.author.endswith("[bot]") or self.may_write(i.author)), None)
 
         return self.call("list issues", find)
 
@@ -218,7 +248,7 @@ class Forge(Connection):
 
     def _pull(self, pull: PullRequest) -> Pull:
         # Only fields that a listing holds; any other would cost a request each.
-        source = pull.head.repo
+        source, listed = pull.head.repo, pull._rawData
         return Pull(
             number=pull.number,
             author=_author(pull.user)[0],
@@ -232,6 +262,18 @@ class Forge(Connection):
             created_at=pull.created_at,
             closed_at=pull.closed_at,
             url=pull.html_url,
+            base=pull.base.ref,
+            node_id=pull.node_id,
+            is_draft=pull.draft,
+            updated_at=pull.updated_at,
+            reviewers=(
+                *(user["login"] for user in listed.get("requested_reviewers") or ()),
+                *(
+                    f"{self.slug.split('/')[0]}/{team['slug']}"
+                    for team in listed.get("requested_teams") or ()
+                ),
+            ),
+            auto_merges=bool(listed.get("auto_merge")),
         )
 
 
@@ -246,5 +288,27 @@ def _comment(comment: IssueComment) -> Comment:
     )
 
 
+def _said(data: dict[str, Any], time: str) -> Comment:
+    user = data["user"] or {"login": "", "type": "Bot"}
+    is_bot = user["type"] == "Bot" or user["login"].endswith("[bot]")
+    at = datetime.fromisoformat(data[time]) if data.get(time) else None
+    return Comment(data["id"], user["login"], is_bot, data["body"] or "", data["html_url"], at)
+
+
+def _summary(data: dict[str, Any]) -> Comment:
+    return replace(_said(data, "submitted_at"), place="review", state=data["state"])
+
+
+def _on_line(data: dict[str, Any]) -> Comment:
+    return replace(
+        _said(data, "created_at"),
+        place="line",
+        path=data["path"],
+        line=data.get("line") or data.get("original_line"),
+        review=data["pull_request_review_id"],
+        thread=data.get("in_reply_to_id") or data["id"],
+    )
+
+
 def _issue(issue: GithubIssue) -> Issue:
-    return Issue(issue.number, issue.body or "", issue.state == "open")
+    return Issue(issue.number, issue.body or "", issue.state == "open", _author(issue.user)[0])

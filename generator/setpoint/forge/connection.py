@@ -1,10 +1,11 @@
 """Reach GitHub: where, as whom, and how patiently."""
 
+import itertools
 import os
 import re
 import time
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import requests
@@ -57,6 +58,9 @@ class Api:
                     raise explained(doing, error) from None
                 self.wait(wait)
 
+    def graphql(self, doing: str, query: str, **variables: object) -> Any:
+        return self.call(doing, lambda: self.github.requester.graphql_query(query, variables))[1]["data"]
+
     def find(self, doing: str, read: Callable[[], T]) -> T | None:
         """Read something that may not be there."""
         try:
@@ -84,6 +88,29 @@ class Connection(Api):
         self.remote = Remote(
             repo.signed_in(self.server, self.token), "origin" if origin else self.web_url, 2 * self._pace
         )
+
+    def request(self, doing: str, method: str, path: str, **fields: object) -> Any:
+        """Plain JSON from a route of the repository's, where PyGithub has no method or a costly one."""
+        query, body = (fields, None) if method == "GET" else (None, fields)
+        send, address = self.github.requester.requestJsonAndCheck, f"/repos/{self.slug}/{path}".rstrip("/")
+        return self.call(doing, lambda: send(method, address, query, input=body))[1]
+
+    def pages(self, doing: str, path: str, key: str = "", **query: object) -> Iterator[Any]:
+        """The items of a listing, which may stand under a key."""
+        for page in itertools.count(1):
+            reply = self.request(doing, "GET", path, per_page=100, page=page, **query)
+            yield from (items := reply[key] if key else reply)
+            if len(items) < 100:
+                return
+
+    def read_if_allowed(self, path: str, **query: object) -> Any:
+        """None if it is not there, or the token may not read it."""
+        try:
+            return self.request(f"read {path}", "GET", path, **query)
+        except ForgeError as error:
+            if error.status in (403, 404) and not isinstance(error, BusyError):
+                return None
+            raise
 
 
 def given_token() -> str:

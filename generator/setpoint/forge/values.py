@@ -1,6 +1,7 @@
 """What Setpoint reads from GitHub."""
 
 from datetime import datetime
+from typing import Literal
 
 from setpoint.errors import OutsideError
 from setpoint.model.value import Value
@@ -35,12 +36,20 @@ class Pull(Value, frozen=True):
     created_at: datetime
     closed_at: datetime | None
     url: str
+    base: str = ""
+    node_id: str = ""
+    is_draft: bool = False
+    updated_at: datetime | None = None
+    reviewers: tuple[str, ...] = ()
+    """Those whose review is asked for. A team is `ORG/SLUG`."""
+    auto_merges: bool = False
 
 
 class Issue(Value, frozen=True):
     number: int
     body: str
     is_open: bool
+    author: str = ""
 
 
 class Comment(Value, frozen=True):
@@ -54,4 +63,14 @@ class Comment(Value, frozen=True):
     at: datetime | None = None
     path: str | None = None
     line: int | None = None
-    asks_for_changes: bool = False
+    place: Literal["conversation", "review", "line"] = "conversation"
+    state: str = ""
+    """A review's, such as CHANGES_REQUESTED."""
+    review: int | None = None
+    """The review that a comment on a line belongs to."""
+    thread: int | None = None
+    """The first comment of its thread."""
+
+    @property
+    def asks_for_changes(self) -> bool:
+        return self.state == "CHANGES_REQUESTED"

@@ -1,11 +1,12 @@
 """The change stays where the loop, its memory and the person who asked for it allow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from setpoint.model.path_patterns import matches
+from setpoint.model.verdict import Violation
 from setpoint.verify.change import Change, Objection
 
-BEYOND = "it is outside `scope.change`"
+_BEYOND = "it is outside `scope.change`"
 
 
 def check(change: Change) -> Iterator[Objection]:
@@ -13,6 +14,11 @@ def check(change: Change) -> Iterator[Objection]:
         for path in file.paths:
             if reason := _why_not(change, path):
                 yield Objection(path, None, f"{reason}; undo the change to this file")
+
+
+def is_only_beyond(violations: Sequence[Violation]) -> bool:
+    """Whether a wider `scope.also` is all that the change lacks."""
+    return bool(violations) and all(each.message.startswith(_BEYOND) for each in violations)
 
 
 def _why_not(change: Change, path: str) -> str | None:
@@ -24,7 +30,7 @@ def _why_not(change: Change, path: str) -> str | None:
     if matches(loop.own_files, path):
         return "a loop's own files are in no scope"
     if not (loop.changeable([path]) or loop.companions([path])):
-        return f"{BEYOND} ({', '.join(loop.scope.change)}) and `scope.also`"
+        return f"{_BEYOND} ({', '.join(loop.scope.change)}) and `scope.also`"
     if matches(change.excluded, path):
         return f"{loop.memory_path} lists it under Excluded paths"
     if change.within and not matches(change.within, path):
