@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
 from ruamel.yaml import YAML
 
@@ -46,6 +47,10 @@ def _payload(github, event, trigger, given, inputs, ref):
             name: value if isinstance(value, str) else json.dumps(value) for name, value in values.items()
         }
         payload |= {"ref": ref, "inputs": as_text}
+    elif event == "workflow_run":
+        assert payload["workflow_run"]["name"] in trigger["workflows"], "the workflow ignores that one's runs"
+        branch = payload["workflow_run"]["head_branch"]
+        assert any(fnmatchcase(branch, each) for each in trigger["branches"]), f"it ignores {branch}"
     elif "types" in trigger:
         assert payload["action"] in trigger["types"], f"the workflow ignores {event} {payload['action']}"
     return payload
@@ -111,8 +116,10 @@ def run_workflow(github, name, event, payload=None, inputs=None, secrets=None, e
     folder.mkdir()
     secrets = github.organization_secrets | github.secrets | (secrets or {})
     from_fork = False
-    if event == "pull_request":
-        pull = github.numbered[payload["number"]]
+    if event == "merge_group":
+        ref, sha = payload["merge_group"]["head_ref"], payload["merge_group"]["head_sha"]
+    elif event.startswith("pull_request"):
+        pull = github.numbered[payload["pull_request"]["number"]]
         ref, sha = f"refs/pull/{pull.number}/merge", github.test_merge(pull)
         assert sha, "GitHub starts no run for a pull request that conflicts"
         from_fork = pull.head_repository != github.repository

@@ -35,8 +35,9 @@ def generated_files(loop: Loop) -> Changes:
     for path, designed in workflows(loop).items():
         text = action_pins.with_moved_pins(designed, before.get(loop.root / path, ""), before.values())
         files[path] = stamped(path, text, loop.config_path)
-    if version_of(loop.root / loop.dampener_path):
-        files.setdefault(loop.dampener_path, None)
+    for path in (loop.dampener_path, loop.relay_path):
+        if version_of(loop.root / path):
+            files.setdefault(path, None)
     return files
 
 
@@ -45,7 +46,7 @@ def orphans(root: Path, names: list[str]) -> Changes:
     return {
         path.relative_to(root).as_posix(): None
         for path in sorted(root.glob(_WORKFLOWS))
-        if path.stem.removeprefix("loop-").removesuffix("-dampener") not in names and version_of(path)
+        if re.sub(r"^loop-|(-dampener|\.relay)$", "", path.stem) not in names and version_of(path)
     }
 
 

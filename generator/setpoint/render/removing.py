@@ -26,7 +26,7 @@ class Removal(Value, frozen=True):
 def remove(root: Path, name: str) -> Removal:
     """Delete what git or Setpoint can bring back. The runtime goes with the last loop."""
     loop = _loop(root, name)
-    generated = [f"{loop.folder}/DESIGN.md", loop.workflow_path, loop.dampener_path]
+    generated = [f"{loop.folder}/DESIGN.md", loop.workflow_path, loop.dampener_path, loop.relay_path]
     if loop_names(root) == [name]:
         generated += [*runtime.common_files(root), *runtime.no_vendored_files(root)]
     states = {path: state(root / path, None) for path in generated}

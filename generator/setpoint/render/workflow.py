@@ -29,6 +29,8 @@ _LONGEST_JOB_MINUTES = 360
 def workflows(loop: Loop) -> dict[str, str]:
     """The text for each workflow's path."""
     texts = {loop.workflow_path: _loop_workflow(loop)}
+    if loop.flow.iterate:
+        texts[loop.relay_path] = fill("workflows/relay.yml.j2", **_common(loop), relay=_relay(loop))
     if loop.dampener != "off":
         texts[loop.dampener_path] = _dampener_workflow(loop)
     return texts
@@ -53,7 +55,9 @@ def _loop_workflow(loop: Loop) -> str:
         "workflows/loop.yml.j2",
         **_common(loop),
         cron=cron_line(loop),
+        is_a_run="(github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')",
         is_for_us=_is_for_us(loop),
+        relay=_relay(loop),
         default_token=_DEFAULT_TOKEN,
         agent=agents.package(loop),
         agent_measures=agent_measures,
@@ -116,6 +120,18 @@ def _is_for_us(loop: Loop) -> str:
         return f"(!github.event.issue.pull_request && {on_dashboard})"
     on_pull = "github.event.issue.pull_request && contains(github.event.comment.body, '/iterate')"
     return f"({on_pull} || !github.event.issue.pull_request && {on_dashboard})"
+
+
+def _relay(loop: Loop) -> dict[str, str]:
+    """Any workflow can take the relay's name, and a fork can use the loop's branch names."""
+    run = "github.event.workflow_run"
+    return {
+        "name": f"Loop: {loop.name} (review relay)",
+        "prefix": "'" + loop.branch_prefix.replace("'", "''") + "'",
+        "branches": json.dumps(re.sub(r"[+!]", r"\\\g<0>", loop.branch_prefix) + "**"),
+        "is_ours": f"({run}.path == '{loop.relay_path}' && {run}.conclusion == 'success'"
+        f" && {run}.head_repository.full_name == github.repository)",
+    }
 
 
 def _publisher(loop: Loop) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from subprocess import CompletedProcess
 
@@ -49,13 +50,23 @@ class Remote:
             raise GitError(f"could not list the branches: {_said(done)}", _CHECK_ACCESS)
         return re.findall(r"\trefs/heads/(.*)", os.fsdecode(done.stdout))
 
-    def recover(self, commit: str) -> None:
-        """Try to get a commit whose branch may have been deleted or rewritten."""
-        if not self.repo.resolve(commit):
-            self._attempt(*_FETCH, self.name, commit)
+    def recover(self, *commits: str) -> set[str]:
+        """Try to get commits that are on no branch of ours, or no longer. Returns those that are here."""
+        if (missing := self._missing(commits)) and self._attempt(*_FETCH, self.name, *missing).returncode:
+            for commit in missing * (len(missing) > 1):  # one that is gone fails them all
+                self._attempt(*_FETCH, self.name, commit)
+        return set(commits).difference(self._missing(missing))
+
+    def _missing(self, commits: Sequence[str]) -> list[str]:
+        asked = "".join(f"{commit}\n" for commit in dict.fromkeys(commits)).encode()
+        answers = self.repo.text("cat-file", "--batch-check", input=asked) if asked else ""
+        return re.findall(r"(?m)^(\w+) missing$", answers)
 
     def push(self, commit: str, branch: str, *, replacing: str | None = None) -> bool:
-        """False if someone else moved the branch. Nothing is overwritten but the commit in `replacing`."""
+        """False if someone else moved the branch. Nothing is overwritten but the commit in `replacing`.
+
+        An empty `commit` deletes the branch.
+        """
         lease = [f"--force-with-lease=refs/heads/{branch}:{replacing}"] if replacing else []
         done = self._attempt("push", *lease, self.name, f"{commit}:refs/heads/{branch}")
         said = _said(done)
