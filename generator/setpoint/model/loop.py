@@ -20,6 +20,8 @@ class Loop(Design, frozen=True, kw_only=True):
     """Patterns for the files of the repository's other loops."""
     only: Texts | None = None
     """When set, a measurement covers just these files."""
+    sandboxed: bool = False
+    """When set, the project's commands run in the actuator's sandbox, since they may run its edits."""
 
     @property
     def folder(self) -> str:
@@ -109,7 +111,8 @@ class Loop(Design, frozen=True, kw_only=True):
         )
         token = self.github.token or Token()
         names = [self.actuator.key_name, (self.reviewer or self.actuator).key_name]
-        names += [token.secret, token.app_key_secret]
+        names += [token.secret, token.app_key_secret, self.github.checkout.token]
+        names += [self.github.index.secret] if self.github.index else []
         names += [name for command in commands if command for name in command.secrets]
         return tuple(dict.fromkeys(filter(None, names)))
 
