@@ -65,9 +65,7 @@ class TargetRepo:
         """Whatever the file says stands. Generated and vendored code is left out in any case."""
         document = Document(data, file_name)
         given = document.read(dict[str, Any])
-        about = document.read(PresetInfo, ("preset",))
-        if problem := regex_problem(about.golden):
-            raise document.error(("preset", "golden"), problem, r"escape symbols, like `print\(`")
+        about = _about(document)
         kind = document.read(str, ("sensor", "kind")).strip().lower() if _has(given, "sensor", "kind") else ""
         traits = KINDS.get(kind, KINDS["command"])  # an unknown kind is reported when the design is read
         about = replace(about, languages=about.languages or traits.languages)
@@ -175,6 +173,27 @@ class TargetRepo:
         if about.counts == "tests":
             return Scope(tuple(dict.fromkeys([*tests, *code, *notes])), measure=tests)
         return Scope((*tests, *notes), measure=code)
+
+
+def unfitted(data: bytes, file_name: str) -> Draft:
+    """A preset with stand-ins in its gaps. Raises for each mistake that it would have in any repository."""
+    document = Document(data, file_name)
+    document.gaps = {
+        ("name",): _name_from(file_name),
+        ("set_point",): SetPoint(at_most=0),
+        ("scope",): Scope((".",)),
+        ("scope", "change"): (".",),
+        ("actuator",): Actuator(TargetRepo.agent),
+        ("actuator", "kind"): TargetRepo.agent,
+    }
+    return Draft(read_design(document, _Preset), _about(document))
+
+
+def _about(document: Document) -> PresetInfo:
+    about = document.read(PresetInfo, ("preset",))
+    if problem := regex_problem(about.golden):
+        raise document.error(("preset", "golden"), problem, r"escape symbols, like `print\(`")
+    return about
 
 
 def _has(given: dict[str, Any], section: str, key: str) -> bool:
