@@ -70,10 +70,10 @@ def test_what_a_teams_file_says_stands(site):
 
 
 def test_the_repositorys_conventions_are_followed(site):
-    conventions = Conventions(conventional_titles="CONTRIBUTING.md", changelog_fragments="news")
+    conventions = Conventions(title_prefix="refactor:", changelog_fragments="news")
     design = TargetRepo(site.repo, replace(site.survey, conventions=conventions)).load("no-print").design
     assert design.flow.title_prefix == "refactor:"
-    assert loop_from_design(design, site.repo.path).changeable(["news/1.md"])
+    assert loop_from_design(design, site.repo.path).companions(["news/1.md"])
 
 
 @pytest.mark.parametrize(

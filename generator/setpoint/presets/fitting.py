@@ -14,12 +14,13 @@ from setpoint.config.constraints import regex_problem
 from setpoint.config.load import read_design
 from setpoint.config.typed_yaml import Document, Where, suggestion
 from setpoint.errors import UsageError
-from setpoint.model.design import Actuator, ActuatorKind, Design, Flow, GitHub, Scope, SetPoint, Texts
-from setpoint.model.path_patterns import covered, holds, literal, matches
+from setpoint.model.design import Actuator, ActuatorKind, Design, GitHub, Scope, SetPoint, Texts
+from setpoint.model.path_patterns import covered, holds, matches
 from setpoint.model.sensor_kinds import KINDS, KindTraits, kind_of
 from setpoint.model.survey import SUFFIXES, Defaults, Language, Survey, language_of
 from setpoint.model.value import Value
 from setpoint.presets.catalogue import PresetInfo, built_in
+from setpoint.presets.house_rules import with_house_rules
 from setpoint.presets.tool_commands import launcher, pinned
 from setpoint.system.git import Repo
 
@@ -35,6 +36,8 @@ class Draft(Value, frozen=True):
     about: PresetInfo = PresetInfo()
     from_scan: Texts = ()
     """Which of `setup`, `verify.commands` and `github.steps` the preset left to the scan."""
+    given: Texts = ()
+    """The keys that the preset sets, such as `flow.fix_ci`. No default replaces those."""
 
 
 @dataclass(frozen=True)
@@ -101,9 +104,12 @@ class TargetRepo:
             "github.steps": _has(given, "github", "steps"),
         }
         from_scan = tuple(key for key in is_given if not is_given[key])
-        return self.equipped(
-            Draft(replace(design, scope=replace(read.scope, exclude=exclude)), about, from_scan)
+        keys = tuple(
+            f"{part}.{key}" for part in given if isinstance(given[part], dict) for key in given[part]
         )
+        design = replace(design, scope=replace(read.scope, exclude=exclude))
+        design = with_house_rules(design, self.survey, self.files, keys)
+        return self.equipped(Draft(design, about, from_scan, keys))
 
     def equipped(self, draft: Draft) -> Draft:
         """With the setup, checks and workflow steps that suit the code in its scope."""
@@ -145,14 +151,11 @@ class TargetRepo:
 
     def _gaps(self, kind: str) -> dict[Where, object]:
         survey = self.survey
-        title = "refactor:" if survey.conventions.conventional_titles else None
         return {
             ("set_point",): SetPoint(at_most=0),
             ("sensor", "run"): launcher(kind, survey),
             ("actuator",): Actuator(self.agent),
             ("actuator", "kind"): self.agent,
-            ("flow",): Flow(title_prefix=title),
-            ("flow", "title_prefix"): title,
             ("github",): GitHub(survey.runner),
             ("github", "runner"): survey.runner,
         }
@@ -165,14 +168,12 @@ class TargetRepo:
             return _in_use((typed for pair in pairs for typed in _typed(*pair)), self.files)
 
         code, tests = patterns(of_tests=False) or (".",), patterns(of_tests=True)
-        fragments = self.survey.conventions.changelog_fragments
-        notes = (literal(fragments.strip("/")) + "/",) if fragments else ()
         if about.counts == "code":
-            return Scope((*code, *notes), exclude=tuple(p for each in languages for p in each.tests))
+            return Scope(code, exclude=tuple(p for each in languages for p in each.tests))
         tests = tests or ("tests/",)
         if about.counts == "tests":
-            return Scope(tuple(dict.fromkeys([*tests, *code, *notes])), measure=tests)
-        return Scope((*tests, *notes), measure=code)
+            return Scope(tuple(dict.fromkeys([*tests, *code])), measure=tests)
+        return Scope(tests, measure=code)
 
 
 def unfitted(data: bytes, file_name: str) -> Draft:
