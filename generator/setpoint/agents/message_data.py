@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from setpoint.model.job_values import Remark, RemarkKind, Report
+from setpoint.model.job_values import Answer, Remark, RemarkKind, Report
 from setpoint.model.memory import Entry, Section
 from setpoint.model.path_patterns import is_valid
 from setpoint.system import log
@@ -49,6 +49,7 @@ def split_report(message: str) -> tuple[str, Report]:
         {s.id: one_line(s.reason, 500) for s in _items(data.get("skipped"), _Skip) if s.reason.strip()},
         tuple(map(_entry, _items(data.get("remember"), _Remember))),
         tuple(_items(data.get("replies"), RemarkKind)),
+        tuple(_items(data.get("answers"), Answer)),
     )
     return (message[: opening.start()] + message[closing.end() :]).strip(), report
 

@@ -42,6 +42,14 @@ def publish(name: str) -> None:
     finish(ci.publish(here(), name), as_json=False)
 
 
+@command.command(hidden=True)
+@name_argument
+def queue(name: str) -> None:
+    from setpoint.runs.merge_queue import report
+
+    log.say(report(here(), name))
+
+
 def _take_step(step: str, name: str) -> None:
     if not (now := ci.take_step(here(), name, step)):
         return

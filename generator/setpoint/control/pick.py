@@ -62,6 +62,7 @@ def _why_none(measurement: Measurement, known: History) -> str:
         "passed over by the controller" if known.is_open(finding)
         else "in files that a guard protects" if finding.path in known.protected
         else "parked" if finding.id in known.parked
+        else f"in files that #{known.taken[finding.path]} changes" if finding.path in known.taken
         else "in files that wait for review" if unbusy.is_open(finding)
         else f"outside {some(known.within)}, to which the loop is narrowed" if whole.is_open(finding)
         else "excluded"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import msgspec
 from msgspec.structs import asdict, replace
 
-from setpoint.cycle import baseline, prove
+from setpoint.cycle import baseline, prove, recheck
 from setpoint.cycle.act import act
 from setpoint.cycle.job import Job, with_violations
 from setpoint.cycle.result import MOST_TARGETS, Result
@@ -69,7 +69,9 @@ def set_up(job: Job, so_far: Progress) -> Progress:
 
 def sense(job: Job, so_far: Progress) -> Progress:
     with job.stage("sensor"):
-        return replace(so_far, measured=job.sense())
+        measured = job.sense()
+    recheck.stop_if_obsolete(job, measured)
+    return replace(so_far, measured=measured)
 
 
 def control(job: Job, so_far: Progress) -> Progress:
@@ -93,7 +95,8 @@ def actuate(job: Job, so_far: Progress) -> Progress:
 
 
 def judge(job: Job, so_far: Progress) -> Progress:
-    return replace(so_far, proof=prove.prove(job, so_far.work))
+    judging = recheck.prove if job.plan.policy.replays else prove.prove
+    return replace(so_far, proof=judging(job, so_far.work))
 
 
 def validate(job: Job, so_far: Progress) -> Progress:
@@ -140,7 +143,7 @@ def run_jobs(loop: Loop, repo: Repo, plan: Plan, last_step: Step = actuate) -> R
     """The act and verify jobs. `last_step` makes the patches."""
     if not plan.policy.edits:
         return collect(loop, plan, None, None, None)
-    work = run_job((*ACT[:-1], last_step), loop, repo, plan).handed_work()
+    work = plan.given_work or run_job((*ACT[:-1], last_step), loop, repo, plan).handed_work()
     if work.stop:
         return collect(loop, plan, work, None, None)
     log.say("Verifying on a fresh checkout")
@@ -152,7 +155,7 @@ def collect(loop: Loop, plan: Plan, work: Work | None, proof: Proof | None, comp
     """What the jobs came to. One that handed on nothing plausible was lost."""
     if not plan.policy.edits:
         return Result(loop, plan, Work(), Proof())
-    look = "read that job's log"
+    look, work = "read that job's log", plan.given_work or work
     if not work or not _is_plausible(work, loop, plan):
         work = Work(failed(plan, "setup", "lost", "The act job ended without a result.", look))
     if work.stop:
@@ -181,7 +184,7 @@ def _is_plausible(work: Work, loop: Loop, plan: Plan) -> bool:
             if stop
             else 1 <= len(work.increments) <= most
         )
-        and (not stop or bool(stop.failure) or not plan.policy.appends)
+        and (not stop or bool(stop.failure or stop.violations) or not plan.policy.appends)
         and (work.cost.usd or 0) >= 0
         and all(plan.policy.repairs_skill and repair.id.startswith(f"{plan.id}:") for repair in work.repairs)
         and len(msgspec.json.encode(notes)) < _MOST_NOTE_BYTES

@@ -50,7 +50,13 @@ def failed(
 def rejected(
     plan: Plan, name: str, verdict: Verdict, *, tools: Sequence[str] = (), tried: Sequence[str] = ()
 ) -> Stop:
-    """The guards said no."""
+    """The guards said no. That a reviewer asked for something beyond the scope is no failure of the loop."""
+    from setpoint.verify.guards.scope import is_only_beyond  # the guards are slow to load
+
+    if plan.review and plan.review.pull and plan.policy.appends and is_only_beyond(verdict.violations):
+        return Stop(
+            "nothing-to-do", "\n".join(map(str, verdict.violations[:10])), violations=verdict.violations
+        )
     summary = "The change was rejected: " + "\n".join(map(str, verdict.violations[:10]))
     statements = [
         Statement("tool" if v.guard == "validation" else "code", str(v)) for v in verdict.violations

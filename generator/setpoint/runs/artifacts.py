@@ -49,7 +49,7 @@ def missing(name: str) -> UsageError:
 
 def progress() -> Progress:
     """As this job's last step left it. Only the verify job has been given work."""
-    return get("progress", Progress) or Progress(get("work", Work) or Work())
+    return get("progress", Progress) or Progress(need("plan", Plan).given_work or get("work", Work) or Work())
 
 
 def put_progress(now: Progress, *, is_verifying: bool) -> None:

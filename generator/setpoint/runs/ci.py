@@ -66,7 +66,7 @@ def acknowledge(repo: Repo, name: str) -> None:
     try:
         forge = Forge(repo)
         for remark in review.commands:
-            forge.react(review.pull, int(remark.id))
+            forge.react(review.pull, remark)
     except OutsideError as error:
         log.warn(f"{name}: {error.message}")  # never worth a red run
 
