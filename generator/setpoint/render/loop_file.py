@@ -49,7 +49,13 @@ _PLAIN_IN_BRACKETS = re.compile(r"[^\s,:?\[\]{}]+")
 
 def loop_yml(design: Design) -> str:
     """A commented file that holds only what was decided, and parses back to the same design."""
-    decided = _decided(design, Design)
+    values = {"schema": SCHEMA, "exemptions": exemptions.YAML, "sections": sections_yml(design)}
+    return fill("loop/loop.yml.j2", name=design.name, **values)
+
+
+def sections_yml(design: Design, **more: object) -> str:
+    """The keys of such a file, and then `more`, without its header."""
+    decided = _decided(design, Design) | {key: _decided(value) for key, value in more.items()}
     sections = [_entry(key, value, _COMMENTS.get(key)) for key, value in decided.items()]
     # oxfmt moves a comment at the very end of a file, even of an exempt one.
     *_, (key, value) = decided.items()
@@ -57,8 +63,7 @@ def loop_yml(design: Design) -> str:
         sections[-1] = f"# {_COMMENTS[key]}\n{_entry(key, value, None)}"
     if launches := [index for index, text in enumerate(sections) if _LAUNCHER.search(text)]:
         sections.insert(launches[0], _ABOUT_LAUNCHER)
-    values = {"schema": SCHEMA, "exemptions": exemptions.YAML, "sections": "".join(sections)}
-    return fill("loop/loop.yml.j2", name=design.name, **values)
+    return "".join(sections)
 
 
 def with_note(text: str, note: str) -> str:
@@ -70,7 +75,7 @@ def with_note(text: str, note: str) -> str:
     text = text.replace("\r\n", "\n")
     root = YAML(typ="safe", pure=True).compose(text)
     pairs = {key.value: (key, value) for key, value in root.value}
-    key, value = pairs.get("notes") or pairs["set_point"]
+    key, value = pairs.get("notes") or pairs.get("set_point") or pairs["extends"]
     note = " ".join(note.split())
     label = "".join(note.partition(":")[:2])
     earlier = value.value.splitlines() if "notes" in pairs and not value.tag.endswith(":null") else []
