@@ -62,6 +62,8 @@ def _with_omissions(measured: Measurement, taken: list[Measurement]) -> Measurem
     if measured.ignored is None and any(each.ignored is not None for each in taken):
         ignored = {finding.id: finding for each in taken for finding in each.ignored_findings}
         measured = replace(measured, ignored=len(ignored), ignored_findings=list(ignored.values()))
+    if measured.ignore_entries is None and any(each.ignore_entries is not None for each in taken):
+        measured = replace(measured, ignore_entries=[e for each in taken for e in each.ignore_entries or ()])
     # Only a script that has kept `tool` can be taken to mean an empty `unmeasured`.
     skipped = set() if measured.tool else {path for each in taken for path in each.unmeasured}
     skipped.difference_update(finding.path for finding in measured.findings)

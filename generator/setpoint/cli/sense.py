@@ -57,7 +57,13 @@ def _summarise(loop: Loop, measured: Measurement) -> None:
     if measured.ignored:
         hiding = sorted({finding.path for finding in measured.ignored_findings if finding.path})
         where = f", in {some(hiding)}" if hiding else ""
-        _wrapped(f"Ignored by the tool's config: {count(measured.ignored, 'finding')}{where}", fg="yellow")
+        hidden = f"{count(measured.ignored, 'finding')}{where}"
+        if measured.ignore_entries is None:
+            _wrapped(f"Ignored by the tool's config: {hidden}", fg="yellow")
+        else:
+            _wrapped(f"Of these, ignored by the tool's config: {hidden}")
+    if unneeded := measured.unneeded_entries:
+        _wrapped(f"Entries that nothing needs: {some(list(map(str, unneeded)))}")
     omissions = {
         "Unmeasured": measured.unmeasured,
         "Only partly parsed": measured.partly_measured,

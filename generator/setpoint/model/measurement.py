@@ -3,12 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, Self
 
+from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
+
 from setpoint.model.cost import Cost
 from setpoint.model.design import Number
 from setpoint.model.loop import Loop
 from setpoint.model.value import Value
 
 _NAMED = 3
+_UNNEEDED_AT_ONCE = 10
 
 
 class Finding(Value, frozen=True, gc=False):
@@ -19,10 +23,32 @@ class Finding(Value, frozen=True, gc=False):
     message: str
     weight: Number = 1
     """The size of the defect, where a sensor knows one: lines not covered, lines over the limit."""
+    ignored_by: str | UnsetType = UNSET
+    """With `sensor.count_ignored`, the entry in the tool's config that hides it."""
 
     @property
     def place(self) -> str:
         return f"{self.path}:{self.line}" if self.line else self.path or "the repository"
+
+
+class IgnoreEntry(Value, frozen=True):
+    """One item of an ignore list in the tool's config."""
+
+    config: str
+    pattern: str
+    """The files or modules, as the config names them."""
+    setting: str
+    """What it switches off for them."""
+    needed_by: tuple[str, ...] = ()
+    """The ids of the findings that it covers."""
+    files: int = 0
+    is_whole: bool = False
+    """The loop measures every file and rule that it covers, so nothing else can need it."""
+    allows: int | None = None
+    """How many findings it hides at most, where it says so."""
+
+    def __str__(self) -> str:
+        return f"{self.config}: {self.pattern} ({self.setting})"
 
 
 class Excerpt(Value, frozen=True):
@@ -93,6 +119,8 @@ class Measurement(Value, frozen=True):
     """Files beside those measured that the sensor's command changed, such as a stale lock file."""
     readings: Sequence[Number] = ()
     """With `sensor.repeats`, the values of which `value` is the median, in the order taken."""
+    ignore_entries: Sequence[IgnoreEntry] | None = None
+    """With `sensor.count_ignored`, the tool's ignore lists. What they hide is then in the value."""
 
     @property
     def partly_measured(self) -> list[str]:
@@ -102,7 +130,25 @@ class Measurement(Value, frozen=True):
     @property
     def uncounted(self) -> Uncounted:
         lists = (self.unmeasured, self.partly_measured, self.unplaced)
-        return Uncounted(self.ignored, *map(Excerpt.of, lists))
+        return Uncounted(self.ignored if self.ignore_entries is None else 0, *map(Excerpt.of, lists))
+
+    @property
+    def unneeded_entries(self) -> list[IgnoreEntry]:
+        """Those for files of today that hide nothing. One with a wildcard is there for files to come."""
+        whole = (each for each in self.ignore_entries or () if each.is_whole and each.files)
+        return [each for each in whole if not each.needed_by and "*" not in each.pattern]
+
+    def with_entries(self, selection: "Selection") -> "Selection":
+        """The selection, and what it means for the ignore lists. A few unneeded entries go along."""
+        ids, entries = {target.id for target in selection.targets}, self.ignore_entries or ()
+        ended = [
+            each for each in entries if each.is_whole and each.needed_by and ids.issuperset(each.needed_by)
+        ]
+        return replace(
+            selection,
+            ignore_lists=sorted({each.config for each in entries}),
+            entries_to_remove=[*ended, *self.unneeded_entries[:_UNNEEDED_AT_ONCE]],
+        )
 
     @classmethod
     def of(
@@ -127,3 +173,7 @@ class Measurement(Value, frozen=True):
 class Selection(Value, frozen=True):
     targets: Sequence[Finding]
     reason: str = ""
+    ignore_lists: Sequence[str] = ()
+    """With `sensor.count_ignored`, the files that hold the tool's ignore lists."""
+    entries_to_remove: Sequence[IgnoreEntry] = ()
+    """Those of their entries that nothing needs once the targets are fixed."""

@@ -4,7 +4,9 @@ import posixpath
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from contextlib import suppress
+from string import digits
 from typing import NamedTuple, Self, TypeVar
 
 from setpoint.errors import OutsideError
@@ -20,6 +22,10 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
 TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 UTF16_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE)
+_REFERENCE = re.compile(
+    r"""(?:\bextends?["']?\s*[:=]|\bfrom|\bimport\(?|\brequire\()\s*(\[[^\]]*\]|["'].*?["'])"""
+)
+_ENDINGS = ("", ".json", ".js", ".mjs", ".cjs", ".ts")
 
 
 class Traits(Value, frozen=True, kw_only=True):
@@ -58,6 +64,26 @@ class Unparsed(NamedTuple):
     size: int
 
 
+class Entry(NamedTuple):
+    """An item of an ignore list, as an adapter reads it. The first three are as in `IgnoreEntry`."""
+
+    config: str
+    pattern: str
+    setting: str
+    files: Set[str]
+    """Every file of the repository that it covers, in scope or not."""
+    rules: Texts | None = None
+    """The rules that it hides, in which a last `*` stands for any number. None for all, or if unknown."""
+    is_counted: bool = True
+    """Whether the loop counts every rule that it hides."""
+    allows: int | None = None
+
+    def hides(self, rule: str) -> bool:
+        stems = (each[:-1] for each in self.rules or () if each.endswith("*"))
+        is_numbered = any(rule.startswith(stem) and not rule[len(stem) :].strip(digits) for stem in stems)
+        return self.rules is None or rule in self.rules or is_numbered
+
+
 class Reading(Value, frozen=True):
     hits: Sequence[Hit]
     files: Collection[str]
@@ -71,6 +97,8 @@ class Reading(Value, frozen=True):
     unparsed: Mapping[str, Sequence[Unparsed]] = {}
     unplaced: Sequence[str] = ()
     """The places of hits in files that do not exist."""
+    entries: Sequence[Entry] = ()
+    """The tool's ignore lists, if the loop counts what they hide."""
 
 
 class Broken(OutsideError):
@@ -109,6 +137,11 @@ def revealed(without_ignores: Iterable[Hit], usual: Iterable[Hit]) -> list[Hit]:
     return list((Counter(without_ignores) - Counter(usual)).elements())
 
 
+def if_possible(loop: Loop) -> suppress:
+    """For finding what a config hides. The value stands without that, unless it is part of the value."""
+    return suppress(*[] if loop.sensor.count_ignored else [Broken])
+
+
 def folders_of(files: Iterable[str]) -> set[str]:
     """Every folder that holds one of the files, however deep."""
     found = {""}
@@ -144,6 +177,15 @@ def named_files(loop: Loop, *texts: str) -> list[str]:
     inside = [path for path in paths if not path.startswith(("/", "..")) and len(path) < 250]
     # The root may hold only the loop's own files, so a name with an extension is enough.
     return [path for path in inside if (loop.root / path).is_file() or re.search(r"\w\.[a-z]\w*$", path)]
+
+
+def references(path: str, content: bytes) -> list[str]:
+    """The paths of the files that a config may extend or import."""
+    lists = " ".join(_REFERENCE.findall(content.decode(errors="replace")))
+    names = (
+        posixpath.join(posixpath.dirname(path), name) for name in re.findall(r"""["'](.*?)["']""", lists)
+    )
+    return [posixpath.normpath(name) + ending for name in names for ending in _ENDINGS]
 
 
 def instrument(loop: Loop, usual: Texts, *texts: str) -> Texts:

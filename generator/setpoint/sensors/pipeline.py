@@ -19,6 +19,7 @@ from setpoint.model.sensor_kinds import options_of
 from setpoint.model.sensor_options import Sample
 from setpoint.sensors.adapter import Broken, Hit, NoFiles, Reading, Traits, by_place, place_of
 from setpoint.sensors.finding_ids import GAP, FindingIds
+from setpoint.sensors.ignore_entries import count_together
 from setpoint.sensors.tool_run import ToolRun
 from setpoint.sensors.tree_copy import tree_copy
 from setpoint.system.git import Repo
@@ -141,12 +142,18 @@ def _measurement(reading: Reading, tool_run: ToolRun, any_order: bool) -> Measur
     hits = [hit for hit in reading.hits if hit.path in counted]
     if value is not None and not reading.hits and not loop.set_point.is_reached(value):
         hits = [Hit(None, None, GAP, f"The value is {figure(value)}; the set point is {loop.set_point}.")]
-    findings = _identified_by_place(hits, tool_run.ids) if any_order else tool_run.ids.identify(hits)
-    ignored = tool_run.ids.identify(by_place(hit for hit in reading.ignored or () if hit.path in counted))
+    hidden, entries = by_place(hit for hit in reading.ignored or () if hit.path in counted), None
+    if loop.sensor.count_ignored:
+        measured = wanted.intersection(reading.files).difference(unmeasured)
+        findings, ignored, entries = count_together(hits, hidden, reading.entries, measured, tool_run.ids)
+    else:
+        findings = _identified_by_place(hits, tool_run.ids) if any_order else tool_run.ids.identify(hits)
+        ignored = tool_run.ids.identify(hidden)
     return replace(
         Measurement.of(loop, findings, value=value, unmeasured=unmeasured, tool=_tool(tool_run)),
         ignored=None if reading.ignored is None else len(ignored),
         ignored_findings=ignored,
+        ignore_entries=entries,
         partly_read={
             path: len({line for stretch in stretches for line in stretch.lines})
             for path, stretches in sorted(reading.unparsed.items())

@@ -37,8 +37,12 @@ class ToolRun:
         """The plain files to measure, from the repository's root."""
         self.scratch = scratch
         """A folder for reports and caches, outside the tree."""
+        self.view = scratch / "view" / tree.name
+        """Where the tree may be mirrored with other configs."""
         self.command = loop.sensor.run or Command(loop.sensor.kind)
         self.cwd = (tree / self.command.cwd).resolve()
+        self.folder = "" if self.cwd == tree else os.path.relpath(self.cwd, tree)
+        """`cwd` from the repository's root."""
         self.name: str = loop.sensor.kind
         self.version = ""
         self.cost = Cost()
@@ -58,6 +62,10 @@ class ToolRun:
             f"the scope holds no file that {self.name} reads ({', '.join(suffixes)})",
             "correct `scope`, or choose a sensor for this language",
         )
+
+    def in_repository(self, *suffixes: str) -> set[str]:
+        """The files with these endings, in scope or not. An ignore list may cover any of them."""
+        return {path for path in Repo(self.tree).files() if path.endswith(suffixes) and self.is_file(path)}
 
     def contents(self, path: str) -> bytes:
         # On thousands of small files, making file objects would take longer than the reading.
@@ -115,8 +123,9 @@ class ToolRun:
         *args: str,
         codes: Sequence[int] | None = None,
         program: str = "",
+        in_view: bool = False,
     ) -> Finished:
-        """Run the tool, or another `program` in its place. Any exit code but `codes` is a failure."""
+        """Run the tool or another `program`, in the tree or in its view. Only `codes` are no failure."""
         with self._first_start:
             if self._before is None:
                 self._before = self._state()
@@ -124,7 +133,7 @@ class ToolRun:
         if not self.cwd.is_dir():
             raise Broken(f"the folder {command.cwd} does not exist", "correct `sensor.run.cwd`")
         done = run_command(
-            command, self.loop, self.tree, self.seconds_left / 60,
+            command, self.loop, self.view if in_view else self.tree, self.seconds_left / 60,
             args=args, env=self.env, cap_mb=_OUTPUT_CAP_MB,
         )  # fmt: skip
         if done.timed_out:

@@ -80,6 +80,8 @@ def _sections(path: str, data: bytes, sensor: Sensor) -> dict[str, object]:
     sections = {key: _at(document, key) for key in SHARED[name]}
     if matches(sensor.config, path):  # which section a tool of one's own reads, nobody has said
         sections |= _beside_dependencies(document)
+    if kind_of(sensor).runs != "tool":  # a dependency called `regex` or `command` is not the sensor
+        return sections
     return sections | {sensor.kind: sorted(_pins(document, tool, is_dependency=False)) or None}
 
 

@@ -1,7 +1,6 @@
 """The files that decide what the sensor reports, so that two trees can be measured by the same rules."""
 
 import posixpath
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,13 +9,11 @@ from setpoint import sensors
 from setpoint.model.design import Texts
 from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import covered, matches
+from setpoint.sensors.adapter import references
 from setpoint.system.git import Repo
+from setpoint.verify import tightening
 from setpoint.verify.config_sections import SHARED, changed_sections, has_only_shrunk
 
-_REFERENCE = re.compile(
-    r"""(?:\bextends?["']?\s*[:=]|\bfrom|\bimport\(?|\brequire\()\s*(\[[^\]]*\]|["'].*?["'])"""
-)
-_ENDINGS = ("", ".json", ".js", ".mjs", ".cjs", ".ts")
 # A runner such as `uv run` rewrites a lock file that does not fit its manifest.
 _LOCKS = {"pyproject.toml": "uv.lock", "Cargo.toml": "Cargo.lock", "go.mod": "go.sum"}
 
@@ -45,12 +42,12 @@ class SensorConfig:
         found, known = sorted(covered(patterns, listed)), set(listed)
         for path in found:  # it grows: a config may extend one that extends another
             if posixpath.basename(path) != "package.json":
-                named = _references(path, repo.read(commit, path) or b"")
+                named = references(path, repo.read(commit, path) or b"")
                 found += [each for each in dict.fromkeys(named) if each in known and each not in found]
         return cls(loop, repo, commit, patterns, frozenset(found))
 
     def differences(self, revision: str) -> list[str]:
-        """The files through which another commit or tree would measure differently."""
+        """The files through which another commit or tree would measure differently, unless more strictly."""
         changed = self.repo.changed(self.commit, revision)
         suspects = {*covered(self.patterns, changed), *self.files.intersection(changed)}
         paths = [path for path in sorted(suspects) if self._matters(path, revision)]
@@ -58,6 +55,21 @@ class SensorConfig:
             posixpath.join(folder, _LOCKS.get(name, name)) for folder, name in map(posixpath.split, paths)
         }
         return sorted({*paths, *locks.intersection(changed)})
+
+    def ruling(self, path: str, revision: str) -> tightening.Ruling | None:
+        """Whether an edit tightens the tool's config. None unless the loop allows that for this file."""
+        is_config = path in self.files or matches(self.patterns, path)
+        if not is_config or not tightening.may_hold_list(self.loop, path):
+            return None
+        return tightening.judge(self.loop, self.repo, self.commit, revision, path)
+
+    def changed_sections(self, path: str, revision: str) -> list[str]:
+        """Those of a shared file that steer a check, less the tool's own if it is only tightened."""
+        old, new = (self.repo.read(each, path) or b"" for each in (self.commit, revision))
+        sections = changed_sections(path, old, new, self.loop.sensor)
+        if (ruling := self.ruling(path, revision)) and not ruling.loosening:
+            return [each for each in sections if not tightening.is_own_section(self.loop, each)]
+        return sections
 
     def restore(self, paths: Sequence[str], tree: Path) -> None:
         """Make these files of a scratch tree what they are in the commit, where they may be absent."""
@@ -72,17 +84,11 @@ class SensorConfig:
                 self.repo.export(self.commit, [path], tree)
 
     def _matters(self, path: str, revision: str) -> bool:
-        old, new = (self.repo.read(each, path) or b"" for each in (self.commit, revision))
         if matches(sensors.traits(self.loop).baselines, path):
-            return not has_only_shrunk(old, new)
+            return not has_only_shrunk(
+                *(self.repo.read(each, path) or b"" for each in (self.commit, revision))
+            )
         if posixpath.basename(path) in SHARED:
-            return bool(changed_sections(path, old, new, self.loop.sensor))
-        return True
-
-
-def _references(path: str, content: bytes) -> list[str]:
-    lists = " ".join(_REFERENCE.findall(content.decode(errors="replace")))
-    names = (
-        posixpath.join(posixpath.dirname(path), name) for name in re.findall(r"""["'](.*?)["']""", lists)
-    )
-    return [posixpath.normpath(name) + ending for name in names for ending in _ENDINGS]
+            return bool(self.changed_sections(path, revision))
+        ruling = self.ruling(path, revision)
+        return not ruling or bool(ruling.loosening) or not ruling.is_all

@@ -1,28 +1,41 @@
 """ESLint. A file that it skipped or could not parse gets one message without a rule."""
 
 import json
+import posixpath
+import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import PurePosixPath
 
 import msgspec
 
 from setpoint.model.loop import Loop
+from setpoint.model.path_patterns import covered
 from setpoint.model.sensor_options import Linter
 from setpoint.sensors.adapter import (
     JAVASCRIPT,
     TYPESCRIPT,
+    Broken,
+    Entry,
     Hit,
     Reading,
     Traits,
     described,
+    folders_of,
     instrument,
+    named_files,
     options,
+    references,
+    revealed,
 )
 from setpoint.sensors.tool_run import ToolRun
+from setpoint.sensors.tools import eslint_config
+from setpoint.sensors.tree_copy import write_view
 from setpoint.system.process import Finished
+from setpoint.text.words import some
 
-_CONFIGS = ("eslint.config.*", ".eslintrc", ".eslintrc.*", ".eslintignore", "tsconfig*.json", "package.json")
-_COMPONENTS = (".vue", ".svelte", ".astro")
+_CONFIGS = (*eslint_config.NAMES, ".eslintignore", "tsconfig*.json", "package.json")
+_SUFFIXES = (*JAVASCRIPT, *TYPESCRIPT, ".vue", ".svelte", ".astro")
 
 
 class Message(msgspec.Struct, rename="camel"):
@@ -52,14 +65,40 @@ def traits(loop: Loop) -> Traits:
         # A plugin's rule may follow types or imports into other files; ESLint's own never do.
         per_file=bool(given.select) and not any("/" in rule for rule in given.select),
         instrument=instrument(loop, _CONFIGS, *given.args),
-        baselines=("eslint-suppressions.json",),
+        baselines=(posixpath.basename(_suppressions_file(loop)),),
     )
 
 
 def read(tool_run: ToolRun) -> Reading:
     tool_run.start()
-    given, files = options(tool_run.loop, Linter), tool_run.sources(*JAVASCRIPT, *TYPESCRIPT, *_COMPONENTS)
-    everything = tool_run.loop.sensor.count_suppressed
+    given, files = options(tool_run.loop, Linter), tool_run.sources(*_SUFFIXES)
+    hits, ignored, measured = _check(tool_run, files)
+    if not tool_run.loop.sensor.count_ignored:
+        # A selected rule is on in every file. Which rules the config turns off for some, ESLint does not say.
+        return Reading(
+            hits, files, set(files) - measured, ignored=ignored if ignored or given.select else None
+        )
+    paths, configs = tool_run.in_repository(*_SUFFIXES), _configs(tool_run, files)
+    entries = [entry for config in configs for entry in config.entries(paths)]
+    if given.select:
+        off = {(path, rule) for each in entries for path in each.files for rule in each.rules or ()}
+        ignored += [hit for hit in hits if (hit.path, hit.rule) in off]
+        hits = [hit for hit in hits if (hit.path, hit.rule) not in off]
+    else:
+        ignored += _switched_off(tool_run, configs, sorted(measured), [*hits, *ignored])
+    entries += _suppression_entries(tool_run, paths)
+    entries = [
+        each._replace(is_counted=not given.select or set(given.select).issuperset(each.rules or ()))
+        for each in entries
+    ]
+    return Reading(hits, files, set(files) - measured, ignored=ignored, entries=entries)
+
+
+def _check(
+    tool_run: ToolRun, files: list[str], *, in_view: bool = False
+) -> tuple[list[Hit], list[Hit], set[str]]:
+    """The hits, those that the suppressions file hides, and the files that were measured."""
+    given, sensor = options(tool_run.loop, Linter), tool_run.loop.sensor
     report = tool_run.scratch / "eslint.json"
     flags = [
         *given.args,
@@ -67,23 +106,83 @@ def read(tool_run: ToolRun) -> Reading:
         f"--output-file={report}",
         f"--cache-location={tool_run.scratch}/cache",
     ]
-    flags += ["--no-inline-config"] * everything
+    flags += ["--no-inline-config"] * sensor.count_suppressed
     # Otherwise fixing a finding that the suppressions file lists is an error.
-    if (tool_run.cwd / "eslint-suppressions.json").is_file():
+    if tool_run.is_file(tool_run.path(_suppressions_file(tool_run.loop))):
         flags.append("--pass-on-unpruned-suppressions")
     # A bare severity switches a rule on and keeps the options that the config gives it.
     flags += [f"--rule={json.dumps({rule: 'error'})}" for rule in given.select]
     hits, ignored, measured = [], [], set()
-    for done in _lint(tool_run, flags, files):
+    for done in _lint(tool_run, flags, files, in_view):
         for result in tool_run.decode(done, list[Result], report):
-            path = tool_run.path(result.file_path)
+            path = tool_run.path(result.file_path).removeprefix(f"{tool_run.view}/")
             if not any(each.fatal or (each.rule_id is None and not each.line) for each in result.messages):
                 measured.add(path)
-            hits += _hits(path, result.messages + result.suppressed_messages * everything, given)
-            if not everything:
+            if sensor.count_suppressed and not sensor.count_ignored:
+                hits += _hits(path, result.messages + result.suppressed_messages, given)
+            else:
+                hits += _hits(path, result.messages, given)
                 ignored += _hits(path, [m for m in result.suppressed_messages if m.is_in_baseline], given)
-    # A selected rule is on in every file. Which rules the config turns off for some, ESLint does not say.
-    return Reading(hits, files, set(files) - measured, ignored=ignored if ignored or given.select else None)
+    return hits, ignored, measured
+
+
+def _configs(tool_run: ToolRun, files: list[str]) -> list[eslint_config.Config]:
+    """Those above the files, those that the loop names, and the repository's own that they import."""
+    above = folders_of([*files, f"{tool_run.folder}/"])
+    beside = [
+        posixpath.join(folder, each.name) for folder in above for each in (tool_run.tree / folder).iterdir()
+    ]
+    named = named_files(tool_run.loop, *options(tool_run.loop, Linter).args)
+    waiting = sorted(covered(eslint_config.NAMES, beside))
+    waiting += [path for path in named if "node_modules/" not in path and "suppressions" not in path]
+    found = {}
+    for path in waiting:  # it grows
+        if path not in found and tool_run.is_file(path) and eslint_config.may_hold_rules(path):
+            with _reading(path):
+                found[path] = eslint_config.Config(path, data := tool_run.contents(path))
+            waiting += references(path, data)
+    return list(found.values())
+
+
+def _switched_off(
+    tool_run: ToolRun, configs: list[eslint_config.Config], files: list[str], usual: list[Hit]
+) -> list[Hit]:
+    """What ESLint reports only without the configs' exemptions. A rule that is on nowhere stays off."""
+    stricter = {each.path: text for each in configs if (text := each.without_exemptions())}
+    if not stricter or not files:
+        return []
+    # A config that is only linked would import the original of one that is replaced.
+    copies = {each.path: tool_run.contents(each.path) for each in configs} | stricter
+    write_view(tool_run.tree, copies, tool_run.view, tool_run.folder)
+    hits, ignored, measured = _check(tool_run, files, in_view=True)
+    if lost := sorted(set(files) - measured):
+        help = "name the rules in `sensor.with.select`, which needs no second run"
+        raise Broken(f"without its settings by file, ESLint could not read {some(lost)}", help)
+    return revealed([*hits, *ignored], usual)
+
+
+def _suppression_entries(tool_run: ToolRun, paths: set[str]) -> list[Entry]:
+    if not tool_run.is_file(path := tool_run.path(_suppressions_file(tool_run.loop))):
+        return []
+    with _reading(path):
+        listed = eslint_config.suppression_entries(path, tool_run.contents(path), tool_run.folder)
+        return [each._replace(files=paths & each.files) for each in listed]
+
+
+def _suppressions_file(loop: Loop) -> str:
+    """From the folder in which ESLint runs."""
+    line = " ".join([loop.sensor.run.run if loop.sensor.run else "", *options(loop, Linter).args])
+    named = re.search(r"""--suppressions-location[= ]["']?([^\s"']+)""", line)
+    return named[1] if named else eslint_config.SUPPRESSIONS
+
+
+@contextmanager
+def _reading(path: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        help = "correct it, or take out `sensor.count_ignored`"
+        raise Broken(f"the ignore lists in {path} cannot be read: {error}", help) from None
 
 
 def _hits(path: str, messages: list[Message], given: Linter) -> list[Hit]:
@@ -94,7 +193,7 @@ def _hits(path: str, messages: list[Message], given: Linter) -> list[Hit]:
     ]
 
 
-def _lint(tool_run: ToolRun, flags: list[str], files: list[str]) -> Iterator[Finished]:
+def _lint(tool_run: ToolRun, flags: list[str], files: list[str], in_view: bool) -> Iterator[Finished]:
     """A config often loads a plugin for some endings only; its rules cannot measure the others."""
     suffixes = sorted({PurePosixPath(path).suffix for path in files})
     groups = [[path for path in files if path.endswith(suffix)] for suffix in suffixes]
@@ -102,7 +201,7 @@ def _lint(tool_run: ToolRun, flags: list[str], files: list[str]) -> Iterator[Fin
     refusals = []
     for group in groups if has_plugin_rule else [files]:
         for batch in tool_run.batches(group):
-            done = tool_run.run(*flags, *batch)
+            done = tool_run.run(*flags, *batch, in_view=in_view)
             if done.code in (0, 1):
                 yield done
             elif has_plugin_rule and "could not find plugin" in done.err.lower():

@@ -1,13 +1,26 @@
 """mypy. One file that does not parse hides every other file's errors, so such files are set aside."""
 
 import re
+from collections.abc import Iterator
 
 import msgspec
+from msgspec.structs import replace
 
 from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import covered
 from setpoint.model.sensor_options import Linter
-from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, described, instrument, options, revealed
+from setpoint.sensors.adapter import (
+    Broken,
+    Entry,
+    Hit,
+    Reading,
+    Traits,
+    described,
+    if_possible,
+    instrument,
+    options,
+    revealed,
+)
 from setpoint.sensors.tool_run import ToolRun
 from setpoint.sensors.tools import mypy_config
 from setpoint.system.process import Finished
@@ -46,8 +59,12 @@ def read(tool_run: ToolRun) -> Reading:
         done, errors = _check(tool_run, given, checked)
         if done.code != 2:
             _require_imports(hits := _hits(tool_run, errors), given, set(checked))
-            ignored = _ignored(tool_run, given, config, checked, hits)
-            return Reading(_selected(hits, given), files, unmeasured, ignored=ignored)
+            reading = Reading(_selected(hits, given), files, unmeasured)
+            with if_possible(tool_run.loop):
+                hidden = _hidden(tool_run, given, config, checked, hits)
+                entries = list(_entries(tool_run, given, config, hidden))
+                return replace(reading, ignored=_selected(hidden, given), entries=entries)
+            return reading
         unreadable = {e.file for e in errors if e.code == "syntax"}
         unreadable.update(map("".join, _UNDECODABLE.findall(done.out + done.err)))
         if not (more := set(map(tool_run.path, unreadable)).intersection(checked)):
@@ -60,18 +77,30 @@ def read(tool_run: ToolRun) -> Reading:
     return Reading([], files, unmeasured)
 
 
-def _ignored(
+def _hidden(
     tool_run: ToolRun, given: Linter, config: mypy_config.Config, files: list[str], hits: list[Hit]
-) -> list[Hit] | None:
-    """What the config's sections for modules hide. The second run has the first one's cache."""
+) -> list[Hit]:
+    """What the config's sections for modules hide, of any rule. The second run has the first one's cache."""
     if (text := config.stricter([f"{tool_run.tree.name}/{path}" for path in files])) is None:
         return []
     (stricter := tool_run.scratch / "stricter.ini").write_text(text, "utf-8")
-    try:
-        done, errors = _check(tool_run, given, files, f"--config-file={stricter}")
-    except Broken:
-        return None  # the value stands without it
-    return None if done.code == 2 else _selected(revealed(_hits(tool_run, errors), hits), given)
+    done, errors = _check(tool_run, given, files, f"--config-file={stricter}")
+    if done.code == 2:
+        raise tool_run.failed(done, "stopped once its sections for modules hid nothing")
+    hidden = revealed(_hits(tool_run, errors), hits)
+    if tool_run.loop.sensor.count_ignored:
+        _require_imports(hidden, given, set(files))
+    return hidden
+
+
+def _entries(
+    tool_run: ToolRun, given: Linter, config: mypy_config.Config, hidden: list[Hit]
+) -> Iterator[Entry]:
+    if not tool_run.loop.sensor.count_ignored:
+        return
+    others = {(hit.path, hit.rule) for hit in hidden if given.select and hit.rule not in given.select}
+    for entry in config.entries(tool_run.path(str(config.path)), tool_run.in_repository(".py", ".pyi")):
+        yield entry._replace(is_counted=not any(p in entry.files and entry.hides(rule) for p, rule in others))
 
 
 def _left_out(tool_run: ToolRun, settings: mypy_config.Settings, files: list[str]) -> set[str]:

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -14,9 +14,21 @@ from msgspec.structs import replace
 from setpoint.model.design import Texts
 from setpoint.model.loop import Loop
 from setpoint.model.sensor_options import Ruff
-from setpoint.sensors.adapter import Broken, Hit, Reading, Traits, described, instrument, options, revealed
+from setpoint.sensors.adapter import (
+    Broken,
+    Entry,
+    Hit,
+    Reading,
+    Traits,
+    described,
+    if_possible,
+    instrument,
+    options,
+    revealed,
+)
 from setpoint.sensors.tool_run import ToolRun, side_by_side
 from setpoint.sensors.tools import ruff_config
+from setpoint.sensors.tree_copy import write_view
 from setpoint.system.process import Finished
 
 _SUFFIXES = (".py", ".pyi", ".ipynb")
@@ -65,7 +77,11 @@ def read(tool_run: ToolRun) -> Reading:
         tool_run.ids.prepare(batch)
         hits += batch
     select = () if "select" in " ".join([tool_run.command.run, *given.args]) else given.select
-    return Reading(hits, files, unmeasured, ignored=_ignored(tool_run, flags, accepted, hits, select))
+    configs = ruff_config.configs(tool_run.tree, accepted, _named(tool_run, flags).values())
+    with if_possible(tool_run.loop):
+        ignored = _ignored(tool_run, flags, configs, accepted, hits, select)
+        return Reading(hits, files, unmeasured, ignored=ignored, entries=list(_entries(tool_run, configs)))
+    return Reading(hits, files, unmeasured)
 
 
 def _lint(
@@ -87,23 +103,49 @@ def _lint(
         yield hits
 
 
-def _ignored(
-    tool_run: ToolRun, flags: list[str], paths: list[str], hits: list[Hit], select: Texts
-) -> list[Hit] | None:
-    """What per-file ignores hide. Only the files that they may apply to are checked again."""
-    tree, view = tool_run.tree, tool_run.scratch / "view" / tool_run.tree.name
-    named = {
+def _named(tool_run: ToolRun, flags: Sequence[str]) -> dict[str, Path]:
+    """The configs on the command line, by how they are written there."""
+    return {
         match[2]: Path(os.path.normpath(tool_run.cwd / match[2]))
         for words in (tool_run.command.run, *flags)
         for match in _NAMED_CONFIG.finditer(words)
     }
-    configs = ruff_config.configs(tree, paths, named.values())
+
+
+def _entries(tool_run: ToolRun, configs: list[ruff_config.Config]) -> Iterator[Entry]:
+    if not tool_run.loop.sensor.count_ignored:
+        return
+    given, paths = options(tool_run.loop, Ruff), tool_run.in_repository(*_SUFFIXES)
+    has_own_rules = re.search("select|ignore", " ".join([tool_run.command.run, *given.args]))
+
+    def is_counted(rule: str) -> bool:
+        is_selected = any(ruff_config.selects(each, rule) for each in given.select or ["ALL"])
+        is_dropped = given.ignore and ruff_config.overlap([rule], given.ignore)
+        return is_selected and not has_own_rules and not is_dropped
+
+    for config in (each for each in configs if each.path.is_relative_to(tool_run.tree)):
+        name = tool_run.path(str(config.path))
+        folder = tool_run.folder if _named(tool_run, given.args) else name.rpartition("/")[0]
+        for entry in ruff_config.entries(config, name, folder, paths):
+            yield entry._replace(is_counted=is_counted(entry.setting))
+
+
+def _ignored(
+    tool_run: ToolRun,
+    flags: list[str],
+    configs: list[ruff_config.Config],
+    paths: list[str],
+    hits: list[Hit],
+    select: Texts,
+) -> list[Hit]:
+    """What per-file ignores hide. Only the files that they may apply to are checked again."""
+    tree, view, named = tool_run.tree, tool_run.view, _named(tool_run, flags)
     hiding = {config.path: set(ruff_config.may_hide(config, paths, select)) for config in configs}
     if not (suspects := set[str]().union(*hiding.values())):
         return []
-    if any(files and not path.is_relative_to(tree) for path, files in hiding.items()):
-        return None
-    ruff_config.write_view(tree, configs, view)
+    if outside := [path for path, files in hiding.items() if files and not path.is_relative_to(tree)]:
+        raise Broken(f"the per-file ignores of {outside[0]} lie outside the repository", "move them into it")
+    write_view(tree, ruff_config.without_ignores(tree, configs, view), view)
 
     def copy(match: re.Match[str]) -> str:
         path = named[match[2]]
@@ -112,10 +154,7 @@ def _ignored(
     program = _NAMED_CONFIG.sub(lambda match: shlex.quote(copy(match)), tool_run.command.run)
     flags = [_NAMED_CONFIG.sub(copy, flag) for flag in flags]
     linked = [f"{view}/{path}" for path in sorted(suspects)]
-    try:
-        every = [hit for batch in _lint(tool_run, flags, linked, set(), program) for hit in batch]
-    except Broken:
-        return None  # the value stands without it
+    every = [hit for batch in _lint(tool_run, flags, linked, set(), program) for hit in batch]
     every = [replace(hit, path=(hit.path or "").removeprefix(f"{view}/")) for hit in every]
     return revealed(every, (hit for hit in hits if hit.path in suspects))
 

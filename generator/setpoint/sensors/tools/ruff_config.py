@@ -9,17 +9,19 @@ import os
 import posixpath
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from fnmatch import translate
 from pathlib import Path
 from typing import Any
 
 from setpoint.model.design import Texts
-from setpoint.sensors.adapter import folders_of
+from setpoint.sensors import globs
+from setpoint.sensors.adapter import Entry, folders_of
 
 NAMES = ("ruff.toml", ".ruff.toml", "pyproject.toml")
-_HIDING = ("per-file-ignores", "extend-per-file-ignores")
+LISTS = ("per-file-ignores", "extend-per-file-ignores")
 # A code that can be compared by its letters: neither a rule's name nor one that ruff redirects to another.
 _CODE = re.compile(
     r"(?!ALL$|PGH00[12]|TCH|TRIO|TYP|PDV|(U|IC|M|R)\d*$|I2|TRY(200|302)"
@@ -34,7 +36,7 @@ class Config:
         self.path = path
         whole = tomllib.loads(text)
         settings = whole.get("tool", {}).get("ruff", {}) if path.name == "pyproject.toml" else whole
-        tables = [table.pop(key, {}) for table in (settings, settings.get("lint", {})) for key in _HIDING]
+        tables = [table.pop(key, {}) for table in (settings, settings.get("lint", {})) for key in LISTS]
         self.ignores: list[tuple[str, list[str]]] = [pair for table in tables for pair in table.items()]
         self.extends = None
         if name := settings.get("extend"):
@@ -66,26 +68,44 @@ def configs(tree: Path, files: Iterable[str], named: Iterable[Path]) -> list[Con
 
 def may_hide(config: Config, files: Iterable[str], select: Texts) -> Iterator[str]:
     """The files in which it may hide a selected rule. Only ruff can say exactly, so this errs to more."""
-    globs = [glob for glob, rules in config.ignores if _overlap(rules, select)]
-    if globs:
-        yield from filter(re.compile("|".join(translate(_widened(glob)) for glob in globs)).match, files)
+    patterns = [glob for glob, rules in config.ignores if overlap(rules, select)]
+    if patterns:
+        yield from filter(re.compile("|".join(translate(_widened(glob)) for glob in patterns)).match, files)
 
 
-def write_view(tree: Path, found: list[Config], view: Path) -> None:
-    """Mirror the tree with links, but for these configs."""
-    own = {str(each.path.relative_to(tree)): each for each in found if each.path.is_relative_to(tree)}
-    folders = folders_of(own)
-    for folder in folders:
-        (view / folder).mkdir(parents=True, exist_ok=True)
-        for entry in (tree / folder).iterdir():
-            name = posixpath.join(folder, entry.name)
-            if name in own:
-                (view / name).write_text(own[name].without_ignores(tree, view), "utf-8")
-            elif name not in folders:
-                (view / name).symlink_to(entry)
+def without_ignores(tree: Path, found: list[Config], view: Path) -> dict[str, bytes]:
+    """The configs for a view of the tree."""
+    own = (each for each in found if each.path.is_relative_to(tree))
+    return {str(each.path.relative_to(tree)): each.without_ignores(tree, view).encode() for each in own}
 
 
-def _overlap(rules: list[str], select: Texts) -> bool:
+def entries(config: Config, name: str, folder: str, paths: Set[str]) -> Iterator[Entry]:
+    """One for each pattern and rule. `folder` is where the patterns start. In doubt, one covers more."""
+    by_name: defaultdict[str, set[str]] = defaultdict(set)
+    for path in paths:
+        if not folder or path.startswith(f"{folder}/") or posixpath.basename(name) not in NAMES:
+            by_name[posixpath.basename(path)].add(path)
+    for pattern, rules in config.ignores:
+        glob = pattern.removeprefix("!")
+        files = globs.matching(posixpath.normpath(posixpath.join(folder, glob)), paths, crosses=True)
+        files.update(*(by_name[each] for each in globs.matching(glob, by_name.keys(), crosses=True)))
+        if glob != pattern:
+            files = set[str]().union(*by_name.values()) - files
+        for rule in rules:
+            stems = [f"PL{kind}" for kind in "CERW"] if rule == "PL" else [rule]
+            codes = tuple(f"{stem}*" for stem in stems) if _CODE.fullmatch(rule) else None
+            yield Entry(name, pattern, rule, files, codes)
+
+
+def selects(wide: str, narrow: str) -> bool:
+    """Whether one selector stands for every rule of another. `S` does for `S101`, and not for `SIM101`."""
+    if wide in (narrow, "ALL"):
+        return True
+    rest = r"[CERW]\d*" if wide == "PL" else r"\d+"
+    return all(map(_CODE.fullmatch, (wide, narrow))) and bool(re.fullmatch(wide + rest, narrow))
+
+
+def overlap(rules: list[str], select: Texts) -> bool:
     if not select or not all(map(_CODE.fullmatch, [*rules, *select])):
         return bool(rules)
     return any(rule.startswith(code) or code.startswith(rule) for rule in rules for code in select)

@@ -8,9 +8,11 @@ from setpoint import sensors
 from setpoint.model.design import Command
 from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import covered, matches
+from setpoint.text.markdown import one_line
 from setpoint.verify.change import BeforeAfter, Change, Objection
-from setpoint.verify.config_sections import SHARED, changed_sections, has_only_shrunk
+from setpoint.verify.config_sections import SHARED, has_only_shrunk
 from setpoint.verify.diff import FileDiff
+from setpoint.verify.guards import ignore_lists
 from setpoint.verify.guards.tests import COLLECTED
 from setpoint.verify.sensor_config import SensorConfig
 
@@ -57,10 +59,15 @@ def check(change: Change) -> Iterator[Objection]:
             if matches((*traits.baselines, *_MAY_SHRINK), path):
                 if not has_only_shrunk(old, new):
                     yield Objection(path, line, f"a baseline or ignore file may only shrink; {_UNDO}")
+            elif (ruling := sensor_config.ruling(path, change.head)) and ruling.loosening:
+                message = f"the config may only be tightened, and {one_line(ruling.loosening, 300)}; {_UNDO}"
+                yield Objection(path, line, message)
             elif posixpath.basename(path) in SHARED:
-                for section in changed_sections(path, old, new, loop.sensor):
+                for section in sensor_config.changed_sections(path, change.head):
                     message = f"`{section}` decides what is measured or validated; {_UNDO}"
                     yield Objection(path, _line_of(section, file) or line, message)
+            elif ruling and ruling.is_all:
+                continue
             elif path in sensor_config.files or matches(configs, path):
                 yield Objection(path, line, f"this file decides what is measured or validated; {_UNDO}")
             elif command := next((each for each in loop.verify.commands if _runs(loop, each, path)), None):
@@ -71,6 +78,7 @@ def check_measured(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
     if effect.before.tool != effect.after.tool:
         tools = f"from {effect.before.tool} to {effect.after.tool}"
         yield Objection(None, None, f"the change switches the sensor {tools}; keep its version")
+    yield from ignore_lists.wrongly_listed(effect)
 
 
 def among(sensor_config: SensorConfig, paths: list[str]) -> set[str]:

@@ -4,18 +4,24 @@ from collections.abc import Iterator
 
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement
+from setpoint.model.sensor_kinds import kind_of
 from setpoint.model.sensor_noise import is_noise, least_change
 from setpoint.text.words import figure
 from setpoint.verify.change import BeforeAfter, Change, Objection
+from setpoint.verify.guards import ignore_lists
 
 
 def check(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
     loop, before, after = change.loop, effect.before.value or 0, effect.after.value or 0
+    yield from ignore_lists.left_behind(change, effect)
     if not change.policy.picks or loop.sensor.lagging:
         return
     first = change.targets[0] if change.targets else None
     place = (first.path, first.line) if first else (None, None)
-    if not (after < before if loop.set_point.wants_less else after > before):
+    if after == before and _sheds_weight(loop, effect):
+        if not _advances_a_target(change, effect):
+            yield Objection(*place, "no target has become smaller; work on those")
+    elif not (after < before if loop.set_point.wants_less else after > before):
         moved = (
             f"stays at {figure(before)}"
             if after == before
@@ -30,6 +36,14 @@ def check(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
         )
     elif not _advances_a_target(change, effect):
         yield Objection(*place, "the value moves, but the sensor still reports every target; fix those")
+
+
+def _sheds_weight(loop: Loop, effect: BeforeAfter) -> bool:
+    """A file that is far too long may take several changes to stop being a finding."""
+    was, now = (sum(each.weight for each in side.findings) for side in (effect.before, effect.after))
+    return (
+        kind_of(loop.sensor).whole_file and effect.after.is_count and loop.set_point.wants_less and now < was
+    )
 
 
 def _is_last_step(loop: Loop, after: Measurement) -> bool:
