@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, Self
 
 from msgspec import UNSET, UnsetType
-from msgspec.structs import replace
 
 from setpoint.model.cost import Cost
 from setpoint.model.design import Number
@@ -138,17 +137,14 @@ class Measurement(Value, frozen=True):
         whole = (each for each in self.ignore_entries or () if each.is_whole and each.files)
         return [each for each in whole if not each.needed_by and "*" not in each.pattern]
 
-    def with_entries(self, selection: "Selection") -> "Selection":
-        """The selection, and what it means for the ignore lists. A few unneeded entries go along."""
-        ids, entries = {target.id for target in selection.targets}, self.ignore_entries or ()
-        ended = [
-            each for each in entries if each.is_whole and each.needed_by and ids.issuperset(each.needed_by)
+    def entries_to_remove(self, targets: Sequence[Finding]) -> list[IgnoreEntry]:
+        """Those that only the targets need. A few that nothing needs go along."""
+        ids = {target.id for target in targets}
+        needed = (each for each in self.ignore_entries or () if each.is_whole and each.needed_by)
+        return [
+            *(e for e in needed if ids.issuperset(e.needed_by)),
+            *self.unneeded_entries[:_UNNEEDED_AT_ONCE],
         ]
-        return replace(
-            selection,
-            ignore_lists=sorted({each.config for each in entries}),
-            entries_to_remove=[*ended, *self.unneeded_entries[:_UNNEEDED_AT_ONCE]],
-        )
 
     @classmethod
     def of(
@@ -173,7 +169,5 @@ class Measurement(Value, frozen=True):
 class Selection(Value, frozen=True):
     targets: Sequence[Finding]
     reason: str = ""
-    ignore_lists: Sequence[str] = ()
-    """With `sensor.count_ignored`, the files that hold the tool's ignore lists."""
     entries_to_remove: Sequence[IgnoreEntry] = ()
-    """Those of their entries that nothing needs once the targets are fixed."""
+    """The entries of the tool's ignore lists that nothing needs once the targets are fixed."""
