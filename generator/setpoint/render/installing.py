@@ -19,11 +19,16 @@ from setpoint.system import log
 
 
 def install(
-    loop: Loop, skill_text: SkillText | None = None, source: bytes | None = None, design_only: bool = False
+    loop: Loop,
+    skill_text: SkillText | None = None,
+    source: bytes | None = None,
+    design_only: bool = False,
+    with_skill: bool = False,
 ) -> list[str]:
     """Write a new loop's files and return their paths. `source` is the user's own `loop.yml`, kept as typed.
 
     A user's file that is already there is kept and used. A loop that has only its design can be completed.
+    `with_skill` counts the skill as part of the design.
     """
     root, config = loop.root, source or loop_yml(loop).encode()
     path = root / loop.config_path
@@ -34,7 +39,9 @@ def install(
         raise UsageError(clash.message, clash.help)
 
     loop = _with_trackable_skill(loop)
-    first = {} if design_only else contents.user_files(loop, skill_text) | exemptions.config_files(loop)
+    first = contents.user_files(loop, skill_text) | exemptions.config_files(loop)
+    if design_only:
+        first = {path: first[path] for path in first if with_skill and path.startswith(f"{loop.skill_dir}/")}
     generated = contents.design_file(loop) if design_only else _generated(root, [loop], config)
     written = _write(root, {loop.config_path: config} | first, generated, force=False)
     for name in first:
