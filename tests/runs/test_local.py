@@ -19,18 +19,6 @@ from tests.world import FILES
 MEMORY = f".github/agent-memory/{NAME}.md"
 
 
-@pytest.fixture
-def start(project, actuator):
-    def start(files=FILES, **sections):
-        project.commit(files)
-        project.add_loop(
-            **{"actuator": actuator.settings, "controller": {"batch": 2, "order": "worst"}} | sections
-        )
-        return project
-
-    return start
-
-
 def run(project, **options):
     return local.run(project.loop(), project.repo, **options)
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from setpoint.model.job_values import Answer, Remark, RemarkKind, Report
+from setpoint.model.job_values import Answer, Explanation, Remark, RemarkKind, Report
 from setpoint.model.memory import Entry, Section
 from setpoint.model.path_patterns import is_valid
 from setpoint.system import log
@@ -23,6 +23,11 @@ _ENTRY_CHARACTERS = 1000
 
 class _Skip(msgspec.Struct):
     id: str
+    reason: str
+
+
+class _Explained(msgspec.Struct):
+    place: str
     reason: str
 
 
@@ -50,6 +55,7 @@ def split_report(message: str) -> tuple[str, Report]:
         tuple(map(_entry, _items(data.get("remember"), _Remember))),
         tuple(_items(data.get("replies"), RemarkKind)),
         tuple(_items(data.get("answers"), Answer)),
+        explained=tuple(map(_explanation, _items(data.get("explained"), _Explained))),
     )
     return (message[: opening.start()] + message[closing.end() :]).strip(), report
 
@@ -68,6 +74,11 @@ def _items(listed: object, kind: type[T]) -> Iterator[T]:
     for item in listed if isinstance(listed, list) else []:
         with suppress(msgspec.ValidationError):
             yield msgspec.convert(item, kind)
+
+
+def _explanation(given: _Explained) -> Explanation:
+    path, line = re.findall(r"(?s)\A(.*?)(?::(\d{1,9}))?\Z", given.place.strip("` "))[0]
+    return Explanation(path or None, int(line) if line else None, one_line(given.reason, 500))
 
 
 def _entry(proposed: _Remember) -> Entry:

@@ -50,6 +50,15 @@ def queue(name: str) -> None:
     log.say(report(here(), name))
 
 
+@command.command(hidden=True)
+def preview() -> None:
+    from setpoint.cycle.preview import answer
+
+    verdict, words = answer(here())
+    show(words.rstrip())
+    raise click.exceptions.Exit(0 if verdict.accepted else 1)
+
+
 def _take_step(step: str, name: str) -> None:
     if not (now := ci.take_step(here(), name, step)):
         return

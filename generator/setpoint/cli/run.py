@@ -53,6 +53,12 @@ def finish(run: Run, state: State | None = None, *, as_json: bool, **more: objec
 
 def describe(run: Run) -> str:
     lines = [f"{run.outcome}: {run.reason}"]
+    if run.review and not run.review.vetoed:
+        lines.append(f"The reviewing agent has no veto. {run.review.summary}".strip())
+    for each in run.attention:
+        lines.append(
+            f"Look at {each}" + (f"\n  The agent says: {each.explanation}" if each.explanation else "")
+        )
     if run.cost.usd is not None or run.cost.output_tokens:
         lines.append(f"Cost: {run.cost}")
     if run.pull:

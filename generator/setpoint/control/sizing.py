@@ -8,6 +8,7 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
+from setpoint.control.batch import DIFF_SHARE
 from setpoint.control.order import rank
 from setpoint.control.units import unit_of
 from setpoint.model.design import Controller, Design
@@ -18,8 +19,6 @@ from setpoint.model.value import Value
 from setpoint.text.words import count
 
 MANY_PULL_REQUESTS = 40
-DIFF_SHARE = 0.8
-"""How much of `verify.max_diff_lines` a batch is planned to fill, since fixes differ in size."""
 
 _AIMED_PULL_REQUESTS = 12
 _LARGEST_BATCH = 500

@@ -1,6 +1,8 @@
 """One turn of the actuator: the codemod first, then the agent for what is left."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+
+from msgspec.structs import replace
 
 from setpoint import agents, user_scripts, verify
 from setpoint.agents.prompt import build_prompt
@@ -8,16 +10,23 @@ from setpoint.cycle.job import Job
 from setpoint.model.design import Command
 from setpoint.model.measurement import Measurement, Selection
 from setpoint.model.reply import Reply
-from setpoint.model.verdict import Violation
+from setpoint.model.verdict import Verdict
 from setpoint.system import log
 from setpoint.text.markdown import code
 from setpoint.text.words import count
 
 
 def call_actuator(
-    job: Job, selection: Selection, rejected: Sequence[Violation] = (), restart: str = ""
+    job: Job,
+    selection: Selection,
+    last: Verdict | None = None,
+    restart: str = "",
+    *,
+    can_preview: bool = False,
 ) -> Reply:
-    prompt = build_prompt(job.loop, job.tree.path, job.plan, selection, rejected=rejected, restart=restart)
+    prompt = build_prompt(
+        job.loop, job.tree.path, job.plan, selection, last=last, restart=restart, can_preview=can_preview
+    )
     log.say(f"Running the actuator ({job.loop.actuator.kind}) on {count(len(selection.targets), 'target')}")
     return user_scripts.act(job.loop, job.tree.path, prompt, selection)
 
@@ -25,7 +34,7 @@ def call_actuator(
 def run_codemod(
     job: Job, codemod: Command, before: Measurement, selection: Selection, measure: Callable[[], Measurement]
 ) -> tuple[Reply, Selection]:
-    """What the codemod did, and the targets that it left, at their new places."""
+    """What the codemod did, and the targets that it left, at their new places and under their old ids."""
     tree, targets = job.tree, selection.targets
     if job.loop.controller.chosen_by == "agent":
         targets = targets[: job.plan.history.batch_size]
@@ -42,7 +51,7 @@ def run_codemod(
         return Reply(""), selection
     wanted = {finding.id for finding in targets}
     kept = verify.compare(tree, start, head, before.findings, after.findings).kept
-    left = [new for old, new in kept if old.id in wanted]
+    left = [replace(new, id=old.id) for old, new in kept if old.id in wanted]
     share = f"{len(targets) - len(left)} of {count(len(targets), 'target')}"
     return Reply(f"The codemod {code(codemod.run)} fixed {share}."), Selection(left, selection.reason)
 

@@ -1,5 +1,6 @@
 """Measuring, picking and judging in a tree that is the job's to change. Every verdict is reached here."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from setpoint import user_scripts, verify
 from setpoint.config.skill_validity import skill_violations
 from setpoint.control.pick import is_at_set_point, pick
+from setpoint.control.units import unit_of
 from setpoint.cycle.stops import HaltError, failed
 from setpoint.errors import OutsideError
 from setpoint.model.cost import Cost
@@ -152,7 +154,7 @@ class Job:
             ), before
         verdict = verify.judge(change, before, after, at_origin)
         verdict = replace(verdict, notes=(*verdict.notes, *self._limits(change)))
-        return with_violations(verdict, *self._beyond_the_batch(verdict)), after
+        return with_violations(verdict, *self._beyond_the_batch(verdict, before)), after
 
     def validate(self, commit: str) -> Violation | None:
         """`setup` and then the checks, as in a fresh clone of the commit."""
@@ -175,12 +177,14 @@ class Job:
                 failed(self.plan, stage, "broken", error.message, error.help, command=command)
             ) from None
 
-    def _beyond_the_batch(self, verdict: Verdict) -> Iterator[Violation]:
+    def _beyond_the_batch(self, verdict: Verdict, before: Measurement) -> Iterator[Violation]:
         """An agent that chooses its own targets must keep to the batch size."""
-        size, fixed = self.plan.history.batch_size, len(verdict.fixed)
+        size, fixed, unit = self.plan.history.batch_size, set(verdict.fixed), self.loop.controller.unit
+        units = Counter(unit_of(finding, unit) for finding in before.findings if finding.id in fixed)
+        is_beyond = len(fixed) - max(units.values(), default=0) >= size  # the last unit may exceed it
         chooses = self.plan.policy.picks and self.loop.controller.chosen_by == "agent"
-        if chooses and fixed > size and "diff-size" not in self.loop.verify.relax:
-            yield Violation("diff-size", None, f"{fixed} findings are fixed; choose at most {size}")
+        if chooses and is_beyond and "diff-size" not in self.loop.verify.relax:
+            yield Violation("diff-size", None, f"{len(fixed)} findings are fixed; choose at most {size}")
 
     def _limits(self, change: verify.Change) -> Iterator[str]:
         if self.loop.setup and not reads_only_source(self.loop):

@@ -1,22 +1,22 @@
-"""The steps of a run's act and verify jobs. `run` takes them in one process, and the workflow one by one."""
+"""The steps of a run's jobs. `run` takes them in one process, and the workflow one by one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-import msgspec
 from msgspec.structs import asdict, replace
 
 from setpoint.cycle import baseline, prove, recheck
 from setpoint.cycle.act import act
-from setpoint.cycle.job import Job, with_violations
-from setpoint.cycle.result import MOST_TARGETS, Result
-from setpoint.cycle.stops import HaltError, failed, rejected
+from setpoint.cycle.collect import collect
+from setpoint.cycle.job import Job
+from setpoint.cycle.result import Result
+from setpoint.cycle.review import goes_back, is_due, missing_reviewer, review_work
+from setpoint.cycle.stops import HaltError
 from setpoint.model.baseline import Baseline
 from setpoint.model.cost import Cost
-from setpoint.model.job_values import Plan, Proof, Stop, Work
+from setpoint.model.job_values import Plan, Proof, Review, Skip, Stop, Work
 from setpoint.model.loop import Loop
-from setpoint.model.measurement import Measurement, Selection
+from setpoint.model.measurement import Finding, Measurement, Selection
 from setpoint.model.value import Value
-from setpoint.model.verdict import Violation
 from setpoint.sensors.needs import needs_no_setup
 from setpoint.system import log
 from setpoint.system.git import Repo
@@ -24,9 +24,7 @@ from setpoint.system.process import secret_values
 from setpoint.system.scratch import scratch_tree
 from setpoint.text.redact import redact_within
 
-_MOST_NOTE_BYTES = 500_000
-_FAILURES = ("rejected", "failed")
-_RESTS = ("at-set-point", "nothing-to-do")
+_MANY_FINDINGS = 200
 
 
 class Progress(Value, frozen=True):
@@ -42,18 +40,46 @@ class Progress(Value, frozen=True):
     proof: Proof = Proof()
     complaint: str | None = None
     """Why validation failed."""
+    review: Review | None = None
+    """The latest of the run."""
+    vetoed: Work | None = None
+    """What an act job is to repair."""
 
     def with_work(self, work: Work) -> "Progress":
         return replace(self, work=work, stop=work.stop)
 
     def handed_work(self) -> Work:
-        work = self.work
+        work, earlier = self.work, self.vetoed or Work()
         return replace(
-            work, stop=self.stop, cost=work.cost + self.cost, baseline=work.baseline or self.baseline
+            work,
+            stop=self.stop,
+            targets=_brief(work.targets),
+            skipped=_brief_skips(work.skipped),
+            cost=earlier.cost + work.cost + self.cost,
+            checkpoints=earlier.checkpoints + work.checkpoints,
+            baseline=work.baseline or self.baseline,
+            acted_at=work.acted_at or earlier.acted_at,
+            transcript=earlier.transcript + work.transcript,
         )
 
+    def handed_review(self) -> Review:
+        review = self.review or Review()
+        return Review(self.stop, cost=review.cost) if self.stop else review
+
     def handed_proof(self) -> Proof:
-        return replace(self.proof, stop=self.stop, cost=self.cost)
+        batches, skipped = tuple(map(_brief, self.proof.batches)), _brief_skips(self.proof.skipped)
+        return replace(self.proof, stop=self.stop, batches=batches, skipped=skipped, cost=self.cost)
+
+
+def _brief(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """The ledger keeps every finding of a large batch, and so not all that the sensor said of each."""
+    if len(findings) <= _MANY_FINDINGS:
+        return tuple(findings)
+    return tuple(replace(finding, message=finding.message[:80]) for finding in findings)
+
+
+def _brief_skips(skips: Sequence[Skip]) -> tuple[Skip, ...]:
+    return tuple(map(Skip, _brief([skip.finding for skip in skips]), (skip.reason for skip in skips)))
 
 
 Step = Callable[[Job, Progress], Progress]
@@ -91,7 +117,14 @@ def check_base(job: Job, so_far: Progress) -> Progress:
 
 
 def actuate(job: Job, so_far: Progress) -> Progress:
-    return so_far.with_work(act(job, so_far.measured, so_far.selection or job.control(so_far.measured)))
+    selection = so_far.selection or job.control(so_far.measured)
+    objections = so_far.review.objections if so_far.review else ()
+    return so_far.with_work(act(job, so_far.measured, selection, so_far.vetoed, objections))
+
+
+def review(job: Job, so_far: Progress) -> Progress:
+    with job.stage("verify"):
+        return replace(so_far, review=review_work(job, so_far.work, so_far.review))
 
 
 def judge(job: Job, so_far: Progress) -> Progress:
@@ -128,10 +161,10 @@ def run_step(step: Step, job: Job, so_far: Progress) -> Progress:
 
 
 def run_job(
-    steps: tuple[Step, ...], loop: Loop, repo: Repo, plan: Plan, work: Work | None = None
+    steps: tuple[Step, ...], loop: Loop, repo: Repo, plan: Plan, given: Progress | None = None
 ) -> Progress:
     """In a scratch tree of its own."""
-    so_far = Progress(work or Work())
+    so_far = given or Progress()
     with scratch_tree(repo, plan.base) as tree:
         job = Job(loop, tree, plan)
         for step in steps:
@@ -140,52 +173,20 @@ def run_job(
 
 
 def run_jobs(loop: Loop, repo: Repo, plan: Plan, last_step: Step = actuate) -> Result:
-    """The act and verify jobs. `last_step` makes the patches."""
+    """The jobs between the gate and publishing. `last_step` makes the patches."""
     if not plan.policy.edits:
         return collect(loop, plan, None, None, None)
-    work = plan.given_work or run_job((*ACT[:-1], last_step), loop, repo, plan).handed_work()
-    if work.stop:
-        return collect(loop, plan, work, None, None)
+    if obstacle := missing_reviewer(loop, plan):
+        return Result(loop, plan, Work(obstacle), Proof())
+    acting, latest = (*ACT[:-1], last_step), None
+    work = plan.given_work or run_job(acting, loop, repo, plan).handed_work()
+    while not work.stop and is_due(loop, plan):
+        latest = run_step(review, Job(loop, repo, plan), Progress(work, review=latest)).handed_review()
+        if not goes_back(loop, latest):
+            break
+        work = run_job(acting, loop, repo, plan, Progress(review=latest, vetoed=work)).handed_work()
+    if work.stop or (latest and latest.stop):
+        return collect(loop, plan, work, None, None, latest)
     log.say("Verifying on a fresh checkout")
-    verified = run_job(VERIFY, loop, repo, plan, work)
-    return collect(loop, plan, work, verified.handed_proof(), verified.complaint)
-
-
-def collect(loop: Loop, plan: Plan, work: Work | None, proof: Proof | None, complaint: str | None) -> Result:
-    """What the jobs came to. One that handed on nothing plausible was lost."""
-    if not plan.policy.edits:
-        return Result(loop, plan, Work(), Proof())
-    look, work = "read that job's log", plan.given_work or work
-    if not work or not _is_plausible(work, loop, plan):
-        work = Work(failed(plan, "setup", "lost", "The act job ended without a result.", look))
-    if work.stop:
-        proof = Proof()
-    elif not proof or (proof.cost.usd or 0) < 0:
-        proof = Proof(failed(plan, "verify", "lost", "The verify job ended without a proof.", look))
-    elif complaint and not proof.stop:
-        verdict = with_violations(proof.verdict, Violation("validation", None, complaint))
-        proof = Proof(rejected(plan, loop.name, verdict), cost=proof.cost)
-    return Result(loop, plan, work, proof)
-
-
-def _is_plausible(work: Work, loop: Loop, plan: Plan) -> bool:
-    """An agent could have written this: it must not forge a success, refund itself or flood the ledger."""
-    notes = replace(
-        work,
-        increments=(),
-        targets=work.targets[:MOST_TARGETS],
-        skipped=work.skipped[:MOST_TARGETS],
-        transcript="",
-    )
-    stop, most = work.stop, loop.controller.cycles if plan.policy.picks else 1
-    return (
-        (
-            stop.outcome in (_FAILURES if stop.failure else _RESTS)
-            if stop
-            else 1 <= len(work.increments) <= most
-        )
-        and (not stop or bool(stop.failure or stop.violations) or not plan.policy.appends)
-        and (work.cost.usd or 0) >= 0
-        and all(plan.policy.repairs_skill and repair.id.startswith(f"{plan.id}:") for repair in work.repairs)
-        and len(msgspec.json.encode(notes)) < _MOST_NOTE_BYTES
-    )
+    verified = run_job(VERIFY, loop, repo, plan, Progress(work))
+    return collect(loop, plan, work, verified.handed_proof(), verified.complaint, latest)

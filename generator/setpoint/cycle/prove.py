@@ -1,16 +1,20 @@
 """The verify job: on a fresh checkout, measure and pick again, and judge the patches."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import accumulate
 
 from msgspec.structs import replace
 
 from setpoint import sensors
 from setpoint.cycle.job import Job
+from setpoint.cycle.places import followed
 from setpoint.cycle.stops import HaltError, failed, rejected
-from setpoint.model.job_values import Increment, Proof, Skip, Stop, Work
+from setpoint.model.job_values import Explanation, Increment, Proof, Skip, Stop, Work
 from setpoint.model.measurement import Finding, Measurement
-from setpoint.model.verdict import Verdict, Violation
+from setpoint.model.verdict import Attention, Verdict, Violation
 from setpoint.system.git import GitError
+from setpoint.text.markdown import one_line
 
 
 def prove(job: Job, work: Work) -> Proof:
@@ -23,9 +27,7 @@ def prove(job: Job, work: Work) -> Proof:
 
 
 def validate(job: Job, work: Work) -> Violation | None:
-    head = job.plan.base
-    for increment in work.increments:
-        head = apply_patch(job, head, increment)
+    head = commits_of(job, work)[-1]
     with job.stage("verify"):
         return job.validate(head)
 
@@ -43,7 +45,9 @@ def _prove(job: Job, work: Work) -> Proof:
     base, before, history = job.plan.base, job.sense(), job.plan.history
     at_origin = job.measure_origin()
     verdicts: list[Verdict] = []
-    batches, skipped, reasons = [], [], []
+    batches, skipped, reasons, sizes = [], [], [], []
+    flags: list[Attention] = []
+    explained: list[Explanation] = []
     for increment in work.increments:
         selection = job.control(before, history)
         head = apply_patch(job, base, increment)
@@ -59,11 +63,26 @@ def _prove(job: Job, work: Work) -> Proof:
         batches.append(tuple(targets))
         skipped += skips
         reasons.append(selection.reason)
+        sizes.append(sum(len(file.added) + len(file.removed) for file in change.files))
+        flags = [*followed(job.tree, base, head, flags), *verdict.attention]
+        explained = [*followed(job.tree, base, head, explained), *increment.report.explained]
         base, before = head, after
         history = replace(history, parked=history.parked | set(verdict.remaining.values()))
     fixed = tuple(id for verdict in verdicts for id in verdict.fixed)
     whole = replace(verdicts[-1], before=verdicts[0].before, fixed=fixed, remaining={})
+    whole = replace(whole, diff_lines=max(sizes), attention=_with_explanations(flags, explained))
     return Proof(None, work.digest, whole, tuple(batches), tuple(skipped), reasons[0])
+
+
+def _with_explanations(flags: Sequence[Attention], explained: Sequence[Explanation]) -> tuple[Attention, ...]:
+    """The agent's words go beside a flag, and can neither add nor remove one."""
+    said = {(each.path, each.line): one_line(each.text, 500) for each in explained}
+    return tuple(replace(each, explanation=said.get((each.path, each.line), "")) for each in flags)
+
+
+def commits_of(job: Job, work: Work) -> list[str]:
+    """The base, and then a commit for each increment."""
+    return list(accumulate(work.increments, partial(apply_patch, job), initial=job.plan.base))
 
 
 def apply_patch(job: Job, base: str, increment: Increment) -> str:

@@ -36,7 +36,9 @@ def predict(
     point, value = loop.set_point, past.samples[-1].value
     gap = value if point.direction == "down" and past.is_count else point.gap(value)
     rise, known = inflow(point, past, state.branches.values()), experience(state, moment)
-    batch = batch_size(loop.controller, state.records)[0] if _has_targets(past) else 1
+    batch = (
+        batch_size(loop.controller, state.records, loop.verify.max_diff_lines)[0] if _has_targets(past) else 1
+    )
     worth = _worth(past, gap, known)
     fixes = (
         None if worth is None else _fixes(merges_per_week(loop, known), batch * loop.controller.cycles, worth)

@@ -1,6 +1,7 @@
 """What the reviewing agent of `verify.review` thinks of a change."""
 
 from setpoint.model.cost import Cost
+from setpoint.model.design import Design
 from setpoint.model.value import Value
 
 
@@ -15,3 +16,8 @@ class Opinion(Value, frozen=True):
     """How often it sent this run's change back before."""
     cost: Cost = Cost()
     """Of all its reviews in the run."""
+
+
+def repair_rounds(design: Design) -> int:
+    """How often in a run a veto goes back to the actuator. Each round is two more jobs of the workflow."""
+    return min(design.actuator.repairs, 3) if design.reviewer else 0

@@ -2,16 +2,16 @@
 
 import os
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from setpoint.cycle import pipeline
+from setpoint.cycle import collect as collecting
 from setpoint.cycle.pipeline import Progress
 from setpoint.cycle.result import Result
 from setpoint.errors import UsageError
-from setpoint.model.job_values import Plan, Proof, Work
+from setpoint.model.job_values import Plan, Proof, Review, Work
 from setpoint.model.loop import Loop
 from setpoint.system.files import write_whole
 
@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 def folder(name: str) -> Path:
-    """`plan`, `work` and `proof` are artifacts that came from other jobs; `out` becomes this job's."""
+    """`out` becomes this job's artifact, and all but `progress` came from other jobs."""
     if not (temp := os.environ.get("RUNNER_TEMP")):
         raise UsageError("this command is a step of the generated workflow", "by hand, use `setpoint run`")
     return Path(temp, "setpoint", name)
@@ -48,14 +48,21 @@ def missing(name: str) -> UsageError:
 
 
 def progress() -> Progress:
-    """As this job's last step left it. Only the verify job has been given work."""
-    return get("progress", Progress) or Progress(need("plan", Plan).given_work or get("work", Work) or Work())
+    """As this job's last step left it. A job that repairs has been given its work as `vetoed`."""
+    return get("progress", Progress) or Progress(
+        need("plan", Plan).given_work or get("work", Work) or Work(),
+        review=get("review", Review),
+        vetoed=get("vetoed", Work),
+    )
 
 
-def put_progress(now: Progress, *, is_verifying: bool) -> None:
+def put_progress(now: Progress, job: Literal["act", "review", "verify"]) -> None:
     """The act job's work is also written as files that a person can use, should publishing fail."""
     put("progress", now)
-    if is_verifying:
+    if job == "review":
+        put("out", now.handed_review())
+        return
+    if job == "verify":
         if now.stop or now.proof.digest:
             put("out", now.handed_proof())
         return
@@ -71,4 +78,4 @@ def put_progress(now: Progress, *, is_verifying: bool) -> None:
 def collect(loop: Loop, plan: Plan, *, verified: bool, complaint: str) -> Result:
     """What the earlier jobs came to. `verified` is the verify job's own result, which no file can fake."""
     said = None if verified else complaint or "validation did not run to its end"
-    return pipeline.collect(loop, plan, get("work", Work), get("proof", Proof), said)
+    return collecting.collect(loop, plan, get("work", Work), get("proof", Proof), said, get("review", Review))

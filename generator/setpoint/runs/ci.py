@@ -4,14 +4,18 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from msgspec.structs import replace
+
 from setpoint import agents
 from setpoint.config.at_commit import loop_at
 from setpoint.config.load import load_loop
 from setpoint.cycle import pipeline
 from setpoint.cycle.job import Job
 from setpoint.cycle.pipeline import Progress, Step
+from setpoint.cycle.review import as_reviewer, goes_back
 from setpoint.errors import OutsideError, UsageError
 from setpoint.model.job_values import Plan
+from setpoint.model.loop import Loop
 from setpoint.model.records import Run
 from setpoint.runs import artifacts
 from setpoint.runs.actuator_step import actuate
@@ -27,6 +31,12 @@ def _install_agent(job: Job, so_far: Progress) -> Progress:
     return so_far
 
 
+def _install_reviewer(job: Job, so_far: Progress) -> Progress:
+    with job.stage("setup"):
+        agents.install(as_reviewer(job.loop))
+    return so_far
+
+
 STEPS: dict[str, Step] = {
     "install": _install_agent,
     "prepare": pipeline.set_up,
@@ -34,10 +44,12 @@ STEPS: dict[str, Step] = {
     "control": pipeline.control,
     "baseline": pipeline.check_base,
     "actuate": actuate,
+    "reviewer": _install_reviewer,
+    "review": pipeline.review,
     "prove": pipeline.judge,
     "validate": pipeline.validate,
 }
-"""Those of the act and verify jobs, by their `setpoint ci` command."""
+"""Those of the act, review and verify jobs, by their `setpoint ci` command."""
 
 
 def gate(repo: Repo, name: str) -> Plan:
@@ -76,16 +88,30 @@ def take_step(repo: Repo, name: str, command: str) -> Progress | None:
     so_far = artifacts.progress()
     if so_far.stop:
         return None
-    if command in ("prove", "validate") and not so_far.work.increments:
+    if command in ("review", "prove", "validate") and not so_far.work.increments:
         raise artifacts.missing("work")
     with _job(repo, name) as job:
         now = pipeline.run_step(STEPS[command], job, so_far)
-    artifacts.put_progress(now, is_verifying=bool(so_far.work.increments))
+    if command in ("reviewer", "review"):
+        artifacts.put_progress(now, "review")
+        return _after_review(job.loop, now) if command == "review" else now
+    artifacts.put_progress(now, "verify" if so_far.work.increments else "act")
     if command == "actuate":
         log.set_outputs(changed=not now.stop)
     if now.complaint:
         log.set_outputs(complaint=now.complaint[-3000:])
     return now
+
+
+def _after_review(loop: Loop, now: Progress) -> Progress:
+    """Name the job that follows. A veto fails this one only if it is final."""
+    latest = now.handed_review()
+    if goes_back(loop, latest):
+        log.say("\n".join(map(str, latest.objections)))
+        log.set_outputs(next="repair")
+        return now
+    log.set_outputs(next="publish" if latest.stop else "verify")
+    return replace(now, stop=latest.stop)
 
 
 def publish(repo: Repo, name: str) -> Run:

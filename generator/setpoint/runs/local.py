@@ -182,7 +182,7 @@ def dry_run(loop: Loop, repo: Repo, plan: Plan) -> tuple[Run, Selection, str]:
 
     def describe(job: Job, so_far: Progress) -> Progress:
         selection = so_far.selection or Selection([])
-        prompts.append(build_prompt(loop, job.tree.path, plan, selection))
+        prompts.append(build_prompt(loop, job.tree.path, plan, selection, can_preview=True))
         return replace(so_far, stop=Stop("nothing-to-do", f"A dry run. It would pick {selection.reason}"))
 
     done = run_job((pipeline.set_up, pipeline.sense, pipeline.control, describe), loop, repo, plan)
