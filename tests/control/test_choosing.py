@@ -10,7 +10,8 @@ from setpoint.model.design import Controller
 from setpoint.model.history import History
 from setpoint.model.measurement import Finding
 from setpoint.model.memory import Memory
-from setpoint.model.records import Closed, Run
+from setpoint.model.records import Closed, Failure, Proposal, Reverted, Run
+from setpoint.model.verdict import Verdict
 from tests.project import NAME
 
 FINDINGS = [
@@ -57,6 +58,8 @@ EVENTS = {
     "stale": Closed(id="", branch="b", pull=1, merged=False, by_person=False),
     "rejected": Run(id="", outcome="rejected"),
     "failed": Run(id="", outcome="failed"),
+    "timeout": Run(id="", outcome="failed", failure=Failure("actuator", "timeout", "", "")),
+    "reverted": Reverted(id="", branch="b", findings=()),
 }
 
 
@@ -68,6 +71,8 @@ EVENTS = {
         ("merged " * 5, 8),
         ("corrected stale failed", 6),
         ("closed", 3),
+        ("timeout", 3),
+        ("reverted", 3),
         ("rejected closed merged", 3),
     ],
 )
@@ -75,6 +80,17 @@ def test_batch_grows_slowly_and_halves_within_its_range(story, size):
     records = [EVENTS[word] for word in story.split()]
     assert batch_size(Controller(batch=6, batch_range=(2, 8)), records)[0] == size
     assert batch_size(Controller(batch=6), records) == (6, "")
+
+
+@pytest.mark.parametrize(("lines_per_fix", "sizes"), [(2, [20, 40, 80, 120, 120]), (80, [3, 3, 3, 3, 3])])
+def test_batch_of_whole_files_settles_at_what_fits_the_diff(lines_per_fix, sizes):
+    controller, records, seen = Controller(batch=10, batch_range=(1, 500), unit="file"), [], [10]
+    for _ in sizes:
+        verdict = Verdict(True, fixed=("id",) * seen[-1], diff_lines=seen[-1] * lines_per_fix)
+        texts = dict.fromkeys(("id", "branch", "title", "message", "author", "commit"), "")
+        records += [Proposal(**texts, commits=("c",), verdict=verdict), EVENTS["merged"]]
+        seen.append(batch_size(controller, records, 300)[0])
+    assert seen[1:] == sizes
 
 
 TREE = {
