@@ -16,8 +16,11 @@ _INSTALLED = (".venv", "node_modules")
 def tree_copy(tree: Path, added: Mapping[str, bytes]) -> Iterator[Path]:
     """The tree's files with `added` among them. Installed packages are linked, not copied."""
     repo = Repo(tree)
-    commit = repo.commit(repo.with_files(repo.snapshot(), added), None, "Replica")
-    with scratch_tree(repo, commit) as copy:
+    with scratch_tree(repo, repo.commit_of("HEAD")) as copy:
+        # New objects go to the copy: in an agent's sandbox, the tree's `.git` may be read-only.
+        writing = repo.with_env(GIT_OBJECT_DIRECTORY=str(copy.git_dir / "objects"))
+        commit = copy.commit(writing.with_files(writing.snapshot(), added), None, "Replica")
+        copy.run("checkout", "--quiet", "--force", "--detach", commit)
         for name in repo.names(
             "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
         ):
