@@ -86,7 +86,7 @@ class ToolRun:
         return self._paths[reported]
 
     def is_file(self, path: str) -> bool:
-        return not path.startswith("/") and os.path.isfile(f"{self.tree}/{path}")  # noqa: PTH113 - never raises
+        return not path.startswith(("/", "../")) and os.path.isfile(f"{self.tree}/{path}")  # noqa: PTH113 - never raises
 
     def word(self, path: str) -> str:
         """A path as an argument for the tool, which cannot be mistaken for a flag."""

@@ -79,13 +79,13 @@ def read(tool_run: ToolRun) -> Reading:
             hits, files, set(files) - measured, ignored=ignored if ignored or given.select else None
         )
     paths, configs = tool_run.in_repository(*_SUFFIXES), _configs(tool_run, files)
-    entries = [entry for config in configs for entry in config.entries(paths)]
+    entries = [entry for config, folder in configs.items() for entry in config.entries(folder, paths)]
     if given.select:
         off = {(path, rule) for each in entries for path in each.files for rule in each.rules or ()}
         ignored += [hit for hit in hits if (hit.path, hit.rule) in off]
         hits = [hit for hit in hits if (hit.path, hit.rule) not in off]
     else:
-        ignored += _switched_off(tool_run, configs, sorted(measured), [*hits, *ignored])
+        ignored += _switched_off(tool_run, list(configs), sorted(measured), [*hits, *ignored])
     entries += _suppression_entries(tool_run, paths)
     entries = [
         each._replace(is_counted=not given.select or set(given.select).issuperset(each.rules or ()))
@@ -126,22 +126,21 @@ def _check(
     return hits, ignored, measured
 
 
-def _configs(tool_run: ToolRun, files: list[str]) -> list[eslint_config.Config]:
-    """Those above the files, those that the loop names, and the repository's own that they import."""
+def _configs(tool_run: ToolRun, files: list[str]) -> dict[eslint_config.Config, str]:
+    """Those above the files, those named, and what they import; each with the folder of its patterns."""
     above = folders_of([*files, f"{tool_run.folder}/"])
-    beside = [
-        posixpath.join(folder, each.name) for folder in above for each in (tool_run.tree / folder).iterdir()
-    ]
+    beside = [posixpath.join(each, file.name) for each in above for file in (tool_run.tree / each).iterdir()]
     named = named_files(tool_run.loop, *options(tool_run.loop, Linter).args)
-    waiting = sorted(covered(eslint_config.NAMES, beside))
-    waiting += [path for path in named if "node_modules/" not in path and "suppressions" not in path]
-    found = {}
-    for path in waiting:  # it grows
-        if path not in found and tool_run.is_file(path) and eslint_config.may_hold_rules(path):
+    waiting = [(path, tool_run.folder) for path in named if not re.search("node_modules/|suppressions", path)]
+    waiting += [(path, posixpath.dirname(path)) for path in sorted(covered(eslint_config.NAMES, beside))]
+    found, seen = {}, set()
+    for path, folder in waiting:  # it grows
+        if path not in seen and tool_run.is_file(path) and eslint_config.may_hold_rules(path):
+            seen.add(path)
             with _reading(path):
-                found[path] = eslint_config.Config(path, data := tool_run.contents(path))
-            waiting += references(path, data)
-    return list(found.values())
+                found[eslint_config.Config(path, data := tool_run.contents(path))] = folder
+            waiting += [(each, folder) for each in references(path, data)]
+    return found
 
 
 def _switched_off(

@@ -92,14 +92,18 @@ class Config:
             text[place.start : place.stop] = b'"no-such-rule-%d"' % place.start
         return bytes(text[len(self._padding) :]) if places else None
 
-    def entries(self, paths: Set[str]) -> Iterator[Entry]:
+    def entries(self, folder: str, paths: Set[str]) -> Iterator[Entry]:
         """What can be deleted from a list: a file with all of its rules, or a rule for all of its files."""
+
+        def matching(glob: str) -> set[str]:
+            return globs.matching(posixpath.join(folder, glob), paths, crosses=False)
+
         for block in self.blocks:
             rules = tuple(each.key or "" for each in block.exemptions)
             if not rules or not block.files:
                 continue
-            spared = set[str]().union(*(self._matching(glob, paths) for glob in block.ignores or ()))
-            covered = {glob: self._matching(glob, paths) - spared for glob in block.files}
+            spared = set[str]().union(*map(matching, block.ignores or ()))
+            covered = {glob: matching(glob) - spared for glob in block.files}
             if block.only_switches_off:
                 for glob, files in covered.items():
                     yield Entry(self.path, glob, ", ".join(rules), files, rules)
@@ -107,9 +111,6 @@ class Config:
                 every = set[str]().union(*covered.values())
                 for rule in rules:
                     yield Entry(self.path, ", ".join(covered), rule, every, (rule,))
-
-    def _matching(self, glob: str, paths: Set[str]) -> set[str]:
-        return globs.matching(posixpath.join(posixpath.dirname(self.path), glob), paths, crosses=False)
 
 
 def may_hold_rules(path: str) -> bool:

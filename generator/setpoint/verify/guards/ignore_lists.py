@@ -44,7 +44,9 @@ def left_behind(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
     """An entry goes in the same change as the last finding that needs it."""
     before = {str(each): each for each in effect.before.ignore_entries or ()}
     for entry in effect.after.ignore_entries or ():
-        was, needed = before.get(str(entry)), len(entry.needed_by)
+        # One whose list of files was edited has another name than before.
+        kin = (e for e in before.values() if (e.config, e.setting) == (entry.config, entry.setting))
+        was, needed = before.get(str(entry)) or next(kin, None), len(entry.needed_by)
         if not entry.is_whole or (was and len(was.needed_by) <= needed) or _is_closed(change, entry.config):
             continue
         named = one_line(f"{entry.pattern} ({entry.setting})", 200)
