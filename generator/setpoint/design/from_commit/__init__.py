@@ -37,6 +37,9 @@ def draft_from_commit(revision: str, target_repo: TargetRepo, trial_tree: TrialT
     with output.busy("Reading the commit"):
         codebase = Codebase(repo, types, foreign)
         pattern = find_pattern(commit, codebase)
+        # What the commit did in another language is beside the point.
+        if pattern and {*(own := file_types(edit.file.path for edit, _ in pattern.lines))} != {*types}:
+            pattern = find_pattern(commit, codebase := Codebase(repo, own, foreign))
     rules = RuleSearch(commit, types, target_repo, trial_tree)
     lesson = rules.best(pattern, codebase) or (for_pattern(pattern, commit, codebase) if pattern else None)
     if rules.untried:
@@ -47,4 +50,4 @@ def draft_from_commit(revision: str, target_repo: TargetRepo, trial_tree: TrialT
             f"{commit.label} shows no pattern: it does not consistently remove a call, an import or a phrase",
             _OTHER_WAYS,
         )
-    return draft(lesson, commit, codebase, target_repo)
+    return draft(lesson, commit, target_repo)

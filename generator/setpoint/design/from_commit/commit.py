@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from setpoint.design.from_commit.vocabulary import Message
 from setpoint.errors import UsageError
 from setpoint.model.lock_files import manifest_of
 from setpoint.model.path_patterns import matches
 from setpoint.system.git import Repo
 from setpoint.verify.diff import FileDiff, Hunk, Version, read_diff
-from setpoint.verify.syntax.source import language_of, source_of
+from setpoint.verify.syntax.source import source_of
 
 _RANGE = re.compile(r"(.*?)\.{2,3}(.*)")
 _RECORDS = re.compile(
@@ -19,9 +20,23 @@ _RECORDS = re.compile(
     r"|change(s|log)(\.d)?/[^/]*\.(md|rst|txt)$|news(fragments)?/[^/]*\.(md|rst|txt)$|go\.(sum|mod)$)"
     r"|\.(lock|snap|svg|map)$"
 )
+_PROSE_OR_DATA = (
+    ".md",
+    ".mdx",
+    ".rst",
+    ".txt",
+    ".adoc",
+    ".json",
+    ".yml",
+    ".yaml",
+    ".toml",
+    ".xml",
+    ".ini",
+    ".cfg",
+)
 _LAYOUT = re.compile(r"""[\s"'`,;()]+""")
 _LONGEST_LINE = 1000  # beyond this it is data, or minified
-_MOST_MESSAGES = 50
+_MOST_SUBJECTS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +55,22 @@ class Commit:
 
     label: str
     """As git abbreviates it."""
-    messages: tuple[str, ...]
-    """Oldest first."""
+    subjects: tuple[str, ...]
+    """Oldest first, and without those of merges."""
     is_merged: bool
     """Whether HEAD holds it."""
     paths: tuple[str, ...]
     """All that it touched."""
     files: tuple[FileDiff, ...]
     """Its source files, or if it changed none, its other text files."""
+
+    @cached_property
+    def message(self) -> Message:
+        return Message(self.subjects)
+
+    @property
+    def is_code(self) -> bool:
+        return any(_is_code(file.path) for file in self.files)
 
     @cached_property
     def edits(self) -> list[Edit]:
@@ -88,10 +111,10 @@ def read_commit(repo: Repo, revision: str, foreign: Sequence[str]) -> Commit:
     base, head = ends(repo, revision)
     every = read_diff(repo, base, head)
     texts = [file for file in every if _is_written_by_hand(file, foreign)]
-    code = [file for file in texts if language_of(file.path)]
+    code = [file for file in texts if _is_code(file.path)]
     log = repo.run(
-        "rev-list", "--no-merges", f"--max-count={_MOST_MESSAGES}", "--reverse", "--encoding=UTF-8",
-        "--format=%x00%B%x00", f"{base}..{head}",
+        "rev-list", "--no-merges", f"--max-count={_MOST_SUBJECTS}", "--reverse", "--encoding=UTF-8",
+        "--format=%x00%s%x00", f"{base}..{head}",
     )  # fmt: skip
     short = [repo.text("rev-parse", "--short", end) for end in (base, head)]
     return Commit(
@@ -130,6 +153,10 @@ def _resolved(repo: Repo, revision: str) -> str:
 
 def _is_shallow(repo: Repo) -> bool:
     return repo.text("rev-parse", "--is-shallow-repository") == "true"
+
+
+def _is_code(path: str) -> bool:
+    return posixpath.splitext(path)[1] not in ("", *_PROSE_OR_DATA)
 
 
 def _is_written_by_hand(file: FileDiff, foreign: Sequence[str]) -> bool:

@@ -59,7 +59,7 @@ def for_pattern(pattern: Pattern, commit: Commit, codebase: Codebase) -> Lesson:
     )
 
 
-def draft(lesson: Lesson, commit: Commit, codebase: Codebase, target_repo: TargetRepo) -> Draft:
+def draft(lesson: Lesson, commit: Commit, target_repo: TargetRepo) -> Draft:
     survey, what = target_repo.survey, some(lesson.titles)
     fixed = sorted({edit.file.path for edit, _ in lesson.fixed})
     output.row("Removes", f"{what}, from {count(len(lesson.fixed), 'line')} of {some(fixed)}")
@@ -76,17 +76,19 @@ def draft(lesson: Lesson, commit: Commit, codebase: Codebase, target_repo: Targe
         where = f" outside {some(left_out)}" if lesson.remaining else ""
         sensor = f"this line:\nsensor: {json.dumps(lesson.sensor)}"
         raise UsageError(
-            f"{commit.label} removed {what}, and none is left{where}: that migration is finished",
+            f"{commit.label} removed {what}, and none is left{where}: that work is finished",
             f"to keep it so, run `setpoint init --preset FILE` on a file that holds {sensor}",
         )
 
     how = "\n".join(filter(None, [_HOW.format(label=commit.label), about.skill.how]))
     skill = replace(about.skill, how=how, example=worked_example(commit, lesson.fixed))
-    paths = [file.path for file in codebase.files]
     given = {
         "name": _unused(lesson.preset or _name(lesson.titles[0]), survey.loops),
         "set_point": {"goal": lesson.goal, "at_most": 0},
-        "scope": {"change": scope.around({*remaining, *fixed}, paths), "exclude": left_out},
+        "scope": {
+            "change": scope.around({*remaining, *fixed}, covered(scope.file_types(fixed), target_repo.files)),
+            "exclude": left_out,
+        },
         "sensor": lesson.sensor,
         "controller": {"unit": "file"} if lesson.by_file else {},
         "verify": {"forbid": preset.design.verify.forbid} if preset else {},

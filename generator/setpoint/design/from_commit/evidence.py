@@ -77,10 +77,12 @@ class Evidence:
         removed, added = (sum(len(getattr(edit, side)) for edit in own) for side in ("removed", "added"))
         if added > 3 * max(removed, times) + 2:
             return False
-        if times >= 3 and self.is_distinctive:
+        if times >= 3 and self.is_distinctive and not commit.message.speaks_of_other_work:
             return share >= (0.2 if times >= 10 else 0.4) and self.thoroughness >= 0.5
         if times >= 3:
-            return share >= 0.7 and self.thoroughness >= 0.8
+            return share >= 0.7 and self.thoroughness >= (0.5 if self.is_distinctive else 0.8)
+        if commit.message.speaks_of_other_work and (times == 1 or share < 1):
+            return False
         return self.is_distinctive and share >= (0.5 if times == 2 else 1) and removed <= _STATEMENT * times
 
 

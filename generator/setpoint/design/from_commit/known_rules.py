@@ -17,7 +17,6 @@ from setpoint.design.from_commit.drafting import Lesson
 from setpoint.design.from_commit.evidence import MOSTLY_GONE, Evidence, Line
 from setpoint.design.from_commit.imports import import_lines
 from setpoint.design.from_commit.pattern import Pattern
-from setpoint.design.from_commit.vocabulary import Message
 from setpoint.design.trial_tree import TrialTree
 from setpoint.model.design import Design, Texts
 from setpoint.model.measurement import Finding
@@ -116,9 +115,8 @@ class RuleSearch:
             if line := _line_of(finding, edits[finding.path or ""]):
                 fixed[finding.rule].add(line)
         had, left = (Counter(finding.rule for finding in side) for side in (before, after))
-        message = Message(self.commit.messages)
         weighed = {
-            rule: Evidence(frozenset(lines), left[rule], message.names(rule), is_distinctive=True)
+            rule: Evidence(frozenset(lines), left[rule], self.commit.message.names(rule), is_distinctive=True)
             for rule, lines in sorted(fixed.items())
             if had[rule] - left[rule] >= MOSTLY_GONE * len(lines)
         }

@@ -1,7 +1,7 @@
 """The functions, methods and imports that a commit stopped using, with related ones together."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -100,7 +100,7 @@ class Removal:
         return is_variable and use.bare.lower() in COMMONPLACE
 
 
-def removals(commit: Commit, message: Message) -> list[Removal]:
+def removals(commit: Commit) -> list[Removal]:
     chains = Tally(commit, _chains)
     pieces = Tally(commit, lambda version, lines: _pieces(_chains(version, lines)))
     found: dict[str, Removal] = {}
@@ -117,7 +117,7 @@ def removals(commit: Commit, message: Message) -> list[Removal]:
     for line, lost, is_replaced in _lost_imports(commit):
         removal = found.get(lost.module, Removal(lost.module))
         # Otherwise it was only unused.
-        if is_replaced or removal.uses or removal.is_module_named(message):
+        if is_replaced or removal.uses or removal.is_module_named(commit.message):
             found[lost.module] = removal
             removal.imports[line].append(lost)
     return list(found.values())
@@ -132,10 +132,10 @@ def first_word(uses: list[Use]) -> str:
 
 
 @lru_cache(maxsize=1024)
-def variables(version: Version) -> list[str]:
-    """The variables and parameters of a file, once for each declaration."""
+def variables(version: Version) -> Counter[str]:
+    """The variables and parameters of a file, with the number of their declarations."""
     declared = (" ".join(groups) for groups in _VARIABLES.findall("\n".join(code_lines(version))))
-    return [name for text in declared for name in re.findall(r"(?<![\w.])(?<!: )[a-z_$][\w$]*", text)]
+    return Counter(name for text in declared for name in re.findall(r"(?<![\w.])(?<!: )[a-z_$][\w$]*", text))
 
 
 @lru_cache(maxsize=1024)
@@ -184,7 +184,7 @@ def _use(chain: Chain, file: FileDiff, is_imported: bool, pieces: Tally[str]) ->
         return Use(root, members[0]) if is_moved and chain.call and not members[1:] else None
     name = max(gone, key=lambda part: len(pieces.gone[part]))
     owner = "".join(chain.parts[: members.index(name) + 1])
-    needs_owner = name.lstrip(".").lower() in COMMONPLACE or owner in _SELF or name in pieces.added
+    needs_owner = name.lstrip(".").lower() in COMMONPLACE or name in pieces.added
     return Use(owner if needs_owner and root else "", name)
 
 

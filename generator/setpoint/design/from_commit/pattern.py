@@ -34,7 +34,7 @@ class Pattern:
 
     @property
     def titles(self) -> list[str]:
-        return [title for term in self.terms if term.title for title in term.title.split(", ")]
+        return list(dict.fromkeys(title for term in self.terms for title in term.titles))
 
     @property
     def expression(self) -> str:
@@ -59,18 +59,17 @@ class Pattern:
 
 
 def find_pattern(commit: Commit, codebase: Codebase) -> Pattern | None:
-    message = Message(commit.messages)
-    weighed = [(removal, removal.evidence(message)) for removal in removals(commit, message)]
-    weighed.sort(key=lambda pair: -pair[1].weight)
-    lead = next((pair for pair in weighed if pair[1].convinces(commit)), None)
-    phrase = best_phrase(commit, message, in_code=True)
-    if lead and not (phrase and phrase[1].weight > 2 * lead[1].weight):
-        return _with_related(lead, weighed, message, codebase)
-    if phrase:
-        return Pattern([phrase[0]], phrase[1].lines, "code")
-    if phrase := best_phrase(commit, message, in_code=False):
-        return Pattern([phrase[0]], phrase[1].lines, "text")
-    return None
+    if commit.is_code:
+        weighed = [(removal, removal.evidence(commit.message)) for removal in removals(commit)]
+        weighed.sort(key=lambda pair: -pair[1].weight)
+        lead = next((pair for pair in weighed if pair[1].convinces(commit)), None)
+        phrase = best_phrase(commit, in_code=True)
+        if lead and not (phrase and phrase[1].weight > 2 * lead[1].weight):
+            return _with_related(lead, weighed, commit.message, codebase)
+        if phrase:
+            return Pattern([phrase[0]], phrase[1].lines, "code")
+    phrase = best_phrase(commit, in_code=False)
+    return Pattern([phrase[0]], phrase[1].lines, "text") if phrase else None
 
 
 def _with_related(

@@ -9,7 +9,7 @@ from setpoint.design.from_commit.commit import Commit, code_lines
 from setpoint.design.from_commit.evidence import Evidence, Line, Tally
 from setpoint.design.from_commit.imports import import_lines, literal
 from setpoint.design.from_commit.names import definitions, variables
-from setpoint.design.from_commit.vocabulary import COMMONPLACE, KEYWORDS, Message
+from setpoint.design.from_commit.vocabulary import COMMONPLACE, KEYWORDS
 from setpoint.design.from_commit.widening import Term
 from setpoint.verify.diff import Version
 
@@ -18,16 +18,19 @@ Phrase = tuple[str, ...]
 _CODE_TOKEN = re.compile(r"""[\w$]+|["'`]\s*["'`]|[=!<>&|?:]+|\S""")
 _TEXT_TOKEN = re.compile(r"\w+(?:-\w+)*|//|\S")
 _OPERATORS = (("=>",), ("==",), ("!=",), ("!!",), ('""', "%"))
+_DIRECTIVE = re.compile(
+    r"(#|//|/ \*) ([a-z]+ : [a-z-]+|[@+] [\w-]+|no(qa|lint|sec)|[a-z]+-(disable|ignore)\S*)"
+)
 _LONGEST = 4
 _WEIGHED = 40
 _SHARED_PARAMETER = 3  # declarations. A fixture is a parameter of many functions
 
 
-def best_phrase(commit: Commit, message: Message, in_code: bool) -> tuple[Term, Evidence] | None:
-    """In the code alone, or else in comments and strings too."""
+def best_phrase(commit: Commit, in_code: bool) -> tuple[Term, Evidence] | None:
+    """In the code alone, or else in comments, strings and prose too."""
     lines_of: Callable[[Version], list[str]] = code_lines if in_code else lambda version: version.lines
     gone = Tally(commit, partial(_phrases, lines_of, _CODE_TOKEN if in_code else _TEXT_TOKEN)).gone
-    phrases = [phrase for phrase in gone if _means_something(phrase, gone[phrase], message, in_code)]
+    phrases = [phrase for phrase in gone if _is_whole(phrase) and _is_shared(phrase, gone[phrase], commit)]
     phrases.sort(key=lambda phrase: (-len(set(gone[phrase])), len(phrase), phrase))
     found = []
     for phrase in phrases[:_WEIGHED]:
@@ -37,15 +40,19 @@ def best_phrase(commit: Commit, message: Message, in_code: bool) -> tuple[Term, 
         telling = [
             word for word in _words(phrase) if word not in KEYWORDS and word.lower() not in COMMONPLACE
         ]
-        is_named = bool(telling) and all(map(message.names, telling))
-        is_repeated = len(lines) > 1 and (in_code or message.speaks_of_replacing)
-        evidence = Evidence(lines, left, is_named and (in_code or is_repeated), bool(telling) and is_repeated)
-        if evidence.convinces(commit):
+        is_named = len(lines) > 1 and bool(telling) and all(map(commit.message.names, telling))
+        is_directive = bool(_DIRECTIVE.fullmatch(" ".join(phrase)))
+        if not (in_code or is_named or is_directive or commit.message.speaks_of_replacing):
+            continue
+        evidence = Evidence(lines, left, is_named, is_directive)
+        is_all = in_code and telling and len(lines) > 1 and not commit.message.speaks_of_other_work
+        if evidence.convinces(commit) or (is_all and evidence.share_of(commit) == 1):
             edit, number = min(lines, key=lambda line: (line[0].file.path, line[1]))
             sample = pattern.search(lines_of(edit.file.old)[number - 1])
-            term = Term(pattern.pattern, sample[0] if sample else " ".join(phrase))
-            # Of two that fit as well, the one with more words is narrower. More punctuation is only chance.
-            found.append(((evidence.weight, len(_words(phrase)), -len(phrase)), term, evidence))
+            term = Term(pattern.pattern, [" ".join(sample[0].split()) if sample else " ".join(phrase)])
+            # Of two that fit as well, a keyword narrows one down. Any other neighbour is only chance.
+            narrowness = sum(word in KEYWORDS for word in phrase) * in_code + is_directive * len(phrase)
+            found.append(((evidence.weight, narrowness, -len(phrase)), term, evidence))
     return max(found, key=lambda each: each[0])[1:] if found else None
 
 
@@ -64,18 +71,21 @@ def _phrases(
                 yield tuple(tokens[start:end]), number
 
 
-def _means_something(phrase: Phrase, lines: list[Line], message: Message, in_code: bool) -> bool:
-    """It is not a number, which may be a version or a key, nor a name that means nothing in another file."""
+def _is_whole(phrase: Phrase) -> bool:
+    """It is no fragment of punctuation, and holds no number, which may be a version or a key."""
     if not (names := _words(phrase)):
         return phrase in _OPERATORS
-    if any(re.search(r"^\d|\d.*\d.*\d", name) for name in names):
-        return False
-    if not in_code:
-        return True
-    files = {edit.file for edit, _ in lines}
-    for name in set(names) - KEYWORDS - {"var"}:
-        declared = sum(variables(file.old).count(name) for file in files)
-        if declared and not (declared >= _SHARED_PARAMETER and message.names(name)):
+    text = "".join(phrase)
+    is_cut = re.search(r"^[])},;.(]|[,;.(+]$", text) or text.count(")") > text.count("(")
+    return not is_cut and not any(re.search(r"^v?\d|\d.*\d.*\d", name) for name in names)
+
+
+def _is_shared(phrase: Phrase, lines: list[Line], commit: Commit) -> bool:
+    """It holds no name that the changed files declare, and that would mean something else in another."""
+    files = {edit.file for edit, _ in lines if commit.is_code}
+    for name in set(_words(phrase)) - KEYWORDS - {"var"}:
+        declared = sum(variables(file.old)[name] for file in files)
+        if declared and not (declared >= _SHARED_PARAMETER and commit.message.names(name)):
             return False
         if any(name in definitions(file.old) for file in files):
             return False

@@ -37,6 +37,9 @@ _REPLACING = re.compile(
     r"|avoid|no (longer|more)|rid\b|away|prefer|favou?r|renam|mov(e|ing)|rewrit|swap|eliminat|moderni[sz]"
     r"|adopt|up(date|grade)\b.* to\b|chang\w+ .* to\b)|->|→"
 )
+_OTHER_WORK = re.compile(
+    r"(?i)\b(fix|bug|feat|add(s|ed)?\b|implement|support|improve|allow|handle|release|bump)"
+)
 _TOPIC = re.compile(r"^(\[[^]]*\] *|\S+: +)+")
 
 
@@ -55,11 +58,11 @@ def is_outdated(module: str) -> bool:
 
 
 class Message:
-    """What the subjects of a commit's messages say. Only those about replacing something are heeded."""
+    """What commits' subjects say. A name counts only in a subject that is about replacing something."""
 
-    def __init__(self, messages: Sequence[str]) -> None:
-        subjects = (_TOPIC.sub("", message.partition("\n")[0]) for message in messages)
-        self._text = "\n".join(filter(_REPLACING.search, subjects))
+    def __init__(self, subjects: Sequence[str]) -> None:
+        self._text = "\n".join(filter(_REPLACING.search, (_TOPIC.sub("", each) for each in subjects)))
+        self.speaks_of_other_work = not self._text and any(map(_OTHER_WORK.search, subjects))
 
     @property
     def speaks_of_replacing(self) -> bool:

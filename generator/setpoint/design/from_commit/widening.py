@@ -6,7 +6,7 @@ shows only on evidence, and never takes in what the changed files still use.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -30,23 +30,24 @@ _STRAY = 0.1  # the share of a name's uses that may be something else of the sam
 
 class Term(NamedTuple):
     pattern: str
-    title: str
-    """What it matches, as a person would write it. Empty for what only goes with another term."""
+    titles: Sequence[str] = ()
+    """What it matches, as a person would write it. None for what only goes with another term."""
     is_import: bool = False
 
 
 class Widening:
     def __init__(self, removal: Removal, message: Message, codebase: Codebase) -> None:
         self.removal, self.message, self.codebase = removal, message, codebase
-        self.uses, self.path = sorted(removal.uses), removal.files[0].old.path
+        self.uses = sorted(removal.uses)
+        self.path = next((edit.file.old.path for edit, _ in removal.imports), "")
         self.after = [file.new for file in removal.files]
 
     def terms(self) -> list[Term]:
         return list(self._module() if self._leaves_module() else self._parts())
 
     def _leaves_module(self) -> bool:
-        module, freed = self.removal.module, self._freed()
-        if not (self.removal.imports and freed) or is_everyday(module) or self._names_only_members():
+        module, freed = self.removal.module, self._freed() if self.removal.imports else []
+        if not freed or is_everyday(module) or self._names_only_members():
             return False
         if self.removal.is_module_named(self.message):
             return True
@@ -81,7 +82,7 @@ class Widening:
         """Its imports, and what its importers use and other files do not."""
         module, freed = self.removal.module, self._freed()
         pattern = import_pattern(self.path, module)
-        yield Term(pattern, module.removeprefix("./"), is_import=True)
+        yield Term(pattern, [module.removeprefix("./")], is_import=True)
         importers = self.codebase.imports(pattern)
         names = {
             each.name for found in importers.values() for each in found if each.module.startswith(module)
@@ -101,10 +102,10 @@ class Widening:
             if "" in own and is_all and 2 * inside[""] > inside.total():
                 plain.append(Use("", name))
             elif members := [member for member in own if member]:
-                yield Term(_owned(name, members, is_all), "")
-        yield from (term._replace(title="") for term in self._plain(plain))
+                yield Term(_owned(name, members, is_all))
+        yield from (Term(term.pattern) for term in self._plain(plain))
         seen = [use for use in self.uses if use.owner and re.split(r"[.:]", use.owner)[0] not in bound]
-        yield from (Term(_owned(use.owner, [use.name]), "") for use in seen)
+        yield from (Term(_owned(use.owner, [use.name])) for use in seen)
 
     def _parts(self) -> Iterator[Term]:
         by_owner = defaultdict(list)
@@ -114,19 +115,18 @@ class Widening:
             if family := self._family(uses):
                 yield family
             elif owner and self._leaves_owner(uses):
-                yield Term(_owned(owner, [use.name for use in uses], is_all=True), owner)
+                yield Term(_owned(owner, [use.name for use in uses], is_all=True), [owner])
             elif owner:
-                title = ", ".join(map(str, uses))
-                yield Term(_owned(owner, [use.name for use in uses]), title)
+                yield Term(_owned(owner, [use.name for use in uses]), list(map(str, uses)))
             else:
                 yield from self._plain(uses)
         lost = [each for imports in self.removal.imports.values() for each in imports]
         still_used = {each.name for file in self.after for each in imports_of(file)}
         if moved := [each for each in lost if each.name in still_used or not self.uses]:
             members = [each.member for each in moved if each.member]
-            title = ", ".join(f"{self.removal.module}.{each}" for each in sorted(set(members)))
+            titles = [f"{each} from {self.removal.module}" for each in sorted(set(members))]
             pattern = import_pattern(self.path, self.removal.module, members)
-            yield Term(pattern, title or self.removal.module, is_import=True)
+            yield Term(pattern, titles or [self.removal.module], is_import=True)
 
     def _family(self, uses: list[Use]) -> Term | None:
         """Such as every `self.assert...`."""
@@ -143,7 +143,7 @@ class Widening:
         )
         kept -= {use.bare.removeprefix(word) for use in uses}
         but = rf"(?!{one_of(sorted(kept))}\b)" if kept else ""
-        return Term(rf"{lead}{but}{rest}\w*{self._ending(uses)}", f"{start}*")
+        return Term(rf"{lead}{but}{rest}\w*{self._ending(uses)}", [f"{start}*"])
 
     def _leaves_owner(self, uses: list[Use]) -> bool:
         """Such as `console`, or `os.path`."""
@@ -169,8 +169,8 @@ class Widening:
             names = one_of([use.bare for use in group])
             definers = [each for each in _DEFINERS if self._defines(each, group)]
             unless = "".join(f"(?<!{each} )" for each in definers) * (start != r"\.")
-            title = ", ".join(use.name + "!" * (ending == "!") for use in group)
-            yield Term(f"{unless}{start}{names}{ending}", title)
+            titles = [use.name + "!" * (ending == "!") for use in group]
+            yield Term(f"{unless}{start}{names}{ending}", titles)
 
     def _defines(self, keyword: str, uses: list[Use]) -> bool:
         return any(self.codebase.holding(f"{keyword} {use.bare}(") for use in uses)

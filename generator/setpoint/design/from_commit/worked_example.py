@@ -58,7 +58,7 @@ def worked_example(commit: Commit, lines: Iterable[Line]) -> str:
 
 def subject_of(commit: Commit) -> str:
     """For a range, that of its first commit."""
-    return one_line(without_secrets("".join(commit.messages[:1])).partition("\n")[0], 100)
+    return one_line(without_secrets("".join(commit.subjects[:1])), 100)
 
 
 def without_secrets(text: str) -> str:
