@@ -6,6 +6,7 @@ from setpoint.config.at_commit import loop_at
 from setpoint.config.load import load_loop, load_memory
 from setpoint.cycle import baseline
 from setpoint.cycle.job import Job, with_violations
+from setpoint.cycle.review import judge_with_review
 from setpoint.cycle.side_effects import without_side_effects
 from setpoint.ledger.state import State
 from setpoint.ledger.store import Ledger
@@ -42,7 +43,7 @@ def _judge(job: Job, files: str) -> Verdict:
     head, rewritten = without_side_effects(job, base, files, before.findings)
     project_setup.warn_of_rewritten({*rewritten, *project_setup.leftovers(job.tree).rewritten})
     log.say("Measuring the change")
-    verdict, _ = job.judge(job.change(base, head, ()), before)
+    verdict = judge_with_review(job, job.change(base, head, ()), before)
     if not verdict.accepted:
         return verdict
     if violation := job.validate(head):
