@@ -39,6 +39,7 @@ def build_prompt(
         targets=[
             (f, _line(lines_of(f.path), f.line) if f.path and f.line else "") for f in selection.targets
         ],
+        entries=selection.entries_to_remove,
         busy=sorted(filter(None, plan.history.busy)),
         last=last,
         fixed=set(last.fixed if last and plan.policy.picks else ()),

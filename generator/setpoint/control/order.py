@@ -10,13 +10,13 @@ from setpoint.model.measurement import Finding
 
 
 def rank(findings: Iterable[Finding], order: Order, history: History, unit: str = "finding") -> list[Finding]:
-    """Ranks files, or folders if those are the unit."""
+    """Ranks files, or folders if those are the unit. Ignored findings are ranked by their entry."""
     listed = list(findings)
     if order == "sensor":
         return listed
 
     def group(finding: Finding) -> str:
-        return unit_of(finding, unit) if unit == "folder" else finding.path or ""
+        return unit_of(finding, unit) if unit == "folder" else finding.ignored_by or finding.path or ""
 
     debt: dict[str, float] = defaultdict(float)
     heat: dict[str, float] = defaultdict(float)

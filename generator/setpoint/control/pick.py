@@ -28,7 +28,8 @@ def pick(loop: Loop, measurement: Measurement, known: History) -> Selection:
     controller, by_agent = loop.controller, loop.controller.chosen_by == "agent"
     size = max(_CANDIDATES_FOR_AN_AGENT, 2 * known.batch_size) if by_agent else known.batch_size
     selection = _choose(loop, measurement, replace(known, batch_size=size))
-    order = _ORDERS[controller.order].format("folders" if controller.unit == "folder" else "files")
+    ranked = "ignore list entries" if loop.sensor.count_ignored else "files"
+    order = _ORDERS[controller.order].format("folders" if controller.unit == "folder" else ranked)
     whole = "" if controller.unit == "finding" else f", in whole {controller.unit}s"
     why = (
         f"The agent chooses up to {known.batch_size:,} of {total}{whole}."
@@ -37,7 +38,8 @@ def pick(loop: Loop, measurement: Measurement, known: History) -> Selection:
     )
     if not selection.targets:
         return Selection([], selection.reason or _why_none(measurement, known))
-    return Selection(list(selection.targets), f"{selection.reason or why} {known.batch_reason}".strip())
+    reason = f"{selection.reason or why} {known.batch_reason}".strip()
+    return Selection(list(selection.targets), reason, measurement.entries_to_remove(selection.targets))
 
 
 def _choose(loop: Loop, measurement: Measurement, known: History) -> Selection:

@@ -53,7 +53,7 @@ def run_codemod(
     kept = verify.compare(tree, start, head, before.findings, after.findings).kept
     left = [replace(new, id=old.id) for old, new in kept if old.id in wanted]
     share = f"{len(targets) - len(left)} of {count(len(targets), 'target')}"
-    return Reply(f"The codemod {code(codemod.run)} fixed {share}."), Selection(left, selection.reason)
+    return Reply(f"The codemod {code(codemod.run)} fixed {share}."), replace(selection, targets=left)
 
 
 def _keep_only(job: Job, start: str, paths: set[str | None]) -> None:
