@@ -66,16 +66,17 @@ def test_file_whose_edits_cannot_be_told_apart_is_undone_whole_and_one_finding_i
     assert (ran.after, parked, show(project, ran, "src/b.py")) == (2, ["src/b.py:3"], tangled)
 
 
-def test_entry_that_names_an_unfinished_file_is_put_back(start, actuator):
+@pytest.mark.parametrize(("edit", "rest"), [("1,2d", ""), ("1,2s/^/#/", '#"src/a.py"\n')])
+def test_entry_that_names_an_unfinished_file_is_put_back(start, actuator, edit, rest):
     files = {
         "src/a.py": "print('a')\n",
         "src/b.py": "print('b2')\n",
         "src/todo.txt": '"src/a.py"\n"src/b.py"\nend\n',
     }
     project = start(files, controller=ALL, verify=NO_LOG_OF_B2)
-    actuator.does("fix; sed -i 1,2d src/todo.txt")
+    actuator.does(f"fix; sed -i '{edit}' src/todo.txt")
 
-    assert show(project, run(project)[0], "src/todo.txt") == '"src/b.py"\nend\n'
+    assert show(project, run(project)[0], "src/todo.txt") == rest + '"src/b.py"\nend\n'
 
 
 @pytest.mark.parametrize(
@@ -151,6 +152,7 @@ def test_batch_of_hundreds_reaches_its_pull_request_and_closing_that_parks_them_
     assert (ran.outcome, ran.before, ran.after, len(ran.targets)) == ("proposed", 450, 30, 420)
     assert len(world.actuator.prompts[0]) < 30_000 and len(world.pull.body) < 10_000
     assert "420 findings in 14 files" in world.pull.title
+    assert "- Fixed: 30 in `src/m0.py`" in world.pull.body
     world.github.close(world.pull.number, "maintainer")
     world.run()
     assert len(world.state().parked) == 420

@@ -122,13 +122,15 @@ def _is_shared(file: FileDiff, hunk: Hunk, first_target: int) -> bool:
 
 
 def _entries(file: FileDiff, paths: Collection[str]) -> Iterator[Hunk]:
-    """The deleted lines that name one of these files or its module, as an ignore list's entries do."""
+    """The deleted or edited lines that name one of these files or its module, as an ignore list's entries do."""
     modules = (".".join(PurePosixPath(path.removeprefix("src/")).with_suffix("").parts) for path in paths)
     names = {*paths, *modules}
     for hunk in file.hunks:
-        for number in () if hunk.new else hunk.old:
+        width = min(len(hunk.new), 1)  # of what stands in each old line's place
+        for index, number in enumerate(hunk.old if len(hunk.new) in (0, len(hunk.old)) else ()):
             if names.intersection(re.findall(r"""["']([^"']+)["']""", file.old.line(number))):
-                yield Hunk(range(number, number + 1), hunk.new)
+                start = hunk.new.start + index * width
+                yield Hunk(range(number, number + 1), range(start, start + width))
 
 
 def _undo(file: FileDiff, hunks: Sequence[Hunk]) -> bytes:
