@@ -14,7 +14,7 @@ from typing import Any, TypeVar, cast
 import msgspec
 from msgspec import inspect as types
 from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, StreamMark, StringMark, YAMLError
+from ruamel.yaml.error import MarkedYAMLError, StringMark, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from setpoint.errors import UsageError
@@ -65,7 +65,7 @@ class Document:
         self.gaps: dict[Where, object] = {}
         """Values for keys that the file leaves out, in place of their types' own defaults."""
         self._nodes: dict[Where, Node] = {}
-        self._marks: dict[Where, StreamMark] = {}
+        self._marks: dict[Where, StringMark] = {}
         self._base: Document | None = None
         self._budget = MAX_NODES
         if len(data) > MAX_BYTES:
@@ -122,7 +122,7 @@ class Document:
         known = (where[:length] for length in range(len(where), -1, -1))
         mark = next((self._marks[place] for place in known if place in self._marks), None)
         name, line = self.name, mark.line + 1 if mark else 1
-        if mark and self._base and _text_of(mark) is _text_of(self._base._nodes[()].start_mark):
+        if mark and self._base and mark.buffer is self._base._nodes[()].start_mark.buffer:
             name = self._base.name
         dotted = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in where)
         return UsageError(f"{name}:{line}: {dotted[1:]} {problem}".replace(":  ", ": ", 1), help)
@@ -169,7 +169,7 @@ class Document:
         if mark := node.start_mark:
             self._marks.setdefault(where, mark)
         # YAML reads this as a tag and drops it, which would turn `! grep x` into its opposite.
-        if mark and re.match("!(?!!)", _text_of(mark)[mark.index : mark.index + 2]):
+        if mark and re.match("!(?!!)", mark.buffer[mark.index : mark.index + 2]):
             raise self.error(where, "starts with `!`, which YAML does not read as text", "put it in quotes")
         match kind:
             case types.Metadata():
@@ -315,11 +315,6 @@ def _fitting(node: Node, union: types.UnionType) -> types.Type:
         wanted = (types.BoolType, *wanted) if text in _BOOLEANS else wanted
     order = (*wanted, types.FloatType, object)
     return next(option for shape in order for option in options if isinstance(option, shape))
-
-
-def _text_of(mark: StreamMark) -> str:
-    """The whole file in which the mark stands."""
-    return cast(str, cast(StringMark, mark).buffer)
 
 
 def _whole_characters(text: str) -> str:
