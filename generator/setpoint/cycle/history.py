@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from setpoint import sensors
 from setpoint.config.load import load_memory
 from setpoint.control.batch import batch_size
 from setpoint.control.pick import pick
@@ -10,6 +11,7 @@ from setpoint.ledger.state import State
 from setpoint.model.history import History
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement, Selection
+from setpoint.model.path_patterns import covered
 from setpoint.system.git import Repo
 from setpoint.verify.off_limits import off_limits
 
@@ -21,12 +23,14 @@ def gather_history(
 ) -> History:
     size, why = batch_size(loop.controller, state.records)
     memory = load_memory(loop).with_entries(state.remembered.values())
+    waiting = frozenset(busy)
+    shared = {loop.memory_path, *covered(sensors.ignore_lists(loop), filter(None, waiting))}
     return History(
         batch_size=size,
         batch_reason=why,
         dismissed=tuple(entry for entry in memory.entries if entry.pattern),
         parked=frozenset(state.parked),
-        busy=frozenset(busy) - {loop.memory_path},
+        busy=waiting - shared,
         within=state.within,
         churn=_churn(repo, commit) if loop.controller.order == "hotspot" else {},
         protected=off_limits(loop, repo, commit),

@@ -7,12 +7,14 @@ A run that ends without its change raises HaltError.
 from itertools import chain
 from pathlib import PurePosixPath
 
+from setpoint import sensors
 from setpoint.cycle.result import Result
 from setpoint.cycle.stops import HaltError, failed
 from setpoint.forge.marker import marker
 from setpoint.forge.values import Pull
 from setpoint.model.job_values import PullContext, Stop
 from setpoint.model.memory import HEADINGS
+from setpoint.model.path_patterns import covered
 from setpoint.model.records import Closed, Done, Proposal
 from setpoint.pulls.comments import answered_id
 from setpoint.pulls.create import open_pull
@@ -58,7 +60,8 @@ def _push_branch(push: Push) -> None:
     if push.result.plan.bounded and len(others) >= observed.loop.flow.max_open_prs:
         raise HaltError(Stop("wip-limit", "The WIP bound was met during the run."))
     waiting = [each.files for each in others] + [each.main_proposal.files for each in observed.unopened]
-    if path := min(push.patched.intersection(chain(*waiting)), default=None):
+    own = push.patched - covered(sensors.ignore_lists(observed.loop), push.patched)
+    if path := min(own.intersection(chain(*waiting)), default=None):
         raise _nothing(f"Another change to {path} was proposed during the run.")
     onto = push.tip()
     if pushed := remote.fetch(branch):  # by an attempt that was then interrupted

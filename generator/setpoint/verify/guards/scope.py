@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from setpoint.model.path_patterns import matches
 from setpoint.model.verdict import Violation
 from setpoint.verify.change import Change, Objection
+from setpoint.verify.guards.ignore_lists import only_tightens
 
 _BEYOND = "it is outside `scope.change`"
 
@@ -29,10 +30,10 @@ def _why_not(change: Change, path: str) -> str | None:
         return "`scope.exclude` covers it"
     if matches(loop.own_files, path):
         return "a loop's own files are in no scope"
-    if not (loop.changeable([path]) or loop.companions([path])):
+    if not (loop.changeable([path]) or loop.companions([path]) or only_tightens(change, path)):
         return f"{_BEYOND} ({', '.join(loop.scope.change)}) and `scope.also`"
     if matches(change.excluded, path):
         return f"{loop.memory_path} lists it under Excluded paths"
-    if change.within and not matches(change.within, path):
+    if change.within and not matches(change.within, path) and not only_tightens(change, path):
         return f"this run may only edit {', '.join(change.within)}"
     return None
