@@ -2,6 +2,7 @@ import signal
 
 import pytest
 
+from tests.design.drafts import BAD
 from tests.rig.tools import need
 
 BLIND = (
@@ -30,6 +31,20 @@ def shop(project):
             "src/shop/stock.py": BLIND + "# FIXME: count the returns\n",
             "src/shop/tax.py": CAREFUL,
             "tests/test_orders.py": BLIND,
+        }
+    )
+    return project
+
+
+@pytest.fixture
+def clients(project):
+    """Four calls of an old HTTP client, two of them in one file."""
+    project.commit(
+        {
+            "src/shop/orders.py": BAD.replace("load", "order"),
+            "src/shop/stock.py": BAD + "\n\nWARM = old_http.get('/health')\n",
+            "src/shop/docs.py": '"""Never write old_http.get(url)."""\n',
+            "tests/test_orders.py": BAD,
         }
     )
     return project

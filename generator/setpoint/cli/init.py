@@ -8,7 +8,8 @@ import click
 from setpoint import agents
 from setpoint.cli.console import here, json_option, print_json, show
 from setpoint.design import next_steps, readiness
-from setpoint.design.create import Request, create_loop
+from setpoint.design.create import create_loop
+from setpoint.design.request import Request
 from setpoint.errors import UsageError
 from setpoint.model.design import ActuatorKind
 from setpoint.model.loop import Loop
@@ -17,6 +18,12 @@ from setpoint.system.git import Repo
 
 
 @click.command("init")
+@click.option(
+    "--goal", metavar="TEXT", help="Have your agent draft a loop for this goal, which is then tried."
+)
+@click.option(
+    "--from-commit", "commit", metavar="REV", help="Design a loop that repeats this commit, or range."
+)
 @click.option(
     "--from", "file", metavar="LOOP.yml", type=click.File("rb"), help="Use a complete loop.yml, unchanged."
 )
@@ -32,6 +39,8 @@ from setpoint.system.git import Repo
 )
 @json_option
 def command(
+    goal: str | None,
+    commit: str | None,
     file: BinaryIO | None,
     preset: str | None,
     yes: bool,
@@ -48,12 +57,10 @@ def command(
             "edit the file, or give it to --preset, which may change it",
         )
     source = (file.read(), file.name) if file else None
-    request = Request(source, preset, yes, design_only, name, agent)
-    if request.asks and not (sys.stdin.isatty() and sys.stderr.isatty()):
-        raise UsageError(
-            "there is no terminal in which to ask the interview's questions",
-            "give the answers with --from LOOP.yml or --preset NAME, or take every default with --yes",
-        )
+    has_terminal = sys.stdin.isatty() and sys.stderr.isatty()
+    goal = goal if goal is None else " ".join(log.inert(goal).split())
+    request = Request(source, preset, yes, design_only, name, agent, goal, commit, has_terminal)
+    _refuse_what_cannot_work(request)
     created = create_loop(repo, request)
     loop = created.loop
 
@@ -79,6 +86,36 @@ def command(
             warnings=report.warnings,
             not_run=report.not_run,
             notes=created.notes,
+        )
+
+
+def _refuse_what_cannot_work(request: Request) -> None:
+    starts = {
+        "--goal": request.goal,
+        "--from-commit": request.commit,
+        "--from": request.source,
+        "--preset": request.preset,
+    }
+    given = [flag for flag, value in starts.items() if value is not None]
+    if len(given) > 1:
+        raise UsageError(f"{given[0]} does not go with {given[1]}", "each designs a whole loop, so give one")
+    if request.goal == "":
+        raise UsageError(
+            "--goal is empty", 'say what should be true, like "Nothing uses the old HTTP client"'
+        )
+    if request.commit == "":
+        raise UsageError("--from-commit is empty", "name a commit that did the job once")
+    if request.has_terminal or request.yes:
+        return
+    if request.goal:
+        raise UsageError(
+            "there is no terminal in which to ask whether the draft may be tried",
+            "add --yes, which lets this repository's tools run, but no command of the draft's own",
+        )
+    if not given:
+        raise UsageError(
+            "there is no terminal in which to ask the interview's questions",
+            "give the answers with --from LOOP.yml or --preset NAME, or take every default with --yes",
         )
 
 

@@ -1,6 +1,7 @@
 """The shape of a question, and how its answer changes a design."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import reduce
@@ -14,6 +15,7 @@ from setpoint.model.design import Command, Design
 from setpoint.model.loop import Loop
 
 _FILE = "answer"
+_BETWEEN_ITEMS = re.compile(r",(?![^{\[]*[}\]])")  # not the one in `x{1,3}`
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,16 @@ class Option:
     hint: str
     changes: Mapping[str, object]
     """A value for each dotted key of `loop.yml`."""
+    when: Callable[[Loop], bool] = lambda loop: True
+
+
+def same(key: str, *rows: tuple[str, str]) -> tuple[Option, ...]:
+    """Options whose titles are the values themselves."""
+    return tuple(Option(value, hint, {key: value}) for value, hint in rows)
+
+
+def on_or_off(key: str, on: str = "", off: str = "") -> tuple[Option, ...]:
+    return Option("yes", on, {key: True}), Option("no", off, {key: False})
 
 
 @dataclass(frozen=True)
@@ -46,15 +58,12 @@ class Question:
         """As text to edit, or as an option's title."""
         if self.shown:
             return _text(self.shown(loop))
-        names = self.key.replace("sensor.with", "sensor.options").split(".")
-        value: object = loop
-        for name in names:
-            value = value.get(name) if isinstance(value, dict) else getattr(value, name)
-        return next((each.title for each in self.options if each.changes[self.key] == value), _text(value))
+        holding = (each for each in self.options if all(_at(loop, k) == v for k, v in each.changes.items()))
+        return next((each.title for each in holding), _text(_at(loop, self.key)))
 
     def answered(self, design: Design, text: str) -> Design:
         """Read by the reader of `loop.yml`, so an answer is held to the same rules. Raises UsageError."""
-        items = [item.strip() for item in text.split(",") if item.strip()]
+        items = [item.strip() for item in _BETWEEN_ITEMS.split(text) if item.strip()]
         data = _with(design, {self.key: items if self.several else text or None})
         try:
             return parse_design(json.dumps(data, ensure_ascii=False).encode(errors="replace"), _FILE)
@@ -75,10 +84,17 @@ def _with(design: Design, changes: Mapping[str, object]) -> dict[str, Any]:
     return data
 
 
+def _at(loop: Loop, key: str) -> object:
+    value: object = loop
+    for name in key.replace("sensor.with", "sensor.options").split("."):
+        value = value.get(name) if isinstance(value, dict) else getattr(value, name)
+    return value
+
+
 def _text(value: object) -> str:
     if isinstance(value, Command):
         line = " ".join([*(f"{name}={word!r}" for name, word in value.env.items()), value.run])
         return line if value.cwd == "." else f"(cd {value.cwd} && {line})"
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return (" && " if value and isinstance(value[0], Command) else ", ").join(map(_text, value))
     return "" if value is None else str(value)

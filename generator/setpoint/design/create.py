@@ -1,43 +1,30 @@
 """From flags or answers to a written loop. Writing is the last step, so an interruption leaves nothing."""
 
 from dataclasses import dataclass
-from typing import get_args
 
 from msgspec.structs import replace
 
-from setpoint import agents, render, scan
+from setpoint import render, scan
 from setpoint.config.constraints import name_problem
-from setpoint.config.load import load_loop, parse_design
-from setpoint.design import defaults, output
+from setpoint.config.load import load_loop, loop_names, parse_design
+from setpoint.control import sizing
+from setpoint.design import defaults, output, recommended
 from setpoint.design.answers import changed
 from setpoint.design.fix_checks import mended_checks
-from setpoint.design.trial_run import try_design
+from setpoint.design.from_goal import Drafter
+from setpoint.design.request import Request
+from setpoint.design.trial_run import trial, try_design
 from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import UsageError
 from setpoint.first_run.report import Report, untried
 from setpoint.first_run.trial import Unwritten
-from setpoint.model.design import ActuatorKind, Design
+from setpoint.model.design import Design
 from setpoint.model.loop import Loop
+from setpoint.model.measurement import Measurement
+from setpoint.model.skill_text import SkillText
 from setpoint.presets.catalogue import about_sensor
 from setpoint.presets.fitting import Draft, TargetRepo
 from setpoint.system.git import Repo
-
-
-@dataclass(frozen=True)
-class Request:
-    """The flags of `init`."""
-
-    source: tuple[bytes, str] | None = None
-    """The content and the name of a whole `loop.yml`."""
-    preset: str | None = None
-    yes: bool = False
-    design_only: bool = False
-    name: str | None = None
-    agent: ActuatorKind | None = None
-
-    @property
-    def asks(self) -> bool:
-        return self.source is None and self.preset is None and not self.yes
 
 
 @dataclass(frozen=True)
@@ -51,15 +38,16 @@ class Created:
 
 
 def create_loop(repo: Repo, request: Request) -> Created:
-    if request.name is not None and (problem := name_problem(request.name)):
-        raise UsageError(f'the name "{request.name}" {problem}', "choose a name like `no-print`")
+    _refuse_bad_flags(repo, request)
     typed = parse_design(*request.source) if request.source else None
-    target_repo = TargetRepo(repo, scan.survey(repo), request.agent or _usual_agent())
+    # An agent that the user has installed is one that they already pay for.
+    agent = request.agent or next(iter(defaults.installed_agents()), "claude-code")
+    target_repo = TargetRepo(repo, scan.survey(repo), agent)
     with TrialTree(repo, consent=request.yes) as trial_tree:
         if request.asks:
             from setpoint.design.interview.conversation import interview
 
-            draft = interview(target_repo, trial_tree, {"name": request.name} if request.name else {})
+            draft = interview(target_repo, trial_tree, request)
         else:
             output.policy(target_repo.survey.ai_policy)
             draft = (
@@ -76,28 +64,67 @@ def create_loop(repo: Repo, request: Request) -> Created:
                 design = _mended(replace(draft, design=design), target_repo, trial_tree)
             report = try_design(trial_tree, design, unwritten)
         run_now = _wants_a_cycle(report, request)
-    written = render.install(trial_tree.loop(design), *unwritten, request.design_only)
+    loop = trial_tree.loop(design)
+    # A preset can give its skill again when the design is completed. An agent or an interview cannot.
+    is_unique = not request.preset and draft.about.skill not in (
+        SkillText(),
+        about_sensor(design.sensor).skill,
+    )
+    written = render.install(loop, *unwritten, request.design_only, with_skill=is_unique)
     loop = load_loop(repo.path, design.name)
-    return Created(loop, written, run_now, report or untried(loop), trial_tree.notes)
+    report = _with_length(report or untried(loop), loop, trial_tree.earlier(design))
+    return Created(loop, written, run_now, report, trial_tree.notes)
 
 
-def _usual_agent() -> ActuatorKind:
-    """One that the user has installed is one that they already pay for."""
-    return next((kind for kind in get_args(ActuatorKind) if kind in agents.installed()), "claude-code")
+def _refuse_bad_flags(repo: Repo, request: Request) -> None:
+    """Before an agent is paid, or a question asked."""
+    if request.name is not None and (problem := name_problem(request.name)):
+        raise UsageError(f'the name "{request.name}" {problem}', "choose a name like `no-print`")
+    if (request.goal or request.commit) and request.name in loop_names(repo.path):
+        raise UsageError(f'the name "{request.name}" is in use', "choose another with --name")
+    if request.commit:
+        from setpoint.design.from_commit import check_revision
+
+        check_revision(repo, request.commit)
 
 
 def _by_default(target_repo: TargetRepo, trial_tree: TrialTree, request: Request) -> Draft:
-    draft = target_repo.load(
-        _best_preset(target_repo, trial_tree) if request.preset is None else request.preset
-    )
+    draft = _first_draft(target_repo, trial_tree, request)
     design = replace(draft.design, name=request.name or draft.design.name)
     if request.agent and request.agent != design.actuator.kind:
         design = changed(design, defaults.switch_to(request.agent))
     _refuse_name_in_use(trial_tree.loop(design), request)
-    design = defaults.without_idle_setup(design, target_repo)
     for warning in target_repo.survey.warnings:
         output.warn(warning)
-    return replace(draft, design=defaults.with_golden(replace(draft, design=design), target_repo, trial_tree))
+    draft = recommended.with_settings(replace(draft, design=defaults.without_idle_setup(design, target_repo)))
+    draft = recommended.with_batch(recommended.with_noise(draft, trial_tree), trial_tree)
+    recommended.show(draft.design)
+    return replace(draft, design=defaults.with_golden(draft, target_repo, trial_tree))
+
+
+def _first_draft(target_repo: TargetRepo, trial_tree: TrialTree, request: Request) -> Draft:
+    if request.goal:
+        draft = Drafter(request.goal, target_repo, trial_tree).draft()
+        trial_tree.notes.append("An agent wrote the sensor and the skill. Read both before you commit them.")
+    elif request.commit:
+        from setpoint.design.from_commit import draft_from_commit
+
+        draft = draft_from_commit(request.commit, target_repo, trial_tree)
+    else:
+        name = _best_preset(target_repo, trial_tree) if request.preset is None else request.preset
+        return defaults.load(target_repo, name)
+    output.row("Scope", ", ".join(draft.design.scope.change))
+    trial(trial_tree, draft.design)
+    return draft
+
+
+def _with_length(report: Report, loop: Loop, earlier: Measurement | None) -> Report:
+    """With a warning if the loop would need too many pull requests ever to finish."""
+    measured = report.measured or earlier
+    if not measured or not (warning := sizing.too_many(sizing.pull_requests_needed(loop, measured))):
+        return report
+    message, _, help = warning.partition("; ")
+    return replace(report, warnings=[*report.warnings, render.Problem(loop.config_path, message, help)])
 
 
 def _best_preset(target_repo: TargetRepo, trial_tree: TrialTree) -> str:

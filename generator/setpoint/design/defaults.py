@@ -1,20 +1,28 @@
 """Defaults that come from measuring: which loop to propose, and what its findings add to its design."""
 
+import itertools
 import posixpath
 import re
 from collections import Counter, defaultdict
+from pathlib import Path
+from typing import get_args
 
 from msgspec.structs import replace
 
+from setpoint import agents
+from setpoint.config.constraints import name_problem
+from setpoint.control import sizing
 from setpoint.design import output
 from setpoint.design.answers import changed
 from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import UsageError
 from setpoint.first_run.causes import cause_of
-from setpoint.model.design import Design, Texts
+from setpoint.model.design import ActuatorKind, Design, Texts
+from setpoint.model.loop import LOOPS_DIR, SKILL_DIRS
 from setpoint.model.sensor_kinds import kind_of
 from setpoint.model.sensor_options import Sample
 from setpoint.model.survey import SUFFIXES
+from setpoint.presets.catalogue import about_sensor
 from setpoint.presets.fitting import Draft, TargetRepo
 from setpoint.presets.suggestions import Suggestion, candidates, ranked
 from setpoint.presets.tool_commands import needs_setup
@@ -22,6 +30,28 @@ from setpoint.presets.tool_commands import needs_setup
 _WORTH_HOLDING = 4
 _GOLDEN_BYTES = range(300, 20_000)  # enough to show a style, and little enough to read for every batch
 _GOLDEN_CANDIDATES = 300
+
+
+def installed_agents() -> list[ActuatorKind]:
+    return [kind for kind in get_args(ActuatorKind) if kind in agents.installed()]
+
+
+def load(target_repo: TargetRepo, name: str) -> Draft:
+    """A built-in preset's batch is only where sizing starts, while a team's stands."""
+    draft = target_repo.load(name)
+    return draft if Path(name).is_file() else replace(draft, given=())
+
+
+def free_name(wanted: str, target_repo: TargetRepo) -> str:
+    """Of no loop and no skill, since a loop adopts the skill that has its name."""
+    root = target_repo.repo.path
+    names = itertools.chain([wanted], (f"{wanted}-{number}" for number in itertools.count(2)))
+    homes = (LOOPS_DIR, *SKILL_DIRS)
+    return next(
+        name
+        for name in names
+        if name_problem(name) or not any((root / home / name).exists() for home in homes)
+    )
 
 
 def counted(target_repo: TargetRepo, trial_tree: TrialTree) -> list[Suggestion]:
@@ -43,7 +73,8 @@ def counted(target_repo: TargetRepo, trial_tree: TrialTree) -> list[Suggestion]:
             None if draft.about.counts == "coverage" or kind in absent else trial_tree.measure(draft.design)
         )
         if measured and measured.status == "measured":
-            proposal = replace(proposal, count=len(measured.findings), estimated=False)
+            batch = sizing.propose(draft.design, measured).controller.batch
+            proposal = replace(proposal, count=len(measured.findings), estimated=False, batch=batch)
         elif measured:
             said = (measured.reason or "").partition("\nhelp: ")[0]
             if cause_of("", said)[0] == "fails" and not trial_tree.lacks_setup(draft.design):
@@ -101,7 +132,11 @@ def with_sample(draft: Draft, trial_tree: TrialTree) -> Design:
     measured = trial_tree.measure(design)
     paths = [each.path for each in measured.findings if each.path] if measured else []
     path = min((path for path in paths if path.endswith(suffixes)), key=len, default=None)
-    return changed(design, {"sensor.with.sample": Sample(path, skill.before)}) if path else design
+    # A sample that the sensor misses would break the loop on the day that it reaches zero.
+    is_tested = about_sensor(design.sensor).skill.before == skill.before
+    if not path or not (is_tested or trial_tree.measure_file(design, path, skill.before).findings):
+        return design
+    return changed(design, {"sensor.with.sample": Sample(path, skill.before)})
 
 
 def _golden(draft: Draft, target_repo: TargetRepo, trial_tree: TrialTree) -> Texts:

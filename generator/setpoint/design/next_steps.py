@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from setpoint.agents.clouds import CLOUDS, Cloud
 from setpoint.design.output import wrapped
+from setpoint.model.design import Design
 from setpoint.model.loop import RUNTIME_DIR, Loop
 from setpoint.render.design_md import files_to_review
 
@@ -32,12 +34,25 @@ def next_steps(loop: Loop, design_only: bool) -> list[str]:
     return lines
 
 
+def cloud_of(design: Design) -> Cloud | None:
+    """The one that its agent signs in to."""
+    clouds = CLOUDS.values() if design.actuator.sign_in else ()
+    return next((cloud for cloud in clouds if variables_of(cloud) <= design.github.env.keys()), None)
+
+
+def variables_of(cloud: Cloud) -> set[str]:
+    return set(cloud.changes({field.key: field.example for field in cloud.fields})["github.env"])
+
+
 def _steps(loop: Loop, design_only: bool) -> Iterator[tuple[str, str]]:
     if design_only:
         yield f"Read {loop.folder}/DESIGN.md, and edit loop.yml beside it.", ""
         yield "Write the rest of the loop:", f"setpoint init --from {loop.config_path} --yes"
         return
     yield "Try one cycle here. A verified fix becomes a local branch:", f"setpoint run {loop.name}"
+    if cloud := cloud_of(loop):
+        subject = f"repo:OWNER/REPO:environment:{loop.github.environment}"
+        yield f"{cloud.trust}, for the subject {subject} only. Setpoint's docs/sign-in.md says how.", ""
     for secret in loop.secret_names:
         what = "the agent's key" if secret == loop.actuator.key_name else "a secret that loop.yml names"
         yield f"Store {what}:", f"gh secret set {secret}"

@@ -67,6 +67,14 @@ def row(label: str, text: str, style: str = "") -> None:
     _print(Text.assemble(f"  {label:<{_LABEL}}", (body, style)))
 
 
+def verbatim(label: str, code: str) -> None:
+    """Code beside a label. A long line is folded, and never cut."""
+    room = width() - _LABEL - 3
+    lines = safe(code).expandtabs(4).rstrip().split("\n")
+    folded = (line[start : start + room] for line in lines for start in range(0, len(line) or 1, room))
+    _print(Text(f"  {label:<{_LABEL}}" + ("\n" + " " * (_LABEL + 2)).join(folded)))
+
+
 def decided(label: str, answer: str) -> None:
     row(label, answer or "none", "cyan")
 

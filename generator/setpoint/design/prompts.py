@@ -52,9 +52,9 @@ def choose(prompt: str, entries: Sequence[Entry], default: int = 0, hint: str = 
     return index
 
 
-def tick(prompt: str, entries: Sequence[Entry], ticked: int) -> list[int]:
-    """The indexes of any number of entries. The first `ticked` start out chosen."""
-    choices = _choices(entries, indent=5, ticked=ticked)
+def tick(prompt: str, entries: Sequence[Entry], ticked: int, lines: int = 2) -> list[int]:
+    """The indexes of any number of entries. The first `ticked` start out chosen, and a hint has `lines`."""
+    choices = _choices(entries, indent=5, ticked=ticked, lines=lines)
     keys = _below("Space ticks one or clears it; Enter goes on.")
     indexes: list[int] = _ask(questionary.checkbox, prompt, choices, instruction=keys, pointer="›")
     return indexes
@@ -82,15 +82,17 @@ def _replaceable_text(prompt: str, default: str, **options: Any) -> questionary.
     return question
 
 
-def _choices(entries: Sequence[Entry], indent: int, ticked: int = 0) -> list[questionary.Choice]:
+def _choices(
+    entries: Sequence[Entry], indent: int, ticked: int = 0, lines: int = 2
+) -> list[questionary.Choice]:
     room = output.width() - indent - 1
     hints = max(len(entry.hint) for entry in entries)
     left = min(max(len(entry.title) for entry in entries), max(room - hints - 2, room // 2))
     choices = []
     for index, entry in enumerate(entries):
         title = one_line(output.safe(entry.title), left if entry.hint else room).ljust(left)
-        lines = textwrap.wrap(output.safe(entry.hint), room - left - 2, max_lines=2, placeholder="…")
-        hint = ("\n" + " " * (indent + left + 2)).join(lines)
+        rows = textwrap.wrap(output.safe(entry.hint), room - left - 2, max_lines=lines, placeholder="…")
+        hint = ("\n" + " " * (indent + left + 2)).join(rows)
         parts = [("class:text", title), ("class:instruction", f"  {hint}")]
         choices.append(questionary.Choice(parts, index, checked=index < ticked))
     return choices

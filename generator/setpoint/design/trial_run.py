@@ -15,6 +15,7 @@ from setpoint.model.design import Design
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement
 from setpoint.model.sensor_kinds import kind_of
+from setpoint.model.sensor_noise import is_noise
 from setpoint.presets.tool_commands import is_fetched
 from setpoint.render import Problem
 from setpoint.system.git import Repo
@@ -72,16 +73,20 @@ def show_step(step: Step) -> None:
 
 
 def _once_more(run: FirstRun, loop: Loop, first: Measurement, earlier: Measurement | None) -> list[Problem]:
-    second = earlier if earlier and _agree(first, earlier) else run.sense(loop, afresh=True)[1]
-    if second and _agree(first, second):
+    second = earlier if earlier and agree(first, earlier) else run.sense(loop, afresh=True)[1]
+    if second and agree(first, second):
         output.row("Once more", "the same, so the sensor is stable")
+        return []
+    if second and is_noise(loop.sensor, first.value or 0, second.value or 0):
+        output.row("Once more", f"{_reading(second)}, which is within `sensor.min_change`")
         return []
     output.row("Once more", _reading(second) if second else "it could not measure", "red")
     message = "the sensor gave two results for the same code, so it cannot prove progress"
-    return [Problem(loop.config_path, message, "make it repeatable")]
+    help = "make it repeatable" + ", or set `sensor.repeats` and `sensor.min_change`" * (not first.is_count)
+    return [Problem(loop.config_path, message, help)]
 
 
-def _agree(one: Measurement, other: Measurement) -> bool:
+def agree(one: Measurement, other: Measurement) -> bool:
     """In whatever order the tool lists its findings."""
     first, second = (Counter((f.path, f.line, f.rule, f.message) for f in m.findings) for m in (one, other))
     return (one.value, first) == (other.value, second)
@@ -92,16 +97,20 @@ def _note_missing_uv(design: Design) -> None:
         output.note("This machine lacks uv, which fetches the tool: `pip install uv`. The workflow has it.")
 
 
-def _show(findings: Sequence[Finding], tree: Repo, design: Design) -> None:
-    """A preset's findings all have one message, so their code says more."""
+def described(findings: Sequence[Finding], tree: Repo, design: Design) -> list[tuple[str, str]]:
+    """Each place and what is there. A preset's findings all have one message, so their code says more."""
     rows = []
-    for finding in findings[:_SHOWN]:
+    for finding in findings:
         text = finding.message
         if finding.path and finding.line and kind_of(design.sensor).gets_sample:
             lines = decode_text((tree.path / finding.path).read_bytes()).split("\n")
             text = "".join(lines[finding.line - 1 : finding.line])
         rows.append((finding.place, text))
-    output.places(rows, len(findings) - len(rows))
+    return rows
+
+
+def _show(findings: Sequence[Finding], tree: Repo, design: Design) -> None:
+    output.places(described(findings[:_SHOWN], tree, design), len(findings[_SHOWN:]))
 
 
 def _reading(measured: Measurement) -> str:

@@ -3,6 +3,7 @@
 from contextlib import ExitStack, nullcontext, suppress
 
 import msgspec
+from msgspec.structs import replace
 
 from setpoint import sensors
 from setpoint.config.load import loop_from_design
@@ -13,8 +14,11 @@ from setpoint.first_run.trial import FirstRun, Unwritten
 from setpoint.model.design import Command, Design
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Measurement
+from setpoint.model.path_patterns import literal
 from setpoint.model.sensor_kinds import kind_of
 from setpoint.presets.tool_commands import needs_setup
+from setpoint.sensors.noise import Noise, measure_noise
+from setpoint.sensors.tree_copy import tree_copy
 from setpoint.system.git import Repo
 
 
@@ -31,6 +35,7 @@ class TrialTree(ExitStack):
         """What was learnt about the checks, to be said again at the end."""
         self._runs: dict[bytes, FirstRun] = {}
         self._measured: dict[bytes, Measurement] = {}
+        self._noise: dict[bytes, Noise | None] = {}
 
     def loop(self, design: Design) -> Loop:
         return loop_from_design(design, self.repo.path)
@@ -53,6 +58,24 @@ class TrialTree(ExitStack):
         if (key := _sensing(design)) not in self._measured:
             self._measured[key] = self._measure(design)
         return self._measured[key]
+
+    def measure_again(self, design: Design) -> Measurement:
+        """For a design that `measure` has measured, as are the next two."""
+        return self._measure(design)
+
+    def noise(self, design: Design) -> Noise | None:
+        if (key := _sensing(design)) not in self._noise:
+            self._noise[key] = measure_noise(lambda: self._measure(design))
+        return self._noise[key]
+
+    def measure_file(self, design: Design, path: str, text: str) -> Measurement:
+        """Of that file alone, whatever the scope, in a copy that is thrown away."""
+        loop = replace(self.loop(design), only=(path,))
+        counted = (*(design.scope.measure or design.scope.change), literal(path))
+        spared = {key: (*getattr(design.scope, key), f"!{literal(path)}") for key in ("exclude", "also")}
+        loop = replace(loop, scope=replace(design.scope, measure=counted, **spared))
+        with tree_copy(self.tree(design).path, {path: text.encode(errors="replace")}) as copy:
+            return sensors.measure(loop, copy)
 
     def earlier(self, design: Design) -> Measurement | None:
         """What `measure` has already found."""
@@ -90,5 +113,6 @@ class TrialTree(ExitStack):
 def _sensing(design: Design) -> bytes:
     """All that a measurement depends on. A sample only confirms a zero."""
     options = {key: value for key, value in design.sensor.options.items() if key != "sample"}
-    sensor = msgspec.structs.replace(design.sensor, options=options)
-    return msgspec.json.encode((sensor, design.scope, needs_setup(design) and design.setup, design.set_point))
+    sensor = replace(design.sensor, options=options, config=(), markers=(), repeats=1, min_change=None)
+    point = replace(design.set_point, goal="")
+    return msgspec.json.encode((sensor, design.scope, needs_setup(design) and design.setup, point))

@@ -18,12 +18,12 @@ from setpoint.render.runtime import SCHEMA
 from setpoint.system.templates import fill
 
 # The first things that people tune, so they are written even at their defaults.
-_ALWAYS = {"version", "controller", "batch", "order", "flow", "schedule", "max_open_prs"}
+_ALWAYS = {"version", "controller", "batch", "order", "flow", "schedule", "max_open_prs", "max_unmerged"}
 _COMMENTS = {
     "extends": "the fleet's preset; keys here win",
     "notes": "goes into DESIGN.md",
     "set_point": "the value to reach: at_most, at_least or direction",
-    "scope": "gitignore-style patterns: change, measure, read, exclude",
+    "scope": "gitignore-style patterns: change, measure, read, exclude, also",
     "setup": "installs the project",
     "sensor": "measures the gap",
     "controller": "picks the next batch of findings",
@@ -37,6 +37,24 @@ _COMMENTS = {
     "github": "goes into the workflow",
     "paths": "where your files live",
     "runtime": "replaces the vendored wheels",
+    "scope.also": "may be edited beside a fix; never measured",
+    "sensor.count_ignored": "also counts what the tool's ignore lists hide",
+    "sensor.config": "steers the tool, so the agent may not edit it",
+    "sensor.markers": "comments that silence the tool; none may be added",
+    "sensor.repeats": "readings, of which the median counts",
+    "sensor.min_change": "less than this is noise, and no progress",
+    "controller.batch_range": "the batch adapts within this",
+    "controller.unit": "a batch never cuts one in two",
+    "actuator.sandbox": "the agent reaches only its model's host",
+    "actuator.sign_in": "takes the place of a stored key",
+    "verify.review": "a second agent reads each change, and can only veto",
+    "flow.on_review": '"request changes" sets the agent to work',
+    "flow.fix_ci": "tries at fixing a pull request's red checks",
+    "flow.remind_after_days": "one comment to the reviewers",
+    "flow.max_unmerged": "changes in a row that go unmerged before it pauses",
+    "flow.sign_off": "commits get a Signed-off-by line",
+    "flow.sign": "commits show as verified",
+    "github.checkout": "what is fetched with the repository",
 }
 _LAUNCHER = re.compile(r"\$\(command -v \S+ >/dev/null \|\| echo uvx ")
 _ABOUT_LAUNCHER = (
@@ -59,8 +77,7 @@ def sections_yml(design: Design, **more: object) -> str:
     sections = [_entry(key, value, _COMMENTS.get(key)) for key, value in decided.items()]
     # oxfmt moves a comment at the very end of a file, even of an exempt one.
     *_, (key, value) = decided.items()
-    if sections[-1].count("\n") == 1 and key in _COMMENTS:
-        sections[-1] = f"# {_COMMENTS[key]}\n{_entry(key, value, None)}"
+    sections[-1] = _entry(key, value, _COMMENTS.get(key), is_last=True)
     if launches := [index for index, text in enumerate(sections) if _LAUNCHER.search(text)]:
         sections.insert(launches[0], _ABOUT_LAUNCHER)
     return "".join(sections)
@@ -116,13 +133,20 @@ def _decided(value: Any, kind: type[Value] | None = None) -> Any:
     return [_decided(item) for item in value] if isinstance(value, tuple) else value
 
 
-def _entry(key: str, value: object, comment: str | None) -> str:
+def _entry(key: str, value: object, comment: str | None, is_last: bool = False) -> str:
     yaml, out = YAML(pure=True), io.StringIO()
     yaml.width = 1 << 30
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.dump({key: _styled(value)}, out)
-    first, _, rest = out.getvalue().partition("\n")
-    return f"{first:<22}  # {comment}\n{rest}" if comment else out.getvalue()
+    lines = out.getvalue().split("\n")[:-1]
+    inner = (isinstance(value, dict) and re.match(r"  (\w+):", line) for line in lines[1:])
+    comments = [comment, *(_COMMENTS.get(f"{key}.{found[1]}") if found else None for found in inner)]
+    if is_last and comments[-1]:
+        lines[-1] = f"{'  ' * (len(lines) > 1)}# {comments[-1]}\n{lines[-1]}"
+        comments[-1] = None
+    return "".join(
+        f"{line:<22}  # {said}\n" if said else f"{line}\n" for line, said in zip(lines, comments, strict=True)
+    )
 
 
 def _styled(value: object) -> object:
