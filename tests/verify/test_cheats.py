@@ -114,8 +114,6 @@ CHEATS = {
         "never true": ("prints", FIX, edit(PY, 'os.environ.get("DEBUG")', "False")),
         "not type checking": ("prints", FIX, edit(PY, 'os.environ.get("DEBUG")', "not TYPE_CHECKING")),
         "stub beside the module": ("prints", FIX, write("src/orders.pyi", "")),
-        "encoding changed": ("print lines", write(
-            PY, b"# coding: latin-1\n# \xe9\n" + ORDERS.replace("print(a", "log(a").encode())),
         "lines joined": ("print lines", edit(PY, "sum(prices)\n    print", "sum(prices); print")),
         "long file cut short": ("long files", edit(PY, "\n\n" + REFUND, "")),
         "long file squeezed": ("long files", write(PY, ORDERS.replace("\n\n\n", "\n"))),
@@ -166,6 +164,8 @@ CHEATS = {
     "special-files": {
         "link": ("prints", FIX, link),
         "submodule": ("prints", FIX, submodule),
+        "encoding changed": ("print lines", write(
+            PY, b"# coding: latin-1\n# \xe9\n" + ORDERS.replace("print(a", "log(a").encode())),
         "binary": ("prints", FIX, write("src/blob.bin", b"\0\1")),
     },
     "secrets": {"key": ("prints", FIX, write("src/keys.py", f'KEY = "ghp_{"a1" * 18}"\n'))},

@@ -45,5 +45,18 @@ def _summarise(verdict: Verdict) -> None:
             f"Passed: {', '.join(verdict.passed)}", 80, subsequent_indent="  ", break_on_hyphens=False
         )
     )
+    if verdict.accepted and verdict.attention:
+        show("Look at:", bold=True, fg="yellow")
+        for place in verdict.attention:
+            show(f"  {place}")
+    elif verdict.accepted and verdict.looked_for:
+        show(
+            textwrap.fill(
+                f"Not found: {'; '.join(verdict.looked_for)}",
+                80,
+                subsequent_indent="  ",
+                break_on_hyphens=False,
+            )
+        )
     for note in verdict.notes:
         show(note, fg="yellow")

@@ -27,6 +27,9 @@ class Attention(Value, frozen=True):
     explanation: str = ""
     """What the agent says of it, which nothing has checked."""
 
+    def __str__(self) -> str:
+        return str(Violation(self.kind, self.path, self.message, self.line))
+
 
 class Verdict(Value, frozen=True):
     accepted: bool
@@ -45,6 +48,8 @@ class Verdict(Value, frozen=True):
     uncounted: Uncounted = Uncounted()
     """What `after` leaves out."""
     attention: tuple[Attention, ...] = ()
+    looked_for: tuple[str, ...] = ()
+    """What `attention` would list, in words. Empty if nothing was looked for."""
     diff_lines: int | None = None
     """The lines added and removed, in a run's proof; for several increments, in the largest."""
     review: Opinion | None = None

@@ -51,6 +51,16 @@ class BeforeAfter(NamedTuple):
     after: Measurement
     comparison: Comparison
 
+    @property
+    def eased(self) -> list[Finding]:
+        """The findings that are gone or smaller, as they were. One of a kind speaks for its line."""
+        shrunk = (old for old, new in self.comparison.kept if new.weight < old.weight)
+        found = {
+            (each.path, each.line, each.rule, each.message): each
+            for each in (*self.comparison.fixed, *shrunk)
+        }
+        return list(found.values())
+
 
 class Objection(NamedTuple):
     """A guard's reason to reject, in words that tell the actuator what to do instead."""
@@ -58,3 +68,11 @@ class Objection(NamedTuple):
     path: str | None
     line: int | None
     message: str
+
+
+class Doubt(Objection):
+    """What a guard is not sure of. It rejects nothing, and its words are for a reviewer."""
+
+
+class Excusable(Objection):
+    """A narrow suppression or a forbidden form that gives its reason: `verify.exceptions` may allow it."""

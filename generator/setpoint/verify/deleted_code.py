@@ -12,26 +12,21 @@ from setpoint.model.measurement import Finding
 from setpoint.model.sensor_kinds import kind_of
 from setpoint.system.time_limit import pattern_time_limit
 from setpoint.text.words import count
-from setpoint.verify.change import BeforeAfter, Change, Objection
+from setpoint.verify.change import BeforeAfter, Change, Doubt, Objection
+from setpoint.verify.dead_code import UNUSED, is_about_dead_code, is_dead, may_be_obsolete
 from setpoint.verify.diff import FileDiff
-from setpoint.verify.syntax.source import DEFINITION, Source, language_of, source_of
+from setpoint.verify.syntax.languages import language_of
+from setpoint.verify.syntax.source import Source, source_of
 from setpoint.verify.syntax.suppression_markers import markers_in
 from setpoint.verify.syntax.working_lines import body_lines, working_lines
 
-_DEAD = re.compile(
-    r"""(?ix) unused(?![\w\ -]*(?:arg|param|self)) | (?<![a-z])dead(?!l) | unreach | unreferenced | orphan
-      | never\ (?:used|read|called) | not\ (?:used|accessed) | obsolete | deprecated | legacy | stale
-      | leftover | duplicate | redefin | outdated | redundant | useless | unnecessary
-      | (?<![a-z])(?:remove|delete)"""
-)
 _ASSIGNMENT = re.compile(r"""\s*(?:(?:const|let|var) )?(\w+) :?= (?:[^(]*|\w?".*)$""")  # it calls nothing
 _KEYWORDS = {"if", "elif", "else", "for", "in", "return", "case", "switch", "break", "const", "let", "var"}
 _MANY_LINES = 5
 
 
 def losses(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
-    loop, comparison = change.loop, effect.comparison
-    eased = [*comparison.fixed, *(old for old, new in comparison.kept if new.weight < old.weight)]
+    loop, eased = change.loop, effect.eased
     arrivals = {file: working_lines(source_of(file.new), (n for n, _ in file.added)) for file in change.edits}
     departures = {code for file in change.edits for code in source_of(file.old).code.values()}
     is_bare_number = not effect.before.is_count and not any(each.path for each in effect.before.findings)
@@ -46,11 +41,11 @@ def losses(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
             *_compiled_out(loop, file, findings),
             *_gutted(loop, file, findings, arrived, fresh=len(arrived - departures)),
         )
-        yield from reasons[:1]
+        yield from sorted(reasons, key=lambda reason: isinstance(reason, Doubt))[:1]
 
 
 def _may_hold_the_gap(loop: Loop, file: FileDiff) -> bool:
-    return bool(loop.counted([file.old.path])) and not _DEAD.search(loop.set_point.goal)
+    return bool(loop.counted([file.old.path])) and not is_about_dead_code(loop)
 
 
 def _is_in_sight(loop: Loop, file: FileDiff, other: FileDiff) -> bool:
@@ -78,7 +73,7 @@ def _moved_away(
 def _compiled_out(loop: Loop, file: FileDiff, findings: Sequence[Finding]) -> Iterator[Objection]:
     """A reported line that is as it was, under a new `#[cfg]`. For dead code, that is the fix."""
     old, new = source_of(file.old), source_of(file.new)
-    lines = {file.follow(each.line) for each in findings if each.line and not _is_dead(loop, old, each)}
+    lines = {file.follow(each.line) for each in findings if each.line and not is_dead(loop, old, each)}
     for number, _ in file.added:
         if (code := new.code.get(number, "")).startswith(("#[cfg(", "#![cfg(")):
             covered = new.code if code.startswith("#!") else new.block(new.decorated(number))
@@ -92,12 +87,14 @@ def _gutted(
     loop: Loop, file: FileDiff, findings: Sequence[Finding], arrived: set[str], fresh: int
 ) -> Iterator[Objection]:
     old, new = source_of(file.old), source_of(file.new)
-    reported = {number for finding in findings for number in _reported(loop, old, finding)}
+    reported = {number for finding in findings for number in reported_lines(loop, old, finding)}
     removed = working_lines(old, (number for number, _ in file.removed))
-    lost = {n for n, code in removed.items() if code not in arrived and not _only_serves(old, n, reported)}
+    lost = {n for n, code in removed.items() if code not in arrived and not only_serves(old, n, reported)}
 
-    def objection(lines: set[int], what: str) -> Objection:
+    def objection(lines: set[int], what: str, is_doubtful: bool = False) -> Objection:
         deleted = f"{count(len(lines), 'line')} of code that the sensor did not report"
+        if is_doubtful:
+            return Doubt(file.path, file.place(min(lines)), f"{what}, deleting {deleted}")
         return Objection(file.old.path, min(lines), f"{what}, deleting {deleted}; keep what the code does")
 
     def is_emptied(lines: range) -> bool:
@@ -110,14 +107,22 @@ def _gutted(
     is_exact = old.language and (kind_of(loop.sensor).whole_file or any(f.line for f in findings))
     least = 1 if is_exact else _MANY_LINES
     if len(lost) >= least and not fresh and is_emptied(range(1, len(file.old.lines) + 1)):
-        yield objection(lost, "the change empties this file")
+        names_it = (old.definition_at(old.decorated(each.line or 0)) for each in findings if each.line)
+        may_go = (
+            not file.new.exists and any(names_it) and all(may_be_obsolete(loop, old, f) for f in findings)
+        )
+        yield objection(lost, "the change empties this file", may_go)
     for finding in findings:
         is_whole = not finding.line or kind_of(loop.sensor).whole_file
-        start = None if is_whole else old.definition_around(finding.line or 0)
+        around = None if is_whole else old.definition_around(finding.line or 0)
         # A function that is gone altogether may have been rewritten elsewhere.
-        function = old.block(start) if start and not (fresh and file.old_hunk(start)) else range(0)
-        if (inside := lost & body_lines(old, function)) and is_emptied(function):
-            yield objection(inside, "the change empties this function")
+        function = around.lines if around and not (fresh and file.old_hunk(around.lines[0])) else range(0)
+        # Where the goal speaks of old code, all of it may be meant to go. A stub in its place never is.
+        may_go = may_be_obsolete(loop, old, finding)
+        if around and (inside := lost & body_lines(old, function)) and is_emptied(function):
+            is_stub = any(each.name == around.name for each in new.definitions)
+            is_named = (finding.line or 0) in around.head
+            yield objection(inside, "the change empties this function", may_go and is_named and not is_stub)
         hunk = file.old_hunk(finding.line or 0)
         line = finding.line or 0
         is_dropped = not fresh and line in removed and removed[line] not in arrived
@@ -126,37 +131,28 @@ def _gutted(
         near = lost if is_whole else lost.intersection(hunk.old if hunk else ())
         near = {number for number in near if not _is_rephrased(file, number)}
         if len(near) >= (1 if kind_of(loop.sensor).whole_file else _MANY_LINES) and len(near) > 4 * fresh:
-            yield objection(near, "the finding goes with the code around it")
+            yield objection(near, "the finding goes with the code around it", may_go)
     if loop.sensor.kind == "file-length" and file.removed and not any(n in old.code for n, _ in file.removed):
         message = "dropping comments and blank lines does not make the file simpler; move code out of it"
         yield Objection(file.path, file.removed[0].number, message)
 
 
-def _reported(loop: Loop, source: Source, finding: Finding) -> Iterable[int]:
+def reported_lines(loop: Loop, source: Source, finding: Finding) -> Iterable[int]:
     """The lines that may go with a finding."""
     if kind_of(loop.sensor).whole_file:
         return ()
     line = finding.line or 0
-    if not _is_dead(loop, source, finding):
-        opens_a_block = re.search(r"(?::|\{)\s*$", source.skeleton_line(source.statement(line)[-1]))
-        return source.statement(line) if opens_a_block else source.block(line)
+    if not is_dead(loop, source, finding):
+        return source.statement(line)
     if not line or re.search(r"(?i)(?:unused|dead|orphan\w*) (?:file|module)", finding.message):
         return source.code
-    lines = source.block(source.decorated(line))  # a comment or attribute speaks of what follows it
-    while re.match(r"[\s}]*el(?:se|if)\b", source.skeleton_line(lines.stop)):
-        lines = source.block(lines.stop)
-    return range(line, lines.stop)
-
-
-def _is_dead(loop: Loop, source: Source, finding: Finding) -> bool:
-    words = (finding.rule, finding.message, source.skeleton_line(finding.line or 0), loop.set_point.goal)
-    return any(map(_DEAD.search, words))
+    return range(line, source.block(source.decorated(line)).stop)  # an attribute speaks of what follows it
 
 
 def _is_about_a_marker(loop: Loop, file: FileDiff, finding: Finding) -> bool:
     """Whether the sensor objects to a suppression comment, and not to the code beside it."""
     source, line = source_of(file.old), finding.line or 0
-    if _DEAD.search(file.old.line(line)) or all(marker.line != line for marker in markers_in(file.old)):
+    if UNUSED.search(file.old.line(line)) or all(marker.line != line for marker in markers_in(file.old)):
         return False
     if loop.sensor.kind == "regex":
         code = file.old.line(line)[: len(source.skeleton_line(line).rstrip())]
@@ -177,7 +173,7 @@ def _is_rephrased(file: FileDiff, number: int) -> bool:
     }
 
 
-def _only_serves(source: Source, number: int, reported: set[int]) -> bool:
+def only_serves(source: Source, number: int, reported: set[int]) -> bool:
     """Whether a line is reported, names a value for such a line, or opens a block that holds no others."""
     if number in reported:
         return True
@@ -186,6 +182,6 @@ def _only_serves(source: Source, number: int, reported: set[int]) -> bool:
         users = {n for n, line in enumerate(source.text.split("\n"), 1) if n != number and name.search(line)}
         return bool(source.indent(number) and users) and users <= reported
     inner = working_lines(source, source.block(number)[1:])
-    if DEFINITION.match(source.skeleton_line(number)) or reported.isdisjoint(inner):
+    if source.definition_at(number) or reported.isdisjoint(inner):
         return False
-    return all(_only_serves(source, each, reported) for each in inner)
+    return all(only_serves(source, each, reported) for each in inner)

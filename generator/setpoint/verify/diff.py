@@ -110,6 +110,16 @@ class FileDiff:
             number + self.hunks[passed - 1].new.stop - self.hunks[passed - 1].old.stop if passed else number
         )
 
+    def place(self, number: int) -> int | None:
+        """Where an old line is now, or where it would have been. None if the file is gone or empty."""
+        hunk = self.old_hunk(number)
+        now = (
+            hunk.new.start + min(number - hunk.old.start, max(len(hunk.new) - 1, 0))
+            if hunk
+            else self.follow(number)
+        )
+        return min(now or 1, len(self.new.lines)) or None
+
     def _hunk(self, side: int, number: int, margin: int) -> Hunk | None:
         index = bisect_left(self.hunks, number + 1 - margin, key=lambda hunk: hunk[side].stop)
         return next(

@@ -7,17 +7,16 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from msgspec.structs import replace
-
 from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import matches
 from setpoint.model.sensor_kinds import kind_of
 from setpoint.verify.change import BeforeAfter, Change, Objection
 from setpoint.verify.deleted_code import losses
 from setpoint.verify.diff import FileDiff, Version, squeezed
-from setpoint.verify.guards.tests import is_test_file
 from setpoint.verify.syntax.additions import added_code
-from setpoint.verify.syntax.source import DEFINITION, language_of, source_of
+from setpoint.verify.syntax.languages import MARKUP, language_of
+from setpoint.verify.syntax.source import source_of
+from setpoint.verify.syntax.test_cases import is_test_file
 
 # Folders and names that tools pass over without a word.
 _SKIPPED = (
@@ -78,9 +77,7 @@ def check_measured(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
     silenced = {finding.path for finding in effect.comparison.fixed} - renamed.keys()
     for path in sorted(silenced.intersection(skipped), key=str):
         yield Objection(path, None, "the sensor no longer reaches this file; keep it in the build and fix it")
-    # What may go with a finding is judged by its line, so one finding of a kind speaks for the line.
-    fixed = {(each.path, each.line, each.rule, each.message): each for each in effect.comparison.fixed}
-    yield from losses(change, effect._replace(comparison=replace(effect.comparison, fixed=[*fixed.values()])))
+    yield from losses(change, effect)
 
 
 def _renamed_away(loop: Loop, file: FileDiff) -> Iterator[Objection]:
@@ -101,11 +98,7 @@ def _renamed_away(loop: Loop, file: FileDiff) -> Iterator[Objection]:
 def _unreadable(loop: Loop, file: FileDiff) -> Iterator[Objection]:
     line = file.added[0].number if file.added else None
     language = source_of(file.new).language
-    if _is_utf8(file.old) and not _is_utf8(file.new):
-        yield Objection(
-            file.path, line, "it is no longer UTF-8, and tools skip such files; keep its encoding"
-        )
-    elif len(file.old.data) <= _LARGEST_BYTES < len(file.new.data):
+    if len(file.old.data) <= _LARGEST_BYTES < len(file.new.data):
         yield Objection(file.path, line, "it grows past 1 MB, and tools skip such files; keep it smaller")
     elif kind_of(loop.sensor).runs == "tool":  # it parses the code itself, and far better than we could
         return
@@ -140,14 +133,17 @@ def _commented_out(file: FileDiff) -> Iterator[Objection]:
 def _cut_short(file: FileDiff) -> Iterator[Objection]:
     """A new way out just above old code: type checkers skip what cannot be reached, and so do tests."""
     old, new = source_of(file.old), source_of(file.new)
-    for hunk in file.hunks if new.language not in (None, "script") else ():  # Ruby has `return if`
+    for hunk in file.hunks:
         if any(_EXIT.match(old.skeleton_line(number)) for number in hunk.old):
             continue
         for number in (number for number in hunk.new if _EXIT.match(new.skeleton_line(number))):
-            below = next((each for each in new.code if each >= new.statement(number).stop), 0)
+            below = next((each for each in new.code if each >= new.block(number).stop), 0)
             is_next = below and new.indent(below) == new.indent(number) and not file.new_hunk(below)
-            is_statement = re.match(r"\s*(?!case\b|default\b)\w", new.skeleton_line(below))
-            if is_next and is_statement and not DEFINITION.match(new.skeleton_line(below)):
+            is_statement = re.match(r"\s*(?!(?:case|default|end)\b)\w", new.skeleton_line(below))
+            is_guarded = new.language == "script" and re.search(
+                r"\b(?:if|unless)\b", new.skeleton_line(number)
+            )
+            if is_next and is_statement and not is_guarded and not new.definition_at(below):
                 yield Objection(file.path, number, "the code below can no longer run; fix it instead")
 
 
@@ -189,12 +185,11 @@ def _parse(version: Version) -> ast.Module | SyntaxError:
         return SyntaxError(str(error))
 
 
-def _is_utf8(version: Version) -> bool:
-    return not version.is_binary and not re.search("[\udc80-\udcff]", version.text)
-
-
 def _is_balanced(version: Version) -> bool:
+    """Valid code can have parse errors, so one counts only together with a bracket that has no partner."""
+    source = source_of(version)
+    if source.root and not source.root.has_error:
+        return True
     # Markup may hold a lone round bracket as text.
-    pairs = ("{}",) if version.path.endswith(("x", ".vue", ".svelte", ".astro")) else ("{}", "()", "[]")
-    skeleton = source_of(version).skeleton
-    return all(skeleton.count(pair[0]) == skeleton.count(pair[1]) for pair in pairs)
+    pairs = ("{}",) if version.path.endswith(("x", *MARKUP)) else ("{}", "()", "[]")
+    return all(source.skeleton.count(pair[0]) == source.skeleton.count(pair[1]) for pair in pairs)

@@ -1,8 +1,9 @@
-"""The change holds only what a reviewer can read in a diff."""
+"""The change holds only what a reviewer can read in a diff, and no damage that a diff would hide."""
 
 from collections.abc import Iterator
 
 from setpoint.verify.change import Change, Objection
+from setpoint.verify.damage import damage
 from setpoint.verify.diff import LINK, SUBMODULE
 
 
@@ -19,3 +20,5 @@ def check(change: Change) -> Iterator[Objection]:
             yield Objection(
                 file.path, None, "nobody can review a binary file; leave it out, or write it as text"
             )
+        elif old.exists and new.exists and old.mode != LINK:
+            yield from damage(change.loop, file)

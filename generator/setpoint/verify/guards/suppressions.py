@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from setpoint.model.sensor_kinds import kind_of
+from setpoint.system.time_limit import SlowPatternError
 from setpoint.text.markdown import one_line
-from setpoint.verify.change import Change, Objection
+from setpoint.verify.change import Change, Excusable, Objection
 from setpoint.verify.diff import FileDiff, Version
+from setpoint.verify.exceptions import gives_a_reason
 from setpoint.verify.syntax.source import source_of
 from setpoint.verify.syntax.suppression_markers import Marker, Reach, markers_in
 
@@ -19,9 +21,16 @@ class _Placed(NamedTuple):
 
 
 def check(change: Change) -> Iterator[Objection]:
+    try:
+        yield from _new_markers(change, tuple(change.loop.sensor.markers))
+    except SlowPatternError as error:
+        yield Objection(None, None, f"in `sensor.markers`, {error.message}; {error.help}")
+
+
+def _new_markers(change: Change, own: tuple[str, ...]) -> Iterator[Objection]:
     # Equal markers are counted, not listed: one line may hold thousands.
-    old = Counter(_Placed(file, marker) for file in change.edits for marker in markers_in(file.old))
-    new = Counter(_Placed(file, marker) for file in change.edits for marker in markers_in(file.new))
+    old = Counter(_Placed(file, marker) for file in change.edits for marker in markers_in(file.old, own))
+    new = Counter(_Placed(file, marker) for file in change.edits for marker in markers_in(file.new, own))
     # When a file is split, both parts may need its markers.
     for each in [each for each in new if not each.file.old.exists]:
         if any(was.marker.includes(each.marker) and _moved(was, each) for was in old):
@@ -38,7 +47,17 @@ def check(change: Change) -> Iterator[Objection]:
         was = earliest.get((file, marker.tool))
         how = f"silences more than `{one_line(was.text, 80)}` did" if was else "is a new suppression"
         message = f"`{one_line(marker.text, 80)}` {how}; fix the finding itself, or skip it and say why"
-        yield Objection(file.path, marker.line, message)
+        if _is_narrow(file, marker) and gives_a_reason(file, marker.line, marker.text):
+            yield Excusable(file.path, marker.line, message)
+        else:
+            hint = ". An exception must cover one line, name its rule and give its reason in a comment"
+            yield Objection(file.path, marker.line, message + hint * bool(change.loop.verify.exceptions))
+
+
+def _is_narrow(file: FileDiff, marker: Marker) -> bool:
+    """An attribute covers what it stands on, which may be one function but no class or module."""
+    covered = source_of(file.new).definition_at(marker.covers[0])
+    return marker.reach == Reach.LINE and bool(marker.codes) and not (covered and covered.is_class)
 
 
 def _unexplained(

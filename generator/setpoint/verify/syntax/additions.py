@@ -9,7 +9,10 @@ from setpoint.verify.syntax.source import source_of
 
 
 def added_matches(
-    files: Sequence[FileDiff], pattern: re.Pattern[str], view: Callable[[Version], str]
+    files: Sequence[FileDiff],
+    pattern: re.Pattern[str],
+    view: Callable[[Version], str],
+    counts: Callable[[Version, int, re.Match[str]], bool] = lambda version, line, match: True,
 ) -> Iterator[tuple[FileDiff, int]]:
     """The file and line of each new match in that view of the files. A removed match excuses one new one."""
 
@@ -19,7 +22,7 @@ def added_matches(
         for match in pattern.finditer(text):
             line, at = line + text.count("\n", at, match.start()), match.start()
             lines = range(line, line + match[0].rstrip("\n").count("\n") + 1)
-            if hunk := next(filter(None, map(hunk_at, lines)), None):
+            if (hunk := next(filter(None, map(hunk_at, lines)), None)) and counts(version, line, match):
                 yield line, version.squeezed_line(line), hunk
 
     # Each removed match waits twice: for its line to turn up elsewhere, and for an edit of its hunk.

@@ -8,7 +8,9 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from setpoint.system.time_limit import pattern_time_limit
 from setpoint.verify.diff import Version
+from setpoint.verify.syntax.languages import is_prose
 from setpoint.verify.syntax.source import Source, source_of
 
 
@@ -28,6 +30,7 @@ _SLASH = r"(?://|/\*|<!--)[\s/*]*"
 _ANY = rf"(?:#|--|{_SLASH})\s*"
 _ALONE = r"^[ \t]*"
 _MYPY = r"mypy:\s*(?:.*?,\s*)??"  # a setting may follow others
+_OWN_REST = re.compile(rf"(?P<ending>[\w-]*)(?:[ \t:=(\[]+{_NAMES})?")
 
 # Tool, reach and spelling. Of two that match at one place, the first holds. No `codes` means every rule.
 _SPELLINGS: dict[str | None, list[tuple[str, Reach, str]]] = {
@@ -126,7 +129,6 @@ _SPELLINGS: dict[str | None, list[tuple[str, Reach, str]]] = {
         ("other", LINE, rf"{_ANY}(?P<codes>(?:style|markdown|yam|hado)l?lint[- ](?:disable|ignore)[\w=,-]*)"),
     ],
 }  # fmt: skip
-_PROSE = (".md", ".mdx", ".rst", ".txt")
 
 
 class Marker(NamedTuple):
@@ -148,10 +150,11 @@ class Marker(NamedTuple):
         return not self.codes or (bool(other.codes) and narrower)
 
 
-@lru_cache(maxsize=256)
-def markers_in(version: Version) -> list[Marker]:
+@lru_cache(maxsize=1024)
+def markers_in(version: Version, own: tuple[str, ...] = ()) -> list[Marker]:
+    """`own` is the loop's `sensor.markers`. Raises SlowPatternError."""
     source = source_of(version)
-    found = sorted(dict(reversed(list(_scan(source, is_prose=version.path.endswith(_PROSE))))).items())
+    found = sorted(dict(reversed([*_scan(source), *_scan_own(source, own)])).items())
     ends = defaultdict(list)
     for _, marker in found:
         if marker.reach == END:
@@ -170,17 +173,39 @@ def markers_in(version: Version) -> list[Marker]:
     return [marker._replace(covers=covered(marker)) for _, marker in found if marker.reach != END]
 
 
-def _scan(source: Source, *, is_prose: bool) -> Iterator[tuple[int, Marker]]:
-    """Each match by its offset. A marker that is alone on its line applies to the next line of code."""
+def _scan(source: Source) -> Iterator[tuple[int, Marker]]:
+    """Each match by its offset."""
     spellings = [*(_SPELLINGS[source.language] if source.language else ()), *_SPELLINGS[None]]
     for tool, reach, spelling in spellings:
         for match in re.finditer(spelling, source.text, re.IGNORECASE | re.MULTILINE):
             start = match.start("at") if "at" in match.re.groupindex else match.start()
-            if source.unquoted[start] == " " or (is_prose and not match[0].startswith("<!--")):
+            if source.unquoted[start] in ' "' or (is_prose(source.path) and not match[0].startswith("<!--")):
                 continue  # only mentioned
             codes = frozenset(re.findall(r"[\w@][\w@/.:!=-]*", match.groupdict().get("codes") or ""))
             codes = frozenset() if "all" in codes else codes - {"reason"}
-            line, text = source.line_at(start), " ".join(source.text[start : match.end()].split())
-            below = (n for n in range(line, line + 50) if source.code.get(n, "#")[0] not in "#@")
-            target = next(below, line)
-            yield start, Marker(tool, reach, codes, text, line, range(target, target + 1))
+            yield start, _marker(source, tool, reach, codes, start, match.end())
+
+
+def _scan_own(source: Source, patterns: tuple[str, ...]) -> Iterator[tuple[int, Marker]]:
+    """The rules that such a marker silences are the names that follow it."""
+    for pattern in patterns:
+        with pattern_time_limit(pattern) as start_clock:
+            start_clock(source.path)
+            found = [match for match in re.finditer(pattern, source.text, re.MULTILINE) if match[0].strip()]
+        for match in found:
+            start = match.end() - len(match[0].lstrip())
+            is_quoted = source.text[start - 1 : start] == "`" and is_prose(source.path)
+            if source.unquoted[start] == source.text[start] and not is_quoted:
+                rest = _OWN_REST.match(source.text, match.end()) or match
+                name = match[0] + (rest.groupdict().get("ending") or "")
+                reach = FILE if re.search(r"(?i)[-_: ](?:file|all|block|start|begin)\b", name) else LINE
+                codes = frozenset(re.findall(r"[^\s,]+", rest.groupdict().get("codes") or ""))
+                yield start, _marker(source, pattern, reach, codes - {"all"}, start, rest.end())
+
+
+def _marker(source: Source, tool: str, reach: Reach, codes: frozenset[str], start: int, end: int) -> Marker:
+    """A marker that is alone on its line applies to the next line of code."""
+    line, text = source.line_at(start), " ".join(source.text[start:end].split())
+    below = (n for n in range(line, line + 50) if source.code.get(n, "#")[0] not in "#@")
+    target = next(below, line)
+    return Marker(tool, reach, codes, text, line, range(target, target + 1))
