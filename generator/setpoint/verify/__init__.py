@@ -2,7 +2,7 @@
 
 from setpoint.verify.change import Change
 from setpoint.verify.comparison import Comparison, compare
-from setpoint.verify.judgement import judge, judge_static, look_over
+from setpoint.verify.judgement import judge, judge_static
 from setpoint.verify.validation import validate
 
-__all__ = ["Change", "Comparison", "compare", "judge", "judge_static", "look_over", "validate"]
+__all__ = ["Change", "Comparison", "compare", "judge", "judge_static", "validate"]

@@ -83,14 +83,6 @@ def judge(
     )
 
 
-def look_over(change: Change, before: Measurement, after: Measurement) -> tuple[Attention, ...]:
-    """Where to look in a change that was judged in several steps, by the lines of its last."""
-    found = _static(change)
-    effect = _effect(change, found, before, after)
-    _add_measured(change, found, effect)
-    return _attention(change, found, effect)
-
-
 def require_measured(measured: Measurement, loop: Loop, where: str) -> Measurement:
     """The measurement, unless it is broken."""
     if measured.status == "broken":

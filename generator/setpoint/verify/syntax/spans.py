@@ -55,12 +55,12 @@ def scripts_only(markup: str) -> str:
 def highlighted_spans(path: str, text: str) -> Iterator[Span]:
     """For a language with no grammar, what Pygments takes for comments and strings."""
     from pygments.lexers import get_lexer_for_filename
-    from pygments.token import Comment, String, _TokenType
 
-    def sort_of(token: tuple[int, _TokenType, str]) -> str:
-        if token[1] in Comment and token[1] not in Comment.Preproc:
+    def sort_of(token: tuple[int, object, str]) -> str:
+        name = str(token[1])
+        if name.startswith("Token.Comment") and name != "Token.Comment.Preproc":
             return "comment"
-        return "string" if token[1] in String else "code"
+        return "string" if name.startswith("Token.Literal.String") else "code"
 
     at = 0
     for sort, tokens in groupby(get_lexer_for_filename(path.lower()).get_tokens_unprocessed(text), sort_of):
