@@ -132,6 +132,12 @@ def test_repair_points_to_the_lines_as_they_are_now(start, actuator):
     assert (ran.outcome, ran.after) == ("proposed", 3)
 
 
+def test_lack_of_progress_points_to_the_target_where_it_is_now(start, actuator):
+    actuator.does("[ $CALL = 1 ] || sed -i '1i import log' src/legacy/c.py")
+    run(start(actuator=actuator.settings | {"repairs": 1}))
+    assert "[progress] src/legacy/c.py:2: " in actuator.prompts[1]
+
+
 def test_skip_of_an_earlier_try_still_holds(start, actuator):
     project = start(actuator=actuator.settings | {"repairs": 1})
     skipped = project.setpoint("control", NAME, "--json").json["targets"][1]["id"]
@@ -156,3 +162,12 @@ def test_batch_of_hundreds_reaches_its_pull_request_and_closing_that_parks_them_
     world.github.close(world.pull.number, "maintainer")
     world.run()
     assert len(world.state().parked) == 420
+
+
+def test_agent_that_chooses_may_exceed_the_batch_only_to_finish_a_file(start, actuator):
+    chooses = {"chosen_by": "agent", "criteria": "Any.", "batch": 2, "unit": "file"}
+    project = start(controller=chooses)
+    actuator.does("sed -i s/print/log/ src/b.py src/legacy/c.py")
+    assert "5 findings are fixed; choose at most 2" in run(project)[0].reason
+    actuator.does("sed -i s/print/log/ src/a.py src/legacy/c.py")
+    assert run(project)[0].after == 2

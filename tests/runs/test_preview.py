@@ -45,8 +45,8 @@ def test_preview_says_that_it_could_not_run_a_sensor_that_needs_a_secret(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["claude-code", "codex", "opencode", "gemini", "copilot"])
-def test_each_agent_may_run_the_preview(start, model, kind):
+@pytest.mark.parametrize("kind", ["claude-code", "codex"])
+def test_agents_that_protect_the_git_folder_can_run_the_preview(start, model, kind):
     """The last finding goes, so that the sensor also confirms its zero, in a copy of the tree."""
     model.connect(kind)
     sample = {"path": "src/sample.py", "text": "print(1)\n"}

@@ -122,7 +122,7 @@ def _is_shared(file: FileDiff, hunk: Hunk, first_target: int) -> bool:
 
 
 def _entries(file: FileDiff, paths: Collection[str]) -> Iterator[Hunk]:
-    """The deleted or edited lines that name one of these files or its module, as an ignore list's entries do."""
+    """The edits of lines that name one of these files or its module, as an ignore list's entries do."""
     modules = (".".join(PurePosixPath(path.removeprefix("src/")).with_suffix("").parts) for path in paths)
     names = {*paths, *modules}
     for hunk in file.hunks:

@@ -134,7 +134,13 @@ class IncrementMaker:
             replace(measured.get(draft.verdict.remaining.get(each.id, ""), each), id=each.id)
             for each in followed(self.repo, self.tree.base, draft.head, self._agents_share)
         ]
-        message, report = self.tries.ask(targets, replace(draft.verdict, attention=flags))
+        # `progress` names a target as the base has it.
+        violations = [
+            followed(self.repo, self.tree.base, draft.head, [each])[0] if each.guard == "progress" else each
+            for each in draft.verdict.violations
+        ]
+        last = replace(draft.verdict, violations=tuple(violations), attention=flags)
+        message, report = self.tries.ask(targets, last)
         head = self.tree.edits(self.targets)
         return head, message, self._with_earlier(report, draft, head)
 

@@ -4,6 +4,7 @@ It runs as the agent does, in its sandbox if there is one, and so writes nothing
 nothing: the agent could change it.
 """
 
+import json
 import os
 import shlex
 import sys
@@ -33,7 +34,7 @@ _START = "import sys; sys.path[:] = {!r}; from setpoint import cli; cli.main()"
 
 
 class Question(Value, frozen=True):
-    """All that judging takes, besides the edits."""
+    """All that judging takes, besides the edits. Kept with `json`, which takes names that are not UTF-8."""
 
     root: str
     name: str
@@ -55,7 +56,7 @@ def offer(tree: ActTree, targets: Sequence[Finding]) -> None:
     """Put the command into the tree. It starts this very Setpoint, which need not be on PATH."""
     script, root = tree.repo.path.absolute() / PREVIEW_COMMAND, str(tree.loop.root.absolute())
     question = Question(root, tree.loop.name, tree.job.plan, tree.base, targets, tree.before, tree.at_origin)
-    write_whole(_question_file(tree.repo), msgspec.json.encode(question))
+    write_whole(_question_file(tree.repo), json.dumps(msgspec.to_builtins(question)).encode())
     python = [sys.executable, "-I", "-B", "-c", _START.format([p for p in sys.path if Path(p).is_absolute()])]
     line = shlex.join([*python, "-C", str(script.parents[1]), "ci", "preview"])
     write_whole(script, os.fsencode(f"#!/bin/sh\nexec {line}\n"))
@@ -64,7 +65,7 @@ def offer(tree: ActTree, targets: Sequence[Finding]) -> None:
 
 def answer(repo: Repo) -> tuple[Verdict, str]:
     """The verdict on the work tree, short of validation, and the same in words."""
-    asked = msgspec.json.decode(_question_file(repo).read_bytes(), type=Question)
+    asked = msgspec.convert(json.loads(_question_file(repo).read_bytes()), Question)
     loop = load_loop(Path(asked.root), asked.name)
     needs = loop.sensor.run.secrets if loop.sensor.run else ()
     can_measure = kind_of(loop.sensor).runs != "agent" and all(map(os.environ.get, needs))
