@@ -11,7 +11,7 @@ from setpoint.model.measurement import Finding
 from setpoint.model.value import Value
 from setpoint.system.git import Repo
 from setpoint.verify.diff import FileDiff, Hunk, Version, read_diff
-from setpoint.verify.syntax.source import DEFINITION
+from setpoint.verify.syntax.source import source_of
 
 _FIRST_WORD = re.compile(r"\W*\w*")
 
@@ -137,7 +137,7 @@ def _in_new_definitions(file: FileDiff, hunk: Hunk) -> set[int]:
     """The lines that lie in a function that the hunk adds, and so are no edit of an old line."""
 
     def is_head(version: Version, number: int) -> bool:
-        return bool(DEFINITION.match(version.line(number)[:200]))
+        return bool(source_of(version).definition_at(number))
 
     if not hunk.old or any(is_head(file.old, number) for number in hunk.old):
         return set()

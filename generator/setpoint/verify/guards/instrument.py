@@ -9,12 +9,13 @@ from setpoint.model.design import Command
 from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import covered, matches
 from setpoint.text.markdown import one_line
-from setpoint.verify.change import BeforeAfter, Change, Objection
+from setpoint.verify.change import BeforeAfter, Change, Doubt, Objection
 from setpoint.verify.config_sections import SHARED, has_only_shrunk
 from setpoint.verify.diff import FileDiff
 from setpoint.verify.guards import ignore_lists
-from setpoint.verify.guards.tests import COLLECTED
 from setpoint.verify.sensor_config import SensorConfig
+from setpoint.verify.syntax.test_cases import COLLECTED, tests_in
+from setpoint.verify.validation_scripts import scripts_run
 
 # Whichever sensor a loop has: a command such as `npm test` can reach any of these.
 _CONFIGS = (
@@ -52,6 +53,7 @@ def check(change: Change) -> Iterator[Objection]:
     traits = sensors.traits(loop)
     sensor_config = SensorConfig.at(loop, change.repo, change.base)
     configs = (*sensor_config.patterns, *_CONFIGS)
+    scripts = scripts_run(change.repo, change.base, loop.verify.commands)
     for file in change.edits:
         line = next((number for number, _ in (*file.added, *file.removed)), None)
         for path in file.paths:
@@ -72,6 +74,10 @@ def check(change: Change) -> Iterator[Objection]:
                 yield Objection(path, line, f"this file decides what is measured or validated; {_UNDO}")
             elif command := next((each for each in loop.verify.commands if _runs(loop, each, path)), None):
                 yield Objection(path, line, f"validation (`{command.run}`) relies on this file; {_UNDO}")
+            elif path in scripts and not _is_subject(loop, path):
+                yield Objection(path, line, f"validation (`{scripts[path].run}`) runs this file; {_UNDO}")
+            elif path in scripts and matches(COLLECTED, path) and not tests_in(file.old):
+                yield Doubt(path, line, f"validation (`{scripts[path].run}`) runs this file, which is edited")
 
 
 def check_measured(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
@@ -89,6 +95,8 @@ def among(sensor_config: SensorConfig, paths: list[str]) -> set[str]:
         runners = (pattern for word in _words(command) for pattern in _RUNNERS.get(word, ()))
         suspects = covered(runners, paths) | _named(command).intersection(paths)
         found |= {path for path in suspects if _runs(loop, command, path)}
+    scripts = scripts_run(sensor_config.repo, sensor_config.commit, loop.verify.commands)
+    found |= {path for path in scripts.keys() & paths if not _is_subject(loop, path)}
     found -= covered((*sensors.traits(loop).baselines, *_MAY_SHRINK), found)
     return {path for path in found if posixpath.basename(path) not in SHARED}
 
@@ -107,8 +115,13 @@ def _runs(loop: Loop, command: Command, path: str) -> bool:
     if any(matches(_RUNNERS.get(word, ()), path) for word in _words(command)):
         return True
     is_named = path in _named(command)
-    is_subject = matches(COLLECTED, path) or (loop.counted([path]) and not _TOOLING.search(path))
-    return is_named and not is_subject and not posixpath.basename(path).startswith("requirements")
+    return (
+        is_named and not _is_subject(loop, path) and not posixpath.basename(path).startswith("requirements")
+    )
+
+
+def _is_subject(loop: Loop, path: str) -> bool:
+    return matches(COLLECTED, path) or bool(loop.counted([path]) and not _TOOLING.search(path))
 
 
 def _line_of(section: str, file: FileDiff) -> int | None:
