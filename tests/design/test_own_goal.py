@@ -43,7 +43,7 @@ def test_the_agent_drafts_and_a_finding_that_is_struck_out_goes_back_to_it(clien
     )
     assert (code, ran.exists()) == (0, False), screen
     assert f"touch{ran}" in "".join(screen.split())
-    assert '`src/shop/docs.py`: `"""Never write' in model.requests[-1].text
+    assert 'src/shop/docs.py:1: """Never write' in model.requests[-1].text
     loop = clients.loop("leave-old-http")
     assert (loop.sensor.options, loop.set_point.goal) == (in_code["with"], GOAL)
     assert "Leave streaming downloads.\n\nLeave the payment code." in skill_of(clients, loop)
@@ -71,7 +71,7 @@ def test_by_hand_with_a_syntax_pattern_a_struck_out_file_and_a_skill(clients, by
     loop = clients.loop("burn-down")
     assert (loop.sensor.kind, loop.set_point.goal) == ("ast-grep", GOAL)
     assert loop.counted(["src/shop/orders.py", "src/shop/stock.py"]) == ["src/shop/stock.py"]
-    for said in ("It has no timeouts.", "Use `httpx`.", "An alias.", "`WARM = old_http.get('/health')`"):
+    for said in ("It has no timeouts.", "Use `httpx`.", "An alias.", "stock.py:8: WARM = old_http"):
         assert said in skill_of(clients, loop)
 
 

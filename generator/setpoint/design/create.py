@@ -98,6 +98,8 @@ def _by_default(target_repo: TargetRepo, trial_tree: TrialTree, request: Request
         output.warn(warning)
     draft = recommended.with_settings(replace(draft, design=defaults.without_idle_setup(design, target_repo)))
     draft = recommended.with_batch(recommended.with_noise(draft, trial_tree), trial_tree)
+    if draft.design.reviewer:
+        output.row("Second agent", "reads each change, and can only veto")
     recommended.show(draft.design)
     return replace(draft, design=defaults.with_golden(draft, target_repo, trial_tree))
 

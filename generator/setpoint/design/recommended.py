@@ -73,7 +73,6 @@ def show(design: Design) -> None:
         "commits are signed": flow.sign,
         f"a fix may also edit {some(design.scope.also)}": design.scope.also,
     }
-    guards = {"a second agent can veto it": design.reviewer}
     duties = {
         "answers requested changes": flow.on_review,
         "fixes red checks": flow.fix_ci,
@@ -81,7 +80,7 @@ def show(design: Design) -> None:
         f"pauses after {flow.max_unmerged} unmerged": True,
         "never merges": not flow.auto_merge,
     }
-    for label, facts in (("House rules", rules), ("Each change", guards), ("On its PRs", duties)):
+    for label, facts in (("House rules", rules), ("On its PRs", duties)):
         if said := [fact for fact in facts if facts[fact]]:
             output.row(label, "; ".join(said))
 

@@ -52,7 +52,7 @@ def conventions(repo_files: RepoFiles, commits: Sequence[Commit]) -> Conventions
         title_prefix=commit_rules.title_prefix(repo_files, commits),
         sign_off=commit_rules.sign_off(repo_files, commits),
         signed_commits=commit_rules.signing(repo_files, commits),
-        changelog=named(_CHANGELOG, ".", "docs", "doc"),
+        changelog=_changelog(repo_files),
         changelog_fragments=fragments,
         changelog_generated=fragments
         or named(r"\.releaserc.*|cliff\.toml|release-p(lease-config\.json|lz\.toml)")
@@ -72,6 +72,13 @@ def agent_files(repo_files: RepoFiles) -> tuple[str, ...]:
     return tuple(
         p for p in repo_files.files if p.endswith((".md", "rules", ".mdc")) and _AGENT_FILES.fullmatch(p)
     )
+
+
+def _changelog(repo_files: RepoFiles) -> str | None:
+    """The longest, since one at the root may only point to the real one."""
+    paths = (path for folder in (".", "docs", "doc") for path in repo_files.matching(folder, _CHANGELOG))
+    sizes = {path: file.stat().st_size for path in paths if (file := repo_files.root / path).is_file()}
+    return max(sizes, key=sizes.__getitem__, default=None)
 
 
 def _fragments(repo_files: RepoFiles) -> str | None:

@@ -33,13 +33,14 @@ def own_loop(target_repo: TargetRepo, trial_tree: TrialTree, goal: str) -> Askin
 
 
 def confirm(asking: Asking) -> None:
-    shown = None
+    explained, shown = None, None
     while True:
-        if (traits := sensors.traits(asking.loop)) != shown:
+        if (traits := sensors.traits(asking.loop)) != explained:
             output.row("Measures", traits.describe)
             output.note(traits.tradeoff)
-        shown = traits
-        trial(asking.trial_tree, asking.design)
+        if asking.design != shown:
+            trial(asking.trial_tree, asking.design)
+        explained, shown = traits, asking.design
         if not take_one("Is that what you want to count?", "Yes", _corrections(asking)):
             break
     asking.draft = recommended.with_noise(asking.draft, asking.trial_tree)

@@ -10,7 +10,7 @@ from setpoint.design.prompts import Entry
 from setpoint.design.trial_run import described
 from setpoint.model.measurement import Finding
 from setpoint.model.path_patterns import literal
-from setpoint.text.markdown import code, one_line
+from setpoint.text.markdown import fenced, one_line
 from setpoint.text.words import count, some
 
 _LISTED = 200
@@ -40,17 +40,14 @@ def strike_out(asking: Asking) -> str | None:
     }
     offered = [entry for entry in ways if ways[entry]]
     way = offered[prompts.choose("What should become of them?", offered) if len(offered) > 1 else 0]
-    said = [
-        f"{code(rows[index][0].rpartition(':')[0] or rows[index][0])}: {code(one_line(rows[index][1], 120))}"
-        for index in ticked
-    ]
+    places = "\n".join(f"{rows[index][0]}: {one_line(rows[index][1], 120)}" for index in ticked)
     match list(ways).index(way):
         case 0:
-            return "The user struck out these findings as wrong. Make the sensor spare them:\n" + "\n".join(
-                said
-            )
+            return f"The user struck out these findings as wrong. Make the sensor spare them:\n{places}"
         case 1:
-            skip = "Always skip these, which are no findings:\n\n" + "\n".join(f"- {each}" for each in said)
+            skip = (
+                f"Always skip these, which are no findings. Their lines may have moved.\n\n{fenced(places)}"
+            )
             asking.skill = replace(asking.skill, skip=f"{asking.skill.skip.strip()}\n\n{skip}".strip())
             output.decided("To be skipped", count(len(wrong), "finding"))
         case _:
