@@ -14,6 +14,7 @@ preset:
   title: Missing annotations
   languages: [python]
   value: 2
+  rules: [ANN001, ANN201]
   golden: '\) -> \w'
   skill:
     why: A type checker skips the body of a function that has no annotations, and trusts all of its callers.

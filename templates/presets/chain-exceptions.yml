@@ -14,6 +14,7 @@ preset:
   title: Exceptions without a cause
   languages: [python]
   value: 3
+  rules: [B904]
   golden: '\) from (e|err|exc|error)\b'
   skill:
     why: Without `from`, a traceback says that the handler itself crashed, and `__cause__` is empty.

@@ -23,6 +23,7 @@ preset:
   title: Unexplained unsafe blocks
   languages: [rust]
   value: 3
+  rules: [undocumented_unsafe_blocks]
   golden: '// SAFETY:'
   skill:
     why: The compiler cannot check an unsafe block, so the next person to edit it needs the argument.

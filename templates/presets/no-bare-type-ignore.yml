@@ -14,6 +14,7 @@ preset:
   title: Bare type-ignores
   languages: [python]
   value: 4
+  rules: [PGH003]
   estimate: '#\s*type:\s*ignore\s*($|[^\[\s])'
   golden: 'type: ignore\['
   skill:

@@ -15,6 +15,7 @@ preset:
   title: Blind excepts
   languages: [python]
   value: 5
+  rules: [BLE001]
   estimate: '^\s*except( (Base)?Exception( as \w+)?)?:'
   golden: 'except \(?\w+Error\b'
   skill:

@@ -16,6 +16,7 @@ preset:
   title: Empty catch blocks
   languages: [javascript, typescript]
   value: 4
+  rules: [no-empty, noEmptyBlockStatements]
   estimate: '\bcatch\s*(\(\w*\))?\s*\{\s*\}'
   golden: 'catch \(\w+\) \{'
   skill:

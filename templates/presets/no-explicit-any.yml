@@ -17,6 +17,7 @@ preset:
   languages: [typescript]
   leave_out: ["*.d.ts"]
   value: 4
+  rules: [no-explicit-any, noExplicitAny]
   estimate: 'any\b(?<=[:,s] any)(?! \w)|<any\b'
   golden: ': unknown\b'
   skill:

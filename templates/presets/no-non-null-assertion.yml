@@ -16,6 +16,7 @@ preset:
   title: Non-null assertions
   languages: [typescript]
   value: 3
+  rules: [no-non-null-assertion, noNonNullAssertion]
   estimate: '!(?<=[\w)\]]!)([.;,)\[]| [-+*/])'
   skill:
     why: A wrong `!` fails later and elsewhere, as "cannot read properties of undefined".

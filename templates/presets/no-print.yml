@@ -15,6 +15,7 @@ preset:
   languages: [python]
   leave_out: [__main__.py, cli.py, cli/, scripts/]
   value: 3
+  rules: [T201]
   estimate: '^\s*p?print\('
   golden: '\blog(ger)?\.(debug|info|warning)\('
   skill:

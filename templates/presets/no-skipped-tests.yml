@@ -15,6 +15,7 @@ preset:
   title: Skipped tests
   counts: tests
   value: 3
+  rules: [no-disabled-tests, noSkippedTests]
   skill:
     why: A skipped test looks like cover and gives none.
     how: |

@@ -24,6 +24,7 @@ preset:
   languages: [rust]
   leave_out: [build.rs, benches/]
   value: 4
+  rules: [unwrap_used]
   golden: '\)\?;'
   skill:
     why: Each `unwrap()` is a panic with no explanation, waiting for the input that nobody tried.

@@ -14,6 +14,7 @@ preset:
   title: Requests with no timeout
   languages: [python]
   value: 5
+  rules: [S113]
   estimate: '\brequests\.(get|post|put|patch|delete|head)\((?!.*timeout).*\)'
   golden: '\btimeout='
   skill:

@@ -14,6 +14,7 @@ disturbances: [New code goes into the file that already holds everything.]
 preset:
   title: Oversized files
   value: 2
+  rules: [max-lines]
   skill:
     why: Nobody reads a file of this size whole, and every branch conflicts in it.
     how: |

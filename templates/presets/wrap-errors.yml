@@ -20,6 +20,7 @@ preset:
   title: Unwrapped errors
   languages: [go]
   value: 4
+  rules: [errorlint]
   estimate: 'fmt\.Errorf\((?!.*%w).*\berr\b'
   golden: 'fmt\.Errorf\(.*%w'
   skill:

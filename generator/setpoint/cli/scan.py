@@ -23,4 +23,5 @@ def command(as_json: bool) -> None:
 
 def _proposal(proposal: presets.Suggestion) -> str:
     found = "" if proposal.count is None else f" ({'~' * proposal.estimated}{proposal.count:,})"
-    return f"{proposal.name}{found}: {proposal.goal}"
+    why = f" Evidence: {proposal.evidence}." if proposal.evidence else ""
+    return f"{proposal.name}{found}: {proposal.goal}{why}"

@@ -30,6 +30,8 @@ class PresetInfo(Value, frozen=True):
     """What a fix is worth, from 1 for tidiness to 5 for a likely bug."""
     estimate: str = ""
     """A regular expression for lines that are probably findings."""
+    rules: Texts = ()
+    """Linters' rules for the same thing, without their plugin's name. A config shows if they are wanted."""
     golden: str = ""
     """A regular expression for code that does the thing properly, to find files worth imitating."""
     skill: SkillText = SkillText()

@@ -20,6 +20,8 @@ from setpoint.model.sensor_kinds import KINDS, KindTraits, kind_of
 from setpoint.model.survey import SUFFIXES, Defaults, Language, Survey, language_of
 from setpoint.model.value import Value
 from setpoint.presets.catalogue import PresetInfo, built_in
+from setpoint.presets.evidence import Derived, Search, derive
+from setpoint.presets.evidence.ignore_lists import LISTS
 from setpoint.presets.house_rules import with_house_rules
 from setpoint.presets.tool_commands import launcher, pinned
 from setpoint.system.git import Repo
@@ -52,17 +54,29 @@ class TargetRepo:
     def files(self) -> list[str]:
         return self.repo.files()
 
+    @cached_property
+    def derived(self) -> dict[str, Derived]:
+        return {each.name: each for each in derive(Search(self.repo, self.survey))}
+
     def load(self, name: str) -> Draft:
-        """The built-in preset of that name, or else the one in that file."""
+        """The preset of that name, built in or derived from this repository; or else the one in that file."""
         known = built_in()
         path = known.get(name.strip().lower(), Path(name))
         if not path.exists():
             if PurePath(name).suffix or "/" in name:
                 raise UsageError(f"there is no file {name}", "give a preset's file, or a built-in one's name")
-            raise UsageError(f'there is no preset named "{name}"', suggestion(name, known))
+            return self._derived(name)
         if path.is_dir():
             raise UsageError(f"{name} is a folder", "name the preset's file in it")
         return self.fit(path.read_bytes(), name)
+
+    def _derived(self, name: str) -> Draft:
+        if found := self.derived.get(name.strip().lower()):
+            return self.fit(found.text, found.name)
+        if name.strip().lower() in LISTS:
+            help = "to count a list that is there by design, set `sensor.count_ignored` in a loop of your own"
+            raise UsageError(f"{name} found no ignore list to work off in this repository", help)
+        raise UsageError(f'there is no preset named "{name}"', suggestion(name, [*built_in(), *self.derived]))
 
     def fit(self, data: bytes, file_name: str) -> Draft:
         """Whatever the file says stands. Generated and vendored code is left out in any case."""

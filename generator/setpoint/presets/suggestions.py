@@ -1,19 +1,24 @@
 """Which presets suit a repository, and in what order."""
 
-import os
+import posixpath
 import re
-from collections import Counter
 from collections.abc import Iterable
+
+import msgspec
+from msgspec.structs import replace
 
 from setpoint.model.design import Number
 from setpoint.model.path_patterns import matches
-from setpoint.model.survey import SUFFIXES, Survey
+from setpoint.model.survey import SUFFIXES, Survey, language_of
 from setpoint.model.value import Value
 from setpoint.presets.catalogue import Listing, listings
+from setpoint.presets.evidence import Search, derive, history, lint_rules
 from setpoint.system.git import Repo
 
 _REVIEWABLE_PULLS = 40  # two months of weekdays
 _COSMETIC = 2
+_UNCOUNTED = 0.6  # it may turn out to have no findings
+_MINOR_LANGUAGE = 0.05
 
 
 class Suggestion(Value, frozen=True):
@@ -27,35 +32,50 @@ class Suggestion(Value, frozen=True):
     """The findings outside tests and generated code; None if they were not counted."""
     estimated: bool = False
     """Whether a text search gave the count, and not the sensor."""
+    evidence: str = ""
+    """What shows that this repository wants it, if anything does."""
 
 
 def propose(repo: Repo, survey: Survey) -> list[Suggestion]:
-    """The presets worth a look, best first. Runs one `git grep`, and none of the repository's tools."""
+    """The presets worth a look, best first. Runs git, and none of the repository's tools."""
     return ranked(candidates(repo, survey))
 
 
 def candidates(repo: Repo, survey: Survey) -> list[Suggestion]:
-    """Every preset for the repository's languages that is not yet one of its loops."""
+    """Every preset that the repository calls for, or has the language for, and has no loop for yet."""
+    search = Search(repo, survey)
     fitting = [each for each in listings() if _applies(each, survey)]
-    counts = _estimates(repo, survey, [each for each in fitting if each.estimate])
-    return [
-        Suggestion(
-            each.name, each.preset.title, each.set_point.goal, each.preset.value, each.controller.batch,
-            counts.get(each.name), each.name in counts,
+    now = _estimates(search, [each for each in fitting if each.estimate])
+    trends, rules = _trends(search, fitting, now), lint_rules.settings(search)
+    found = [
+        _suggestion(msgspec.convert(each.preset, Listing), each.count, each.evidence)
+        for each in derive(search)
+    ]
+    for each in fitting:
+        own = [rule for rule in rules if posixpath.basename(rule.rule) in each.preset.rules]
+        evidence = trends.get(each.name) or _wanted_by(own)
+        proposal = _suggestion(each, sum(now[each.name].values()) if each.name in now else None, evidence)
+        is_declined = bool(own) and all(rule.level == "off" for rule in own) and not evidence
+        found.append(
+            replace(proposal, value=1, evidence="") if is_declined or _is_minor(each, survey) else proposal
         )
-        for each in fitting
-    ]  # fmt: skip
+    return list({each.name: each for each in found if each.name not in survey.loops}.values())
 
 
 def ranked(proposals: Iterable[Suggestion]) -> list[Suggestion]:
-    """Best first, without those that have no findings and without floods of cosmetic ones."""
-    return sorted(filter(_score, proposals), key=lambda each: (-_score(each), each.name))
+    """Those with evidence first. Without those that have no findings, or a flood of cosmetic ones."""
+    return sorted(filter(_score, proposals), key=lambda each: (not each.evidence, -_score(each), each.name))
+
+
+def _suggestion(listing: Listing, count: int | None, evidence: str) -> Suggestion:
+    about, goal, batch = listing.preset, listing.set_point.goal, listing.controller.batch
+    return Suggestion(listing.name, about.title, goal, about.value, batch, count, count is not None, evidence)
 
 
 def _score(proposal: Suggestion) -> Number:
     """Value, lessened when there is too little to need a loop or too much for reviewers to get through."""
     if proposal.count is None:
-        return proposal.value / 100
+        return proposal.value * (_UNCOUNTED if proposal.evidence else 0.01)
     pulls = proposal.count / proposal.batch
     if not pulls or (pulls > _REVIEWABLE_PULLS and proposal.value <= _COSMETIC):
         return 0
@@ -69,35 +89,46 @@ def _applies(listing: Listing, survey: Survey) -> bool:
     )
     if about.counts == "coverage" and survey.defaults_for(*about.languages).coverage is None:
         return False
-    return has_files and set(about.needs) <= set(survey.tools) and listing.name not in survey.loops
+    return has_files and set(about.needs) <= set(survey.tools)
 
 
-def _estimates(repo: Repo, survey: Survey, fitting: list[Listing]) -> dict[str, int]:
-    if not fitting:
+def _is_minor(listing: Listing, survey: Survey) -> bool:
+    """Such as a preset for Python, in an Android app with a few release scripts."""
+    own = sum(each.files for each in listing.preset.languages_in(survey))
+    return own < _MINOR_LANGUAGE * sum(each.files for each in survey.languages)
+
+
+def _wanted_by(rules: list[lint_rules.Setting]) -> str:
+    for each in rules:
+        if (each.level == "warn" and not each.has_options) or (each.level == "off" and each.is_admitted):
+            how = "set to warn" if each.level == "warn" else "off only for now"
+            return f"{each.place} has {each.rule} {how}"
+    return ""
+
+
+def _trends(search: Search, fitting: list[Listing], now: dict[str, dict[str, int]]) -> dict[str, str]:
+    """For each preset whose count the history is driving down, a phrase that says so."""
+    present = [each for each in fitting if now.get(each.name)]
+    if not present or not (commit := history.year_ago(search)):
         return {}
-    languages = {suffix: each for each in survey.languages for suffix in SUFFIXES.get(each.name, ())}
-    # Apart, each keeps PCRE's quick search for its first letters; joined by `|` they are three times slower.
-    either = [f"-e{each.estimate}" for each in fitting]
-    done = repo.attempt(
-        "grep", "-I", "-z", "-P", "--no-color", "--no-line-number", "--no-column", *either,
-        "--", *(f"*{suffix}" for suffix in languages),
-    )  # fmt: skip
-    if done.returncode > 1:  # a git that was built without PCRE
-        return {}
-    lines: dict[str, list[str]] = {}
-    for row in os.fsdecode(done.stdout).split("\n"):
-        path, _, line = row.partition("\0")
-        lines.setdefault(path, []).append(line)
+    files = set(search.files)
+    return {
+        name: f"it fell from about {sum(before.values()):,} {history.since(search, commit)}"
+        for name, before in _estimates(search, present, commit).items()
+        if history.is_driven_down(before, now[name], files)
+    }
 
-    counts = Counter(dict.fromkeys((each.name for each in fitting), 0))
+
+def _estimates(search: Search, fitting: list[Listing], commit: str = "") -> dict[str, dict[str, int]]:
+    """By preset and file."""
+    if (lines := search.lines((each.estimate for each in fitting), commit)) is None:
+        return {}
+    counts: dict[str, dict[str, int]] = {each.name: {} for each in fitting}
     patterns = [(each.name, each.preset, re.compile(each.estimate)) for each in fitting]
     for path, found in lines.items():
-        language = languages.get(path[path.rfind(".") :])
-        if not language or matches((*survey.generated, *survey.vendored), path):
-            continue
-        part = "tests" if matches(language.tests, path) else "code" if matches(language.sources, path) else ""
         for name, about, pattern in patterns:
-            if about.counts == part and language.name in (about.languages or SUFFIXES):
+            if about.counts == search.part(path) and language_of(path) in (about.languages or SUFFIXES):
                 hits = sum(1 for line in found if pattern.search(line))
-                counts[name] += hits if hits and not matches(about.leave_out, path) else 0
+                if hits and not matches(about.leave_out, path):
+                    counts[name][path] = hits
     return counts

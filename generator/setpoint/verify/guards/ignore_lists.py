@@ -6,7 +6,7 @@ from setpoint import sensors
 from setpoint.model.measurement import IgnoreEntry
 from setpoint.model.path_patterns import matches
 from setpoint.text.markdown import one_line
-from setpoint.verify.change import BeforeAfter, Change, Objection
+from setpoint.verify.change import BeforeAfter, Change, Doubt, Objection
 from setpoint.verify.guards import protected_paths
 from setpoint.verify.sensor_config import SensorConfig
 
@@ -58,10 +58,13 @@ def left_behind(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
             yield Objection(entry.config, _line(change, entry), f"lower the count of {named} to {needed}")
 
 
-def removed_unseen(effect: BeforeAfter) -> Iterator[IgnoreEntry]:
+def removed_unseen(effect: BeforeAfter) -> Iterator[Doubt]:
     """The entries that are gone, and of which the loop cannot say that nothing needed them."""
     staying = set(map(str, effect.after.ignore_entries or ()))
-    return (e for e in effect.before.ignore_entries or () if not e.is_whole and str(e) not in staying)
+    for entry in effect.before.ignore_entries or ():
+        if not entry.is_whole and str(entry) not in staying:
+            named = one_line(f"{entry.pattern} ({entry.setting})", 200)
+            yield Doubt(entry.config, None, f"{named} is gone, and covered more than this loop measures")
 
 
 def _is_closed(change: Change, path: str) -> bool:

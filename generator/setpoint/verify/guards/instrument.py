@@ -85,6 +85,7 @@ def check_measured(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
         tools = f"from {effect.before.tool} to {effect.after.tool}"
         yield Objection(None, None, f"the change switches the sensor {tools}; keep its version")
     yield from ignore_lists.wrongly_listed(effect)
+    yield from ignore_lists.removed_unseen(effect)
 
 
 def among(sensor_config: SensorConfig, paths: list[str]) -> set[str]:
