@@ -106,7 +106,8 @@ class Repo:
 
     def resolve(self, revision: str) -> str | None:
         done = self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}")
-        return done.stdout.decode().strip() or None
+        found = done.stdout.decode().strip()
+        return found if found.isalnum() else None  # git also answers for `A..B` and `^A`
 
     def commit_of(self, revision: str) -> str:
         """Resolve a revision that the user typed."""
