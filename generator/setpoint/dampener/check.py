@@ -29,7 +29,7 @@ from setpoint.verify.comparison import compare_across
 from setpoint.verify.diff import FileDiff, Version, read_diff
 from setpoint.verify.judgement import require_measured
 from setpoint.verify.sensor_config import SensorConfig
-from setpoint.verify.syntax.source import language_of
+from setpoint.verify.syntax.languages import language_of
 
 _PROGRAMS = (".venv/bin", "node_modules/.bin")
 
