@@ -17,9 +17,15 @@ from setpoint.system.git import Repo
 from tests.project import DESIGN, NAME
 from tests.rig.act import run_workflow
 from tests.rig.github import views
+from tests.rig.github.host import WORKFLOW_SCOPES
 from tests.runner import Runner, jobs_of
 
-EVENTS = {"schedule": "schedule", "dispatch": "workflow_dispatch", "comment": "issue_comment"}
+EVENTS = {
+    "schedule": "schedule",
+    "dispatch": "workflow_dispatch",
+    "comment": "issue_comment",
+    "review": "workflow_run",
+}
 FILES = {
     "src/a.py": "print('a')\n",
     "src/b.py": "print('b1')\nprint('b2')\n",
@@ -115,15 +121,16 @@ class World:
         """Start a run. Returns the plan that its gate hands on."""
         github, id = self.github, next(self._ids)
         issue = {"issue": views.issue(github, github.numbered[number])} if number else {}
+        payload = github.relay_payload(number, name) if kind == "review" else github.payload(**issue)
         event = self.project.path.parent / f"event-{id}.json"
-        event.write_text(json.dumps(github.payload(**issue)))
+        event.write_text(json.dumps(payload))
         context = {
             "GITHUB_EVENT_NAME": EVENTS[kind],
             "GITHUB_EVENT_PATH": event,
             "GITHUB_REF": f"refs/heads/{github.default_branch}",
             "GITHUB_RUN_ID": id,
         }
-        token = github.token(contents="read", issues="read", pull_requests="read")
+        token = github.token(**dict.fromkeys(WORKFLOW_SCOPES, "read"))
         gate = self._runner(context | {"GITHUB_TOKEN": token})
         loop = load_loop(gate.checkout, name)
         steps = jobs_of(loop)
@@ -142,8 +149,9 @@ class World:
         mode = run.gate.outputs["mode"]
         if mode == "iterate":
             take("acknowledge", self.github.token(contents="read", issues="write", pull_requests="write"))
-        act = take("act") if mode not in ("none", "tend") else None
-        verify = take("verify", work=act) if act and act.outputs.get("changed") == "true" else None
+        act = take("act") if mode not in ("none", "tend", "recheck") else None
+        has_patch = mode == "recheck" or (act and act.outputs.get("changed") == "true")
+        verify = take("verify", work=act) if has_patch else None
         return replace(run, act=act, verify=verify)
 
     def publish(self, run, checkout=None):
@@ -185,6 +193,25 @@ class World:
 
     def replies(self, item=None):
         return [c.body for c in (item or self.pull).comments if c.user.endswith("[bot]")]
+
+    def threads(self):
+        """The loop's replies to comments on lines, by the thread's first comment."""
+        return {c.in_reply_to: c.body for c in self.pull.review_comments if c.user.endswith("[bot]")}
+
+    def verdict(self):
+        """The state of the loop's own status on the pull request's head."""
+        ours = (
+            s
+            for s in self.github.statuses[::-1]
+            if (s.sha, s.context) == (self.pull.head_sha, f"setpoint/{NAME}")
+        )
+        return next((status.state for status in ours), None)
+
+    def status(self, **env):
+        """What `setpoint status` says in a maintainer's clone."""
+        self.project.git("config", "remote.origin.url", str(self.github.storage.path))
+        self.project.git("fetch", "-q")
+        return self.project.setpoint("status", "--json", env=env).json["loops"][0]
 
     def changed(self, pull=None):
         pull = pull or self.pull

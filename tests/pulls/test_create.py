@@ -1,5 +1,7 @@
 """From the gate to an open pull request, against the fake GitHub."""
 
+import json
+
 import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
@@ -206,23 +208,39 @@ def test_passing_rate_limit_is_waited_out(world):
 
 
 def snapshot(world):
+    """GitHub dates each signed commit anew, so a commit is known by its content."""
     github = world.github
-    return {
+    log = github.storage.git("log", "--exclude=setpoint-ledger", "--branches", "--format=%H %T %s")
+    commits = dict(line.split(" ", 1) for line in log.splitlines())
+    seen = {
+        "commits": sorted(commits.values()),
         "branches": {name: sha for name, sha in github.branches().items() if name != "setpoint-ledger"},
         "pulls": [
-            (p.title, p.body, p.labels, p.reviewers, p.state, [c.body for c in p.comments])
+            (
+                p.title,
+                p.body,
+                p.labels,
+                p.reviewers,
+                p.state,
+                [c.body for c in p.comments + p.review_comments],
+            )
             for p in github.pulls
         ],
         "issues": [(issue.title, len(issue.comments)) for issue in github.issues],
         "statuses": [(status.sha, status.description) for status in github.statuses],
         "ledger": sorted(world.state().ids),
     }
+    text = json.dumps(seen, indent=1)
+    for commit, content in commits.items():
+        text = text.replace(commit, content).replace(commit[:10], content)
+    return text
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("mode", ["cycle", "iterate", "redo"])
-def test_publish_interrupted_after_any_write_ends_as_if_it_had_not_been(world, mode):
-    github = world.start(flow={"reviewers": ["maintainer"]}).github
+@pytest.mark.parametrize("mode", ["cycle", "iterate", "redo", "fix-ci", "recheck"])
+@pytest.mark.parametrize("sign", [False, True], ids=["plain", "signed"])
+def test_publish_interrupted_after_any_write_ends_as_if_it_had_not_been(world, mode, sign):
+    github = world.start(flow={"reviewers": ["maintainer"], "fix_ci": 1, "sign": sign}).github
     if mode != "cycle":
         world.run()
     if mode == "iterate":
@@ -231,6 +249,12 @@ def test_publish_interrupted_after_any_write_ends_as_if_it_had_not_been(world, m
         world.actuator.does("echo '# logs' >> src/legacy/c.py", remember=[entry])
     if mode == "redo":
         github.commit("main", {"src/legacy/c.py": "print('new')\nprint('c2')\nprint('c3')\n"})
+    if mode == "fix-ci":
+        github.check(world.pull.head_sha, "failure")
+        world.actuator.does("echo '# logs' >> src/legacy/c.py")
+    if mode == "recheck":
+        github.commit("main", {"README.md": "Moved.\n"})
+        github.review_comment(1, "maintainer", "/iterate rebase", "src/legacy/c.py")
     result = world.work(world.gate())
     assert result.plan.mode == mode
     restore = github.checkpoint()

@@ -135,7 +135,7 @@ def test_dashboard_is_one_issue_edited_in_place_with_a_chart(world):
     world.run()
 
     assert "xychart-beta" in world.dashboard.body and "line [6, 4]" in world.dashboard.body
-    assert "| Merge rate | 100%, 1 merged |" in world.dashboard.body
+    assert "| Pull requests merged | 100%, 1 merged |" in world.dashboard.body
 
 
 def test_loop_works_with_issues_switched_off(world):

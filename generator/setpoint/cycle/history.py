@@ -1,7 +1,7 @@
 """Gather what the controller knows besides the measurement."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from setpoint import sensors
 from setpoint.config.load import load_memory
@@ -16,6 +16,7 @@ from setpoint.system.git import Repo
 from setpoint.verify.off_limits import off_limits
 
 _RECENT_COMMITS = 500
+_MOST_REFUSALS = 5
 
 
 def gather_history(
@@ -34,12 +35,24 @@ def gather_history(
         within=state.within,
         churn=_churn(repo, commit) if loop.controller.order == "hotspot" else {},
         protected=off_limits(loop, repo, commit),
+        refusals=tuple(_refusals(state))[-_MOST_REFUSALS:],
     )
 
 
 def first_batch(loop: Loop, repo: Repo, measurement: Measurement) -> Selection:
     """What a loop with no past would pick."""
     return pick(loop, measurement, gather_history(loop, repo, "HEAD", State(loop, [])))
+
+
+def _refusals(state: State) -> Iterator[str]:
+    for history in state.branches.values():
+        closed, work = history.closed, history.main_proposal
+        if not closed or work.policy.repairs_skill:
+            continue
+        if history.reverted is not None:
+            yield f'"{work.title}" was reverted, in whole or in part.'
+        if closed.reason and not closed.merged:
+            yield f'"{work.title}" was closed: {closed.reason}'
 
 
 def _churn(repo: Repo, commit: str) -> dict[str, int]:

@@ -16,7 +16,8 @@ from setpoint.model.measurement import Finding
 from setpoint.model.memory import Entry, Memory
 from setpoint.model.records import AnyRecord, Correction, Parked, Proposal, Remembered, Run
 from setpoint.system.git import Repo
-from setpoint.text.markdown import defuse, one_line, prose, without_proof
+from setpoint.text import commit_message
+from setpoint.text.markdown import one_line, prose, without_proof
 from setpoint.text.words import count, figure
 
 MOST_TARGETS = 2000
@@ -66,7 +67,8 @@ class Result:
     def new_memory(self) -> list[Entry]:
         """What the agent proposed to remember and a writer's remark vouches for."""
         review = self.plan.review
-        is_replied = self.plan.policy.appends  # nothing is remembered without a reply that says so
+        # Nothing is remembered without a reply that says so.
+        is_replied = self.plan.policy.appends and review and review.commands
         proposed = [entry for increment in self.work.increments for entry in increment.report.entries]
         return cited_by_writer(proposed, [*review.commands, *review.remarks]) if review and is_replied else []
 
@@ -82,9 +84,14 @@ class Result:
             if number == len(self.work.increments):
                 tree = self._with_memory(repo, tree)
             if tree != repo.tree_of(commits[-1]):
-                message = f"{self._title(targets)}\n\n{defuse(increment.message)[:10_000]}".strip()
-                commits.append(repo.commit(tree, commits[-1], message + "\n"))
+                message = self.commit_message(repo, self._title(targets), increment.message)
+                commits.append(repo.commit(tree, commits[-1], message))
         return commits[1:]
+
+    def commit_message(self, repo: Repo, title: str, body: str = "") -> str:
+        """For a commit by the repository's configured author."""
+        author = repo.attempt("var", "GIT_AUTHOR_IDENT").stdout.decode() if self.loop.flow.sign_off else ""
+        return commit_message.message(title, body, "".join(author.rpartition(">")[:2]))
 
     def proposal(self, repo: Repo, onto: str, commits: list[str], author: str) -> Proposal:
         files = tuple(repo.changed(onto, commits[-1]))
@@ -154,7 +161,7 @@ class Result:
         )
 
     def _corrections(self) -> list[Correction]:
-        if not (review := self.plan.review):
+        if not (review := self.plan.review) or self.plan.policy.replays:
             return []
         judged = [each for increment in self.work.increments for each in increment.report.judgements]
         output = f"{without_proof(review.body)}\n\n{review.diff}".strip()
@@ -163,15 +170,12 @@ class Result:
     def _title(self, targets: tuple[Finding, ...]) -> str:
         fixed = [f for f in targets if f.path and f.id in self.proof.verdict.fixed]
         if self.plan.policy.title:
-            subject = self.plan.policy.title
-        elif fixed:
-            paths = sorted({f.path or "" for f in fixed})
-            where = paths[0] if len(paths) == 1 else count(len(paths), "file")
-            subject = f"Fix {count(len(fixed), 'finding')} in {where}"
-        else:
-            subject = f"Move toward the set point ({self.loop.set_point})"
-        prefix = f"[{self.loop.name}]" if self.loop.flow.title_prefix is None else self.loop.flow.title_prefix
-        return defuse(one_line(f"{prefix} {subject}", 200))
+            return commit_message.title(self.loop, self.plan.policy.title)
+        if not fixed:
+            return commit_message.title(self.loop, f"Move toward the set point ({self.loop.set_point})")
+        paths, what = sorted({f.path or "" for f in fixed}), f"Fix {count(len(fixed), 'finding')}"
+        places = (paths[0], PurePosixPath(paths[0]).name) if len(paths) == 1 else (count(len(paths), "file"),)
+        return commit_message.title(self.loop, *(f"{what} in {place}" for place in places), what)
 
     def _with_memory(self, repo: Repo, tree: str) -> str:
         path = self.loop.memory_path

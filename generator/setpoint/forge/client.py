@@ -274,6 +274,7 @@ class Forge(Connection):
                 ),
             ),
             auto_merges=bool(listed.get("auto_merge")),
+            merge=(pull.merged_at and listed.get("merge_commit_sha")) or "",
         )
 
 

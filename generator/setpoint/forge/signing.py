@@ -7,6 +7,10 @@ from contextlib import suppress
 from setpoint.forge.connection import Connection
 from setpoint.forge.values import ForgeError
 
+UNSIGNABLE = (
+    "`flow.sign` is on, and GitHub signs no commit for a personal token",
+    "publish with GITHUB_TOKEN or an App's token, or switch `flow.sign` off",
+)
 _MOST_INLINE_BYTES = 100_000
 
 
@@ -27,8 +31,7 @@ def signed_copy(forge: Connection, tree: str, parents: Sequence[str], message: s
         "make the commit", "POST", "git/commits", message=message, tree=tree, parents=parents
     )
     if not made["verification"]["verified"]:
-        help = "publish with GITHUB_TOKEN or an App's token, or switch `flow.sign` off"
-        raise ForgeError(f"GitHub did not sign the commit ({made['verification']['reason']})", help)
+        raise ForgeError(f"GitHub did not sign the commit ({made['verification']['reason']})", UNSIGNABLE[1])
     forge.remote.recover(made["sha"])
     return str(made["sha"])
 

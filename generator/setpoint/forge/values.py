@@ -43,6 +43,8 @@ class Pull(Value, frozen=True):
     reviewers: tuple[str, ...] = ()
     """Those whose review is asked for. A team is `ORG/SLUG`."""
     auto_merges: bool = False
+    merge: str = ""
+    """Once it is merged, the commit on its base."""
 
 
 class Issue(Value, frozen=True):
@@ -74,3 +76,17 @@ class Comment(Value, frozen=True):
     @property
     def asks_for_changes(self) -> bool:
         return self.state == "CHANGES_REQUESTED"
+
+
+class Setting(Value, frozen=True):
+    """What `check --github` found. A `warning` does not stop the loop, but limits it."""
+
+    name: str
+    state: Literal["ok", "problem", "warning", "unknown"]
+    message: str
+    help: str = ""
+
+    @classmethod
+    def unknown(cls, name: str, what: str) -> "Setting":
+        help = "check again with an administrator's token"
+        return cls(name, "unknown", f"this token may not read {what}", help)

@@ -6,7 +6,8 @@ from typing import Literal
 
 from setpoint.config.load import load_memory
 from setpoint.config.schedule import runs_after
-from setpoint.ledger.state import State, spent
+from setpoint.ledger.state import BranchHistory, State, spent
+from setpoint.model.checks import Standing
 from setpoint.model.design import Number
 from setpoint.model.measurement import Uncounted
 from setpoint.model.records import Correction, Parked, Run, now
@@ -14,7 +15,9 @@ from setpoint.model.value import Value
 from setpoint.text.markdown import one_line
 from setpoint.text.words import count, figure
 
-_STALE = timedelta(days=14)
+_STALE_DAYS = 14
+OBSOLETE = "obsolete:"
+"""Starts the id of a `Closed` that the loop itself caused."""
 
 
 class Point(Value, frozen=True):
@@ -28,10 +31,28 @@ class Waiting(Value, frozen=True):
     branch: str
     pull: int | None
     since: datetime
+    standing: Standing = Standing()
+    seen_at: datetime | None = None
+    """When the standing was noted. A run that only waits notes no change, unless it needs a person."""
+
+    @classmethod
+    def of(cls, branch: str, history: BranchHistory) -> "Waiting":
+        """As the ledger last heard."""
+        opened, seen = history.opened, history.seen
+        standing = seen.standing if seen else Standing()
+        if not opened and not history.is_local:
+            standing = Standing(waits_for="the right to open its pull request", is_stuck=True)
+        return cls(
+            branch,
+            opened.pull if opened else None,
+            (opened or history.main_proposal).at,
+            standing,
+            seen.at if seen else None,
+        )
 
     @property
-    def is_stale(self) -> bool:
-        return now() - self.since >= _STALE
+    def name(self) -> str:
+        return f"#{self.pull}" if self.pull else self.branch
 
 
 class Guidance(Value, frozen=True):
@@ -49,7 +70,7 @@ class CorrectionRate(Value, frozen=True):
 
 class Overview(Value, frozen=True, kw_only=True):
     name: str
-    state: Literal["active", "paused", "at-set-point"]
+    state: Literal["active", "waiting", "paused", "at-set-point"]
     reason: str
     consecutive_failures: int
     value: Number | None
@@ -60,8 +81,14 @@ class Overview(Value, frozen=True, kw_only=True):
     trend: list[Point]
     open_prs: list[Waiting]
     merged: int
+    findings_merged: int
     merge_rate: float | None
     cost_per_merged_fix: float | None
+    waits_for: str
+    waits_on: str
+    """Both are empty if the loop waits for nothing."""
+    needs_person: bool
+    """Whether it will get no further until somebody does more than a timely review."""
     spent_this_month: float
     parked: list[Parked]
     remembered: list[Guidance]
@@ -79,15 +106,17 @@ class Overview(Value, frozen=True, kw_only=True):
         """The figures in words."""
         gap = f", gap {figure(self.gap)}" if self.gap else ""
         facts = {
+            "Findings merged": f"{self.findings_merged:,}",
+            "Pull requests merged": "none has ended yet"
+            if self.merge_rate is None
+            else f"{self.merge_rate:.0%}, {self.merged} merged",
+            "Cost per merged finding": "unknown"
+            if self.cost_per_merged_fix is None
+            else f"${self.cost_per_merged_fix:,.2f}",
+            "Waiting for": f"{self.waits_for}, from {self.waits_on}" if self.waits_for else "nothing",
             "Value": "not measured yet" if self.value is None else figure(self.value) + gap,
             **({"Not in the value": str(self.uncounted)} if self.uncounted else {}),
             "Set point": self.set_point,
-            "Merge rate": "no reviews yet"
-            if self.merge_rate is None
-            else f"{self.merge_rate:.0%}, {self.merged} merged",
-            "Cost per merged fix": "unknown"
-            if self.cost_per_merged_fix is None
-            else f"${self.cost_per_merged_fix:,.2f}",
             "Spent this month": f"${self.spent_this_month:,.2f}",
             "Failures in a row": str(self.consecutive_failures),
             "Next run": f"{self.next_run:%a %Y-%m-%d %H:%M %Z}" if self.next_run else "by hand only",
@@ -114,26 +143,24 @@ def overview(state: State, waiting: list[Waiting] | None = None) -> Overview:
         history for history in state.branches.values() if not history.main_proposal.policy.repairs_skill
     ]
     merged = [history for history in branches if history.closed and history.closed.merged]
-    reviewed = sum(bool(t.closed and (t.closed.merged or t.closed.by_person)) for t in branches)
-    fixes = sum(len(history.main_proposal.verdict.fixed) or 1 for history in merged)
+    # One that a stale bot closed did not merge either. Only what others made needless is left out.
+    ended = sum(
+        bool(t.closed and not t.closed.id.startswith(OBSOLETE) and (t.closed.merged or t.closed.pull))
+        for t in branches
+    )
+    fixes = sum(history.findings_merged for history in merged)
     priced = any(run.cost.usd is not None for run in state.runs)
     if waiting is None:
-        waiting = [
-            Waiting(
-                branch,
-                history.opened.pull if history.opened else None,
-                (history.opened or history.main_proposal).at,
-            )
-            for branch, history in state.branches.items()
-            if not history.closed
-        ]
+        waiting = [Waiting.of(branch, each) for branch, each in state.branches.items() if not each.closed]
+    held, (waits_for, waits_on) = stale_pull(state, waiting), _wait(state, waiting)
+    is_stuck = any(each.standing.is_stuck for each in waiting)
     upcoming = runs_after(loop, moment)
     return Overview(
         name=loop.name,
-        state="paused" if state.pause else "at-set-point" if reached else "active",
+        state="paused" if state.pause else "at-set-point" if reached else "waiting" if held else "active",
         reason=state.pause
         or _why_failing(state)
-        or _why_waiting(stale_pull(waiting, loop.flow.max_open_prs))
+        or _why_waiting(held)
         or (f"The value leaves something out: {uncounted}." if reached and uncounted else ""),
         consecutive_failures=len(state.failures),
         value=value,
@@ -144,8 +171,12 @@ def overview(state: State, waiting: list[Waiting] | None = None) -> Overview:
         trend=trend,
         open_prs=waiting,
         merged=len(merged),
-        merge_rate=len(merged) / reviewed if reviewed else None,
+        findings_merged=fixes,
+        merge_rate=len(merged) / ended if ended else None,
         cost_per_merged_fix=spent(state.runs) / fixes if fixes and priced else None,
+        waits_for=waits_for,
+        waits_on=waits_on,
+        needs_person=bool(state.question and not state.paused_by) or bool(held) or is_stuck,
         spent_this_month=state.spent_in_month(moment),
         parked=list(state.parked.values()),
         remembered=[
@@ -158,10 +189,34 @@ def overview(state: State, waiting: list[Waiting] | None = None) -> Overview:
     )
 
 
-def stale_pull(waiting: list[Waiting], bound: int) -> Waiting | None:
+def stale_pull(state: State, waiting: list[Waiting]) -> Waiting | None:
     """The pull request on which the loop has waited for too long, if it has."""
-    pulls = sorted((each for each in waiting if each.pull), key=lambda each: each.since)
-    return pulls[0] if len(pulls) >= bound and pulls[0].is_stale else None
+    flow, pulls = (
+        state.loop.flow,
+        sorted((each for each in waiting if each.pull), key=lambda each: each.since),
+    )
+    if len(pulls) < flow.max_open_prs:
+        return None
+    patience = timedelta(days=min(flow.remind_after_days or _STALE_DAYS, _STALE_DAYS))
+    return pulls[0] if now() - pulls[0].since >= patience or waiting_id(pulls[0]) in state.ids else None
+
+
+def waiting_id(held: Waiting) -> str:
+    """The ledger's note that the dashboard has said so."""
+    return f"waiting:{held.pull}"
+
+
+def _wait(state: State, waiting: list[Waiting]) -> tuple[str, str]:
+    """What the loop needs most, and from whom."""
+    if state.paused_by:
+        return f"`setpoint resume {state.loop.name}`", state.paused_by.by or "a maintainer"
+    if state.question:
+        return "an answer to its question", "a maintainer"
+    if state.pause:
+        return "next month, or a higher `flow.monthly_usd`", "a maintainer"
+    if not (first := min(waiting, key=lambda each: (not each.standing.is_stuck, each.since), default=None)):
+        return "", ""
+    return f"{first.name}: {first.standing.waits_for}", first.standing.waits_on
 
 
 def _why_failing(state: State) -> str:

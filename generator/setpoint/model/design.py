@@ -195,6 +195,11 @@ class Flow(Value, frozen=True):
     sign_off: bool = False
     sign: bool = False
 
+    @property
+    def listens(self) -> bool:
+        """Whether anything said on a pull request is a command."""
+        return self.iterate or self.on_review
+
 
 class Heal(Value, frozen=True):
     """Which faults in the skill a run may repair by itself. `suggest` lets it pay the agent for a draft."""

@@ -16,6 +16,8 @@ class ModePolicy(Value, frozen=True):
     """The controller chooses its targets, and it must make progress on them."""
     new_work: bool = False
     """It starts on findings that no pull request has taken yet."""
+    fixes_checks: bool = False
+    """It is one of a pull request's `flow.fix_ci` tries."""
     title: str = ""
     """Its commit's subject, if that is not to name the findings."""
 
@@ -43,7 +45,7 @@ POLICIES: dict[Mode, ModePolicy] = {
     "cycle": ModePolicy("code", "open", picks=True, new_work=True),
     "redo": ModePolicy("code", "replace", picks=True),
     "iterate": ModePolicy("code", "append", title="Apply review feedback"),
-    "fix-ci": ModePolicy("code", "append", title="Fix the failing checks"),
+    "fix-ci": ModePolicy("code", "append", fixes_checks=True, title="Fix the failing checks"),
     "recheck": ModePolicy("code", "verdict"),
     "heal": ModePolicy("skill", "open", title="Repair the skill"),
     "tend": ModePolicy(),

@@ -168,6 +168,8 @@ class Closed(Record, frozen=True, kw_only=True, tag="closed"):
     corrected: bool = False
     """Whether a reviewer had asked for changes, or made them."""
     head: str = ""
+    merge: str = ""
+    """The commit by which it reached its base."""
     was_moved: bool = False
     """Whether a person had given it another base."""
 

@@ -2,9 +2,9 @@
 
 from setpoint.forge.marker import marker
 from setpoint.forge.values import BusyError, ForgeError, Issue
-from setpoint.ledger.overview import overview, stale_pull
-from setpoint.ledger.state import State
-from setpoint.model.records import Decision, Done, Released, Run
+from setpoint.ledger.overview import overview, stale_pull, waiting_id
+from setpoint.ledger.state import Question, State
+from setpoint.model.records import Decision, Done, Released, Seen
 from setpoint.pulls import escalation
 from setpoint.pulls.observe import Observed
 from setpoint.system import log
@@ -16,9 +16,19 @@ _CHART_POINTS = 40
 
 def is_behind(observed: Observed) -> bool:
     """Whether it has something to say that cannot wait for the next working run."""
-    records = observed.state.records
-    steered = bool(records) and isinstance(records[-1], Decision | Released)
-    return steered or any(id not in observed.state.ids for id in _announcements(observed))
+    last = next((each for each in reversed(observed.state.records) if not isinstance(each, Seen)), None)
+    is_news = isinstance(last, Decision | Released) or _needs_have_changed(observed)
+    return is_news or any(id not in observed.state.ids for id in _announcements(observed))
+
+
+def _needs_have_changed(observed: Observed) -> bool:
+    """Whether a pull request has got stuck, or free again. Its plain progress is not worth a job."""
+    sightings = [each for each in observed.state.records if isinstance(each, Seen)]
+    for new in (each for each in observed.unsaved if isinstance(each, Seen)):
+        *_, old, _ = None, *(each for each in sightings if each.branch == new.branch)
+        if new.standing.is_stuck or (old and old.standing.is_stuck):
+            return True
+    return False
 
 
 def update(observed: Observed) -> None:
@@ -47,15 +57,15 @@ def reply(observed: Observed, answer: escalation.Answer) -> None:
 
 
 def _announcements(observed: Observed) -> list[str]:
-    held = stale_pull(observed.waiting, observed.loop.flow.max_open_prs)
+    held = stale_pull(observed.state, observed.waiting)
     asked = observed.state.question
     return [
         *([_asked_id(observed.state, asked)] if asked else []),
-        *([f"waiting:{held.pull}"] if held else []),
+        *([waiting_id(held)] if held else []),
     ]
 
 
-def _asked_id(state: State, question: Run) -> str:
+def _asked_id(state: State, question: Question) -> str:
     """A new dashboard gets the question again."""
     return f"asked:{question.id}:{state.dashboard}"
 

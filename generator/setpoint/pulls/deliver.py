@@ -9,33 +9,34 @@ from pathlib import PurePosixPath
 
 from setpoint import sensors
 from setpoint.cycle.result import Result
-from setpoint.cycle.stops import HaltError, failed
-from setpoint.forge.marker import marker
-from setpoint.forge.values import Pull
+from setpoint.cycle.stops import HaltError
 from setpoint.model.job_values import PullContext, Stop
-from setpoint.model.memory import HEADINGS
 from setpoint.model.path_patterns import covered
-from setpoint.model.records import Closed, Done, Proposal
-from setpoint.pulls.comments import answered_id
-from setpoint.pulls.create import open_pull
-from setpoint.pulls.observe import Observed, withdrawn_id
-from setpoint.pulls.push import Push
-from setpoint.system.git import GitError
-from setpoint.system.templates import fill
+from setpoint.model.records import Done
+from setpoint.pulls import auto_merge, replies
+from setpoint.pulls.create import open_pull, withdraw
+from setpoint.pulls.iterate import iterate
+from setpoint.pulls.observe import Observed
+from setpoint.pulls.open_pull import OpenPull
+from setpoint.pulls.push import Push, nothing, overtaken
+from setpoint.pulls.recheck import recheck
 from setpoint.text.markdown import code, inline
 
 
 def deliver(observed: Observed, result: Result) -> None:
-    push, review = Push(observed, result), result.plan.review
+    push, review, policy = Push(observed, result), result.plan.review, result.plan.policy
     if not review:
-        _propose(push)
-    elif result.plan.policy.appends:
-        _iterate(push, review)
-    else:
-        _redo(push, review)
-
-
-# A new pull request
+        return _propose(push)
+    current = observed.find_pull(review.pull)
+    if current and current.is_moved:
+        raise nothing(f"#{review.pull} was given another base during the run.")
+    if policy.appends:
+        return iterate(push, review, current)
+    if result.stop and result.stop.failure and not (policy.replays and result.stop.violations):
+        raise HaltError(result.stop)
+    if not current:
+        raise nothing(f"#{review.pull} was closed during the run.")
+    return recheck(push, review, current) if policy.replays else _redo(push, review, current)
 
 
 def _propose(push: Push) -> None:
@@ -53,7 +54,7 @@ def _propose(push: Push) -> None:
 def _push_branch(push: Push) -> None:
     observed, remote, branch = push.observed, push.observed.forge.remote, push.result.branch
     if push.result.proposal_id in observed.state.ids:  # its act job was run again, and made another patch
-        raise _nothing("This run has proposed its change already.")
+        raise nothing("This run has proposed its change already.")
     push.require_no_pause()
     # Its own is open already if an earlier attempt could not write the ledger.
     others = [each for each in observed.pulls if each.pull.branch != branch]
@@ -62,14 +63,15 @@ def _push_branch(push: Push) -> None:
     waiting = [each.files for each in others] + [each.main_proposal.files for each in observed.unopened]
     own = push.patched - covered(sensors.ignore_lists(observed.loop), push.patched)
     if path := min(own.intersection(chain(*waiting)), default=None):
-        raise _nothing(f"Another change to {path} was proposed during the run.")
+        raise nothing(f"Another change to {path} was proposed during the run.")
     onto = push.tip()
     if pushed := remote.fetch(branch):  # by an attempt that was then interrupted
         onto = remote.repo.merge_base(pushed, onto) or onto
-    commits = push.commits_on(onto)
+    commits = push.commits_on(onto, pushed)
     if not remote.push(commits[-1], branch):
-        raise _overtaken(branch)
+        raise overtaken(branch)
     push.record(onto, commits)
+    observed.try_to_save()
 
 
 def _start_follow_up(observed: Observed, id: str) -> None:
@@ -81,117 +83,28 @@ def _start_follow_up(observed: Observed, id: str) -> None:
         observed.note(Done(id=id))
 
 
-# One more commit, and a reply
-
-
-def _iterate(push: Push, review: PullContext) -> None:
-    observed, result = push.observed, push.result
-    current = observed.find_pull(review.pull)
-    proposal, stop = push.earlier, result.stop
-    if not proposal and _is_answered(observed, review):
-        raise _nothing("The commands have been answered already.")
-    if current and not proposal and not stop:
-        push.require_no_pause()
-        try:
-            proposal = _push_iteration(push, review, current.pull)
-        except GitError as error:
-            stop = failed(result.plan, "publish", "push", f"{error.message}\n{error.help}", error.help)
-    if current and proposal:
-        push.show_proof(current.pull, proposal)
-    _reply(push, review, proposal, stop)  # on a closed pull request too, since its guidance holds
-    if stop:
-        raise HaltError(stop)
-    if not proposal:
-        raise _nothing("The agent changed nothing.") if current else _closed(review)
-
-
-def _is_answered(observed: Observed, review: PullContext) -> bool:
-    """By another run, or deleted. Who may give commands was settled by the gate."""
-    if not (current := observed.find_pull(review.pull)):
-        return any(answered_id(command.id) in observed.state.ids for command in review.commands)
-    waiting = {str(comment.id) for comment in current.conversation.unreplied(observed.state.ids)}
-    return any(command.id not in waiting for command in review.commands)
-
-
-def _push_iteration(push: Push, review: PullContext, pull: Pull) -> Proposal | None:
-    """None if there is nothing to push. People's commits since the gate are kept, if the proof allows."""
-    remote = push.observed.forge.remote
-    since = remote.repo.text("rev-list", "--first-parent", "--reverse", f"{review.head}..{pull.head}")
-    for onto in [review.head, *since.split()]:
-        if push.clash(onto):
-            break
-        if not (commits := push.commits_on(onto)):
-            return None
-        is_there = remote.repo.is_ancestor(commits[-1], pull.head)  # from an attempt that was interrupted
-        if is_there or (onto == pull.head and remote.push(commits[-1], review.branch)):
-            return push.record(onto, commits)
-    text = "The branch changed while I worked, so I have left it alone. The next run starts from there."
-    push.observed.comment_once(pull.number, text, f"overtaken:{review.head}")
-    raise _overtaken(review.branch)
-
-
-def _reply(push: Push, review: PullContext, proposal: Proposal | None, stop: Stop | None) -> None:
-    observed, result = push.observed, push.result
-    if not stop:
-        observed.note(*result.records_to_keep(None))
-    ids = [command.id for command in review.commands]
-    hidden = marker(observed.loop.name, answered=",".join(ids))
-    reply = fill(
-        "github/reply.md.j2",
-        result=result,
-        stop=stop,
-        proposal=proposal,
-        headings=HEADINGS,
-        marker=hidden,
-        is_open=observed.find_pull(review.pull) is not None,
-    )
-    observed.forge.comment_once(review.pull or 0, reply)
-    observed.note(*(Done(id=answered_id(id)) for id in ids))
-
-
-# A conflicting pull request, made again
-
-
-def _redo(push: Push, review: PullContext) -> None:
-    observed, stop = push.observed, push.result.stop
-    if stop and stop.failure:
-        raise HaltError(stop)
-    if not (current := observed.find_pull(review.pull)):
-        raise _closed(review)
-    if stop:
-        _withdraw(observed, review, current.pull, stop.reason)
+def _redo(push: Push, review: PullContext, current: OpenPull) -> None:
+    """A conflicting pull request, made again."""
+    observed, pull, default = push.observed, current.pull, code(push.observed.default_branch)
+    if stop := push.result.stop:
+        if pull.head != review.head:
+            raise overtaken(review.branch)
+        why = f"This conflicts with {default}, and nothing of it is left to redo. {inline(stop.reason)}"
+        withdraw(observed, pull, why)
         raise HaltError(stop)
     if not (proposal := push.earlier):
         push.require_no_pause()
-        commits = push.commits_on(onto := push.tip())
+        commits = push.commits_on(onto := push.tip(), pull.head)
+        if pull.head not in (review.head, commits[-1]):
+            raise overtaken(review.branch)
+        auto_merge.disable(observed, pull, "since I am about to replace the commits")
         if not observed.forge.remote.push(commits[-1], review.branch, replacing=review.head):
-            raise _overtaken(review.branch)
+            raise overtaken(review.branch)
         proposal = push.record(onto, commits)
-    push.show_proof(current.pull, proposal)
-    default = code(observed.default_branch)
+        observed.try_to_save()
+    push.show_proof(pull, proposal)
     text = f"This conflicted with {default}, so I have redone and verified it, keeping to the feedback here."
-    observed.comment_once(current.pull.number, text, f"redone:{review.head}")
-
-
-def _withdraw(observed: Observed, review: PullContext, pull: Pull, why: str) -> None:
-    if pull.head != review.head:
-        raise _overtaken(review.branch)
-    text = f"This conflicts with {code(observed.default_branch)}, and nothing of it is left to redo."
-    observed.comment_once(pull.number, f"{text} {inline(why)}", f"redone:{review.head}")
-    # First, so that no later run takes this for a reviewer's refusal.
-    id = withdrawn_id(review.head)
-    observed.note(Closed(id=id, branch=review.branch, pull=pull.number, merged=False, by_person=False))
-    observed.save()
-    observed.forge.edit_pull(pull.number, state="closed")
-
-
-def _closed(review: PullContext) -> HaltError:
-    return _nothing(f"#{review.pull} was closed during the run.")
-
-
-def _overtaken(branch: str) -> HaltError:
-    return _nothing(f"A person pushed to {branch} during the run.")
-
-
-def _nothing(reason: str) -> HaltError:
-    return HaltError(Stop("nothing-to-do", reason))
+    if review.commands:
+        observed.note(*replies.about_an_update(observed.loop, pull.number, review.commands, text))
+    else:
+        observed.comment_once(pull.number, text, f"redone:{review.head}")

@@ -1,4 +1,4 @@
-"""The one question that a loop asks after repeated failures, and a person's answer to it."""
+"""The one question that a loop asks when it is stuck, and a person's answer to it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from setpoint.forge.marker import marker
 from setpoint.forge.values import Comment
-from setpoint.ledger.state import State
+from setpoint.ledger.state import Question, State
 from setpoint.model.memory import Entry
 from setpoint.model.path_patterns import is_valid, matches
-from setpoint.model.records import AnyRecord, Decision, Done, Remembered, Run
+from setpoint.model.records import AnyRecord, Decision, Done, Remembered
 from setpoint.pulls.comments import is_from_writer
 from setpoint.system import log
 from setpoint.system.templates import fill
@@ -28,20 +28,21 @@ class Answer(NamedTuple):
     records: list[AnyRecord]
 
 
-def question(state: State, asked: Run) -> str:
+def question(state: State, asked: Question) -> str:
     """For the dashboard issue."""
-    latest = state.failures[-1] if state.failures else asked
-    stage = latest.failure.stage if latest.failure else "unknown"
+    latest = state.failures[-1] if state.failures and asked.cause == "failures" else None
+    failure = latest and latest.failure
+    stage = failure.stage if failure else "unknown"
     hidden = marker(
         state.loop.name, question=asked.id, state="paused", failures=len(state.failures), stage=stage
     )
-    return fill("github/question.md.j2", state=state, run=latest, failure=latest.failure, marker=hidden)
+    return fill("github/question.md.j2", state=state, asked=asked, run=latest, failure=failure, marker=hidden)
 
 
 def question_in_terminal(state: State) -> None:
-    if state.question and state.failures and not state.paused_by:
-        latest = state.failures[-1]
-        log.say(fill("terminal/question.txt.j2", state=state, failure=latest.failure))
+    if (asked := state.question) and not state.paused_by:
+        failure = state.failures[-1].failure if state.failures and asked.cause == "failures" else None
+        log.say(fill("terminal/question.txt.j2", state=state, asked=asked, failure=failure))
 
 
 def answers(state: State, forge: "Forge", commit: str) -> Iterator[Answer]:
@@ -62,9 +63,9 @@ def _answer(state: State, comment: Comment, choice: str, words: str, files: Sequ
     if choice == "3":
         reply = "Stopped, and everything is left as it is. To go on, answer `1` or `2`."
         return Answer(comment.id, reply, [Decision(id=id, choice="pause", by=by, note=one_line(words, 300))])
-    if choice == "1" and words:
+    if choice == "1" and (words or (state.question and state.question.cause != "failures")):
         records = resume(id, by, guidance=words, source=comment.url, within=state.within)
-        return Answer(comment.id, f"Kept as guidance. {_goes_on(state.within)}", records)
+        return Answer(comment.id, "Kept as guidance. " * bool(words) + _goes_on(state.within), records)
     if choice == "2" and _WHOLE_SCOPE.fullmatch(words):
         return Answer(comment.id, "The loop goes on with its next run, in its whole scope.", resume(id, by))
     if choice == "2" and (paths := paths_in(words, files)):

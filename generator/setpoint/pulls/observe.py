@@ -1,42 +1,31 @@
 """Look afresh at GitHub and the ledger. Writes nothing; the gate and the publish job see the same way."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from setpoint import feedback
 from setpoint.config.load import load_memory
+from setpoint.errors import SetpointError
 from setpoint.forge.client import Forge
+from setpoint.forge.connection import given_token
+from setpoint.forge.glance import Glance, glance
 from setpoint.forge.marker import marker, read_marker
 from setpoint.forge.values import ACTIONS_BOT, Pull
 from setpoint.ledger.overview import Waiting
 from setpoint.ledger.state import BranchHistory, State
 from setpoint.ledger.store import BranchLedger
-from setpoint.model.job_values import Remark
 from setpoint.model.loop import Loop
-from setpoint.model.records import AnyRecord, Closed, Done, Opened, Released, now
-from setpoint.pulls import escalation
+from setpoint.model.records import AnyRecord, Done, Released, new_id
+from setpoint.pulls import escalation, ledger_alarm, reverts
+from setpoint.pulls.branch import Branch
 from setpoint.pulls.comments import Conversation
+from setpoint.pulls.endings import endings
+from setpoint.pulls.open_pull import OpenPull
+from setpoint.pulls.standing import ChecksReader
 from setpoint.system import log
-from setpoint.text.markdown import one_line
-
-
-@dataclass(frozen=True)
-class OpenPull:
-    """An open pull request that holds one of the loop's slots."""
-
-    pull: Pull
-    history: BranchHistory | None
-    is_ours: bool
-    """Whether this loop opened it: the marker is there, and its author is the loop's."""
-    conversation: Conversation
-    origin: str | None = None
-    files: tuple[str | None, ...] = ()
-    commands: tuple[Remark, ...] = ()
-    conflicts: bool = False
-    can_redo: bool = False
-    """Whether replacing the branch would undo nothing of a person's."""
+from setpoint.system.git import GitError, Repo
 
 
 @dataclass
@@ -47,6 +36,8 @@ class Observed:
     commit: str
     default_branch: str
     pulls: list[OpenPull] = field(default_factory=list)
+    other_pulls: list[Pull] = field(default_factory=list)
+    """Everyone else's open ones."""
     answers: list[escalation.Answer] = field(default_factory=list)
     unsaved: list[AnyRecord] = field(default_factory=list)
     """Records that the state already reflects and the ledger does not hold yet."""
@@ -58,6 +49,11 @@ class Observed:
     def save(self) -> None:
         BranchLedger.of(self.loop, self.forge.remote).append(self.unsaved)
         self.unsaved = []
+
+    def try_to_save(self) -> None:
+        """Without a ledger the run will end red, but only an open pull request keeps the next from paying."""
+        with suppress(GitError):
+            self.save()
 
     def comment_once(self, number: int, text: str, id: str) -> None:
         """Comment, unless the loop has said this already."""
@@ -81,56 +77,73 @@ class Observed:
     @property
     def waiting(self) -> list[Waiting]:
         live = {
-            each.pull.branch: Waiting(each.pull.branch, each.pull.number, each.pull.created_at)
-            for each in self.pulls
+            each.pull.branch: Waiting(each.pull.branch, None, each.pull.created_at) for each in self.pulls
         }
         for branch, history in self.state.branches.items():
             if history.closed:
                 live.pop(branch, None)
-            elif branch not in live:  # opened by this very run, or not at all
-                live[branch] = Waiting(
-                    branch,
-                    history.opened.pull if history.opened else None,
-                    (history.opened or history.main_proposal).at,
-                )
+            else:  # perhaps opened by this very run, or not at all
+                live[branch] = Waiting.of(branch, history)
+        for pull in (each.pull for each in self.pulls if each.pull.branch in live):
+            live[pull.branch] = replace(live[pull.branch], pull=pull.number, since=pull.created_at)
         return list(live.values())
 
 
 def from_ledger(loop: Loop, forge: Forge, commit: str, default_branch: str) -> Observed:
-    """The scene as the ledger alone tells it."""
+    """As the ledger alone tells it."""
     return Observed(
         loop, forge, State(loop, BranchLedger.of(loop, forge.remote).read()), commit, default_branch
     )
 
 
-def observe(observed: Observed) -> Observed:
-    """Add what GitHub shows now."""
-    pulls = observed.forge.open_pulls()
-    observed.pulls = [current for pull in pulls if (current := _watch(observed, pull))]
-    observed.note(*_endings(observed, {pull.number for pull in pulls}))
-    lacking = {entry.id for entry in load_memory(observed.loop).lacking(observed.state.remembered.values())}
-    observed.note(
-        *(
-            Released(id=f"filed:{id}:{observed.commit}", subject=id)
-            for id in observed.state.remembered
-            if id not in lacking
-        )
-    )
-    if observed.state.question and (number := observed.state.dashboard) and not observed.forge.issue(number):
+def observe(observed: Observed, about: int | None = None, *, checks_as: str = "") -> Observed:
+    """Add what GitHub shows now. `about` is what was just commented on, which may be closed.
+
+    With `checks_as`, a run's id, it also notes where each pull request stands. Only the gate may read checks.
+    """
+    state, forge = observed.state, observed.forge
+    if not state.records:
+        observed.note(*ledger_alarm.signs_of_a_lost_ledger(observed.loop, forge))
+    pulls = forge.open_pulls()[::-1]  # the oldest is the nearest to its merge
+    known = [pull for pull in pulls if not pull.is_fork and pull.branch in state.branches]
+    glances = glance(forge, known, checks=bool(checks_as)) if len(known) > 1 else {}
+    for pull in pulls:
+        if current := _watch(observed, pull, glances.get(pull.number)):
+            observed.pulls.append(current)
+        else:
+            observed.other_pulls.append(pull)
+    still_open = {pull.number for pull in pulls}
+    observed.note(*endings(state, forge, observed.commit, observed.default_branch, still_open, about))
+    observed.note(*_taken_back(observed))
+    observed.note(*_filed_guidance(observed))
+    if state.question and (number := state.dashboard) and not forge.issue(number):
         observed.note(Done(id=f"dashboard-gone:{number}", issue=0))  # and the question with it
-    for answer in escalation.answers(observed.state, observed.forge, observed.commit):
+    for answer in escalation.answers(state, forge, observed.commit):
         observed.answers.append(answer)
         observed.note(*answer.records)
+    if checks_as:
+        reader = ChecksReader(observed.loop, forge, observed.commit, observed.default_branch)
+        for current in observed.pulls:
+            observed.note(*reader.look_at(current, glances.get(current.pull.number), checks_as))
     return observed
 
 
-def withdrawn_id(head: str) -> str:
-    """The ledger's note that the loop has closed a pull request of its own."""
-    return f"obsolete:{head}"
+def news(loop: Loop, repo: Repo) -> list[AnyRecord]:
+    """What the next run will note, for `status`. Nothing if GitHub cannot be asked."""
+    if not given_token():
+        return []
+    try:
+        forge = Forge(repo)
+        default = forge.default_branch()
+        observed = from_ledger(loop, forge, forge.remote.fetch(default) or "HEAD", default)
+        return observe(observed, checks_as=new_id()).unsaved
+    except SetpointError as error:
+        log.warn(f"showing the pull requests as the last run saw them: {error.message}")
+        return []
 
 
-def _watch(observed: Observed, pull: Pull) -> OpenPull | None:
-    loop, repo = observed.loop, observed.forge.remote.repo
+def _watch(observed: Observed, pull: Pull, glanced: Glance | None) -> OpenPull | None:
+    loop, remote = observed.loop, observed.forge.remote
     history = None if pull.is_fork else observed.state.branches.get(pull.branch)
     owner = read_marker(pull.body).get("loop")
     authors = {ACTIONS_BOT, *(history.authors if history else ())}
@@ -141,70 +154,36 @@ def _watch(observed: Observed, pull: Pull) -> OpenPull | None:
     )
     if not (history or is_ours or looks_ours):
         return None
-    conversation = Conversation(observed.forge, pull)
-    if not pull.is_fork and not repo.resolve(pull.head):
-        observed.forge.remote.fetch(pull.branch)
-    if not (origin := repo.merge_base(observed.commit, pull.head)):
-        if is_ours:
+    conversation = Conversation(observed.forge, pull, glanced.said if glanced else None)
+    is_moved = pull.base != observed.default_branch
+    current = OpenPull(pull, observed.state, history, is_ours, is_moved, conversation)
+    if not pull.is_fork and not remote.repo.resolve(pull.head):
+        remote.fetch(pull.branch)
+    if is_moved or not (origin := remote.repo.merge_base(observed.commit, pull.head)):
+        if is_ours and not is_moved:
             log.warn(f"commands and conflicts on #{pull.number} go unseen: this clone lacks its history")
-        return OpenPull(
-            pull, history, is_ours, conversation, files=history.main_proposal.files if history else ()
-        )
-    pathless = (
-        [None] if history and any(finding.path is None for finding in history.main_proposal.targets) else []
-    )
-    on_branch = set(repo.text("rev-list", f"{origin}..{pull.head}").split())
-    is_withdrawn = withdrawn_id(pull.head) in observed.state.ids  # and so a person has reopened it
-    return OpenPull(
-        pull,
-        history,
-        is_ours,
-        conversation,
-        origin,
-        files=(*repo.changed(origin, pull.head), *pathless),
-        commands=tuple(conversation.unanswered(observed.state.ids)) if is_ours and loop.flow.iterate else (),
-        # GitHub's `mergeable` is worked out on demand, so a daily run would mostly be told "unknown".
-        conflicts=is_ours and repo.conflicts(observed.commit, pull.head),
-        can_redo=bool(
-            history
-            and not history.main_proposal.policy.repairs_skill
-            and on_branch <= history.commits
-            and not is_withdrawn
-        ),
-    )
+        current.files = history.main_proposal.files if history else ()
+        return current
+    is_pathless = history and any(finding.path is None for finding in history.main_proposal.targets)
+    current.files = (*remote.repo.changed(origin, pull.head), *[None] * bool(is_pathless))
+    current.branch = Branch(remote, history, pull.head, observed.commit, origin) if is_ours else None
+    return current
 
 
-def _endings(observed: Observed, still_open: set[int]) -> Iterator[AnyRecord]:
-    for branch, history in observed.state.branches.items():
-        if not history.opened:
-            continue
-        number = history.opened.pull
-        if history.closed and number in still_open:
-            yield replace(history.opened, id=f"reopened:{history.closed.id}", at=now())
-        elif history.closed or number in still_open:
-            continue
-        elif not (
-            pull := observed.forge.pull(number)
-        ):  # GitHub removes pull requests along with spam accounts
-            yield Closed(id=f"gone:{number}", branch=branch, pull=number, merged=False, by_person=False)
-        elif not pull.is_open:
-            conversation = Conversation(observed.forge, pull)
-            yield _ending(observed, pull, history.opened, conversation)
-            unjudged = conversation.remarks_since_answered(observed.state.ids)  # an iteration saw the others
-            yield from feedback.corrections(observed.loop, unjudged, history.main_proposal.message)
+def _taken_back(observed: Observed) -> Iterator[AnyRecord]:
+    remote = observed.forge.remote
+    yield from reverts.after_merges(observed.state, remote, observed.commit)
+    for current in observed.pulls:
+        if current.history and current.branch:
+            yield from reverts.taken_back(current.history, remote, current.pull.head)
 
 
-def _ending(observed: Observed, pull: Pull, opened: Opened, conversation: Conversation) -> Closed:
-    closer, is_bot = ("", False) if pull.is_merged else observed.forge.closed_by(pull.number)
-    remarks = conversation.remarks()
-    last_words = [remark for remark in remarks if remark.author == closer] or remarks
-    return Closed(
-        id=f"closed:{opened.id}",
-        at=pull.closed_at or now(),
-        branch=opened.branch,
-        pull=pull.number,
-        merged=pull.is_merged,
-        by_person=not is_bot,
-        reason=one_line(last_words[-1].text, 500) if last_words and not pull.is_merged else "",
-        corrected=conversation.was_corrected(),
+def _filed_guidance(observed: Observed) -> Iterator[Released]:
+    """What the memory file now holds needs the ledger no longer."""
+    remembered = observed.state.remembered
+    lacking = {entry.id for entry in load_memory(observed.loop).lacking(remembered.values())}
+    return (
+        Released(id=f"filed:{id}:{observed.commit}", subject=id)
+        for id in list(remembered)
+        if id not in lacking
     )

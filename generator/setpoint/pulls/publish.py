@@ -12,7 +12,7 @@ from setpoint.cycle.stops import HaltError, failed, rejected
 from setpoint.errors import OutsideError, SetpointError
 from setpoint.forge.client import Forge
 from setpoint.forge.values import PullsRefusedError
-from setpoint.model.job_values import Proof, Stop
+from setpoint.model.job_values import Plan, Proof, Stop
 from setpoint.model.records import Run
 from setpoint.model.verdict import Verdict, Violation
 from setpoint.pulls import dashboard, ledger_alarm
@@ -32,10 +32,11 @@ def publish(result: Result, forge: Forge) -> Run:
     observed = from_ledger(loop, forge, plan.commit, plan.default_branch)
     unopened = observed.unopened
     try:
-        observe(observed)
+        observed.note(*plan.seen)
+        observe(observed, plan.about)
         idle = plan.obstacle or Stop(plan.idle, plan.reason)
         stop = _deliver(observed, result) if plan.policy.delivery else idle
-        _tend(observed, is_the_job=not plan.policy.delivery)
+        _tend(observed, plan)
     except OutsideError as error:
         kind = "pr-refused" if isinstance(error, PullsRefusedError) else "github"
         stop = (
@@ -82,6 +83,8 @@ def _conclude(observed: Observed, run: Run) -> Run:
     loop = observed.loop
     run = _told_apart(redact_within(run, secret_values(loop)), observed.state.runs)
     observed.note(run)
+    if not observed.state.dashboard:
+        observed.try_to_save()  # a dashboard with no ledger is taken for the sign of a deleted one
     try:
         dashboard.update(observed)
     except OutsideError as error:
@@ -127,6 +130,8 @@ def _check(job: Job, result: Result) -> None:
     ):
         violation = Violation("progress", None, "the patch is not the one that was verified")
         raise HaltError(rejected(job.plan, job.loop.name, Verdict(False, violations=(violation,))))
+    if job.plan.policy.replays:  # the gate made this patch, from what is on GitHub already
+        return
     base = job.plan.base
     for increment, targets in zip(work.increments, proof.batches, strict=True):
         head = apply_patch(job, base, increment)
@@ -135,12 +140,12 @@ def _check(job: Job, result: Result) -> None:
         base = head
 
 
-def _tend(observed: Observed, *, is_the_job: bool) -> None:
+def _tend(observed: Observed, plan: Plan) -> None:
     """Beside real work, a chore that fails is only a warning: the next run finds it again."""
-    for chore in upkeep_due(observed):
+    for chore in upkeep_due(observed, worked_on=plan.review.pull if plan.review else None):
         try:
             chore.do()
         except OutsideError as error:
-            if is_the_job:
+            if not plan.policy.delivery:
                 raise
             log.warn(f"could not {chore.what}: {error.message}")

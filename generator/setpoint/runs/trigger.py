@@ -28,6 +28,11 @@ class Trigger(Value, frozen=True):
         """Anyone can cause such a run, so it starts no work of its own."""
         return self.kind in ("comment", "review")
 
+    def may_concern(self, pull: int, branch: str) -> bool:
+        if self.kind == "comment":
+            return pull == self.number
+        return self.branch in ("", branch)
+
 
 _ANSWERING: dict[str, Literal["comment", "review"]] = {
     "issue_comment": "comment",

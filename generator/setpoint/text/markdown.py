@@ -8,6 +8,10 @@ _CLOSING = re.compile(r"(?i)(?<![a-z])(c)(lose[sd]?)|(?<![a-z])(f)(ix(?:e[sd])?)
 _REFERENCE = re.compile(
     r"(?i)[\s:*_\[(<]*(?:(?:[\w.-]+/[\w.-]+)?\\?#\d|gh-\d|https?://\S+/(?:issues|pull)/\d)"
 )
+# Lines on which GitHub or a release tool acts, wherever they stand in a commit's message.
+_TRAILER = re.compile(
+    r"(?im)^([^\S\n]*(?:skip-checks|[a-z-]+-by|on-behalf-of|release-as|breaking[ -]change))([^\S\n]*:)"
+)
 _CUT = "\n\n*(cut to fit)*"
 PROOF = re.compile(r"<!-- setpoint:proof -->.*<!-- setpoint:loop=[^>]*-->", re.DOTALL)
 
@@ -19,6 +23,8 @@ def defuse(text: str) -> str:
     text = text.replace("setpoint:loop=", f"setpoint{_BREAK}:loop=").replace("##[", f"##{_BREAK}[")
     text = re.sub(r"(?m)^([^\S\n]*):(?=:)", rf"\1:{_BREAK}", text)
     text = re.sub(r"(?i)\[(?=(skip|no) (ci|actions)\]|(ci|actions) skip\])", f"[{_BREAK}", text)
+
+    text = _TRAILER.sub(rf"\1{_BREAK}\2", text)
 
     def split(word: re.Match[str]) -> str:
         return f"{word[0][0]}{_BREAK}{word[0][1:]}" if _REFERENCE.match(word.string, word.end()) else word[0]

@@ -38,12 +38,16 @@ class Host:
         self.secrets, self.organization_secrets = {}, {}  # name -> value
         self.variables, self.organization_variables = {}, {}
         self.environment_secrets, self.environment_variables = {}, {}  # environment -> name -> value
-        self.rules = {}  # branch pattern -> rule types, such as {"loop/*": ["creation"]}
+        # Branch pattern -> rules, each a type or a type and its parameters: {"loop/*": ["creation"]}
+        self.rules = {}
+        self.classic_checks, self.classic_strict = [], False  # the default branch's protection
+        self.allows_auto_merge = True
         self.workflow_states = {}  # file name -> state, where it is not "active"
 
         # What has happened, for tests to read.
         self.numbered, self.labels, self.users, self.tokens = {}, {}, {}, {}
         self.statuses, self.dispatches, self.pushes, self.requests = [], [], [], []
+        self.check_runs, self.workflow_runs = [], []
         self.defects = []  # the fake's own failures; the fixture fails the test for any
 
         self.faults = []
@@ -178,6 +182,11 @@ class Host:
                 self.storage.git("update-ref", f"refs/pull/{pull.number}/head", head)
 
     def rules_for(self, branch):
-        return [
-            kind for pattern, kinds in self.rules.items() if fnmatchcase(branch, pattern) for kind in kinds
-        ]
+        """Each rule's parameters, by its type."""
+        names = {"~DEFAULT_BRANCH": self.default_branch, "~ALL": "*"}
+        return dict(
+            (rule, None) if isinstance(rule, str) else rule
+            for pattern, rules in self.rules.items()
+            if fnmatchcase(branch, names.get(pattern, pattern))
+            for rule in rules
+        )

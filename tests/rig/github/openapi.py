@@ -12,7 +12,7 @@ from tests.rig import tools
 
 SOURCE = tools.TOOLS / "npm/openapi/node_modules/@octokit/openapi/generated/api.github.com.json"
 KEPT = re.compile(
-    r"/orgs/\{org\}/repos$|"
+    r"/orgs/\{org\}/repos$|/users/\{username\}$|/repos/\{owner\}/\{repo\}/(branches|check-runs|git)/|"
     r"/user$|/repos/\{owner\}/\{repo\}($|/(actions|coll|commits|cont|envi|issues|labels|pulls|rules|stat))"
 )
 UNDESCRIBED = {"nullable": True}  # a few fields are required, yet not declared

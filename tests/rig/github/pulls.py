@@ -1,7 +1,7 @@
 """Routes for pull requests."""
 
 from tests.rig.github import views
-from tests.rig.github.records import ACTIONS_BOT, Pull
+from tests.rig.github.records import ACTIONS_BOT, Pull, Reaction
 from tests.rig.github.rest import Refusal, found, invalid, route
 
 READ, WRITE = "pull_requests:read", "pull_requests:write"
@@ -75,6 +75,24 @@ def list_reviews(call, number):
 def list_review_comments(call, number):
     pull = _pull(call, number)
     return [views.review_comment(call.site, pull, comment) for comment in call.page(pull.review_comments)]
+
+
+@route("POST", "/pulls/{pull_number}/comments/{comment_id}/replies", WRITE, status=201)
+def reply_in_thread(call, number, comment_id):
+    pull = _pull(call, number)
+    first = found(next((each for each in pull.review_comments if each.id == int(comment_id)), None))
+    if first.in_reply_to:
+        raise invalid("in_reply_to must be the first comment of a thread")
+    reply = call.site.review_comment(pull.number, call.token.login, call.body["body"], reply_to=first)
+    return views.review_comment(call.site, pull, reply)
+
+
+@route("POST", "/pulls/comments/{comment_id}/reactions", WRITE, status=201)
+def react_on_a_line(call, comment_id):
+    comments = (each for pull in call.site.pulls for each in pull.review_comments)
+    comment = found(next((each for each in comments if each.id == int(comment_id)), None))
+    comment.reactions.append(Reaction(call.token.login, call.body["content"]))
+    return views.reaction(call.site, comment.reactions[-1])
 
 
 @route("GET", "/pulls/{pull_number}/requested_reviewers", READ)

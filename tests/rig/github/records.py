@@ -69,6 +69,8 @@ class ReviewComment(Record):
     line: int | None  # None once the comment is outdated
     commit_id: str
     review_id: int
+    in_reply_to: int | None = None
+    reactions: list[Reaction] = field(default_factory=list)
 
 
 @dataclass
@@ -112,6 +114,8 @@ class Pull(Issue):
     base_sha: str
     draft: bool = False
     merged_at: datetime | None = None
+    merge_sha: str | None = None
+    auto_merge: tuple[str, str] | None = None  # who enabled it, and the method
     mergeable_known: bool = True  # False: GitHub is still computing it
     reviewers: list[str] = field(default_factory=list)
     team_reviewers: list[str] = field(default_factory=list)
@@ -134,6 +138,27 @@ class Status(Record):
     context: str = "default"
     description: str | None = None
     target_url: str | None = None
+
+
+@dataclass
+class CheckRun(Record):
+    sha: str
+    name: str
+    conclusion: str | None  # None while it runs
+    suite: int
+    log: str | None = None  # only a job of GitHub Actions has one
+    summary: str | None = None
+    annotations: list[tuple[str, int, str]] = field(default_factory=list)
+
+
+@dataclass
+class WorkflowRun(Record):
+    """Its id is also its check suite's."""
+
+    sha: str
+    name: str
+    conclusion: str | None
+    event: str = "pull_request"
 
 
 @dataclass

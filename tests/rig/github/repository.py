@@ -2,7 +2,7 @@
 
 from ruamel.yaml import YAML
 
-from tests.rig.github import organization, views
+from tests.rig.github import checks, organization, views
 from tests.rig.github.records import Dispatch, Status, now
 from tests.rig.github.rest import Refusal, at_most, found, route
 
@@ -18,6 +18,11 @@ def get_user(call):
     return views.user(call.site, call.token.login) | _stamps()
 
 
+@route("GET", "/users/{username}", under="")
+def get_account(call, login):
+    return views.user(call.site, login) | _stamps()
+
+
 @route("GET", "")
 def get_repository(call):
     site = call.site
@@ -27,7 +32,11 @@ def get_repository(call):
     rights = {"admin": writes and user.permission == "admin", "push": writes, "pull": not user.bot}
     if call.token.scopes is not None:
         call.headers["X-OAuth-Scopes"] = call.token.scopes
-    return views.repository(site, site.repository) | parent | {"permissions": rights}
+    return (
+        views.repository(site, site.repository)
+        | parent
+        | {"permissions": rights, "allow_auto_merge": site.allows_auto_merge}
+    )
 
 
 @route("GET", "/contents/{path}", "contents:read")
@@ -68,6 +77,23 @@ def list_statuses(call, ref):
 @route("GET", "/statuses/{sha}", "statuses:read", described_as="/commits/{ref}/statuses")
 def list_statuses_at_the_older_address(call, sha):
     return list_statuses(call, sha)
+
+
+@route("GET", "/commits/{ref}/status", "statuses:read")
+def get_combined_status(call, ref):
+    latest = checks.statuses(call.site, sha := found(call.site.storage.resolve(ref)))
+    states = {status.state for status in latest}
+    shown = [views.status(call.site, status) for status in call.page(latest)]
+    return {
+        "state": "failure"
+        if states & {"failure", "error"}
+        else "success"
+        if states == {"success"}
+        else "pending",
+        "statuses": [{key: value for key, value in each.items() if key != "creator"} for each in shown],
+        "sha": sha,
+        "total_count": len(latest),
+    }
 
 
 @route("GET", "/commits/{ref}", "contents:read")
@@ -172,4 +198,18 @@ def list_environment_variables(call, name):
 @route("GET", "/rules/branches/{branch}")
 def list_rules(call, branch):
     source = {"ruleset_source_type": "Repository", "ruleset_source": call.site.repository, "ruleset_id": 1}
-    return [{"type": kind, **source} for kind in call.page(call.site.rules_for(branch))]
+    rules = call.page(list(call.site.rules_for(branch).items()))
+    return [{"type": kind, **source, **({"parameters": given} if given else {})} for kind, given in rules]
+
+
+@route("GET", "/branches/{branch}", "contents:read")
+def get_branch(call, branch):
+    site = call.site
+    contexts = site.classic_checks if branch == site.default_branch else []
+    required = {"enforcement_level": "everyone" if contexts else "off", "contexts": contexts, "checks": []}
+    return {
+        "name": branch,
+        "commit": {"sha": found(site.branches().get(branch))},
+        "protected": bool(contexts),
+        "protection": {"enabled": bool(contexts), "required_status_checks": required},
+    }

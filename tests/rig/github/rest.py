@@ -90,7 +90,7 @@ class Route:
 
 def route(method, path, right="metadata:read", *, status=200, under=REPOSITORY, described_as=None):
     """Serve one of the description's paths. The handler gets the call, then the path's own parameters."""
-    numbered = re.sub(r"\{(\w+_number|comment_id)\}", r"(\\d+)", path)
+    numbered = re.sub(r"\{(\w+_number|comment_id|check_run_id|job_id)\}", r"(\\d+)", path)
     pattern = re.sub(r"\{\w+\}", "[^/]+", under) + re.sub(
         r"\{\w+\}", "(.+)", numbered.replace("{path}", "(.*)")
     )

@@ -10,11 +10,19 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from tests.rig.github import issues, pulls, repository, rest  # noqa: F401 (importing registers the routes)
+from tests.rig.github import (  # noqa: F401 (importing registers the routes)
+    checks,
+    git_data,
+    graphql_api,
+    issues,
+    pulls,
+    repository,
+    rest,
+)
 from tests.rig.github.records import Push, Request
 from tests.rig.github.site import GitHub
 
-API = "/api/v3"
+API, GRAPHQL = "/api/v3", "/api/graphql"
 
 
 def _token(authorization):
@@ -45,9 +53,8 @@ def _pushed_refs(body):
         start += size
 
 
-def _ruled_out(site, ref, existing):
-    blocking = "update" if ref in existing else "creation"
-    return ref.startswith("refs/heads/") and blocking in site.rules_for(ref.removeprefix("refs/heads/"))
+def _under(site, ref, rule):
+    return ref.startswith("refs/heads/") and rule in site.rules_for(ref.removeprefix("refs/heads/"))
 
 
 def _answer_git(site, request, headers, body):
@@ -73,7 +80,9 @@ def _answer_git(site, request, headers, body):
         "GIT_PROTOCOL": headers.get("Git-Protocol", ""),
         "REMOTE_USER": token.login if token else "",
         "MAY_PUSH_WORKFLOWS": "yes" if token and token.allows("workflows:write") else "",
-        "RULED_OUT": " ".join(ref for ref in refs if _ruled_out(site, ref, before)),
+        "RULED_OUT": " ".join(r for r in refs if _under(site, r, "update" if r in before else "creation")),
+        "SIGNED_ONLY": " ".join(ref for ref in refs if _under(site, ref, "required_signatures")),
+        "NO_FORCE": " ".join(ref for ref in refs if _under(site, ref, "non_fast_forward")),
     }
     reply = site.storage.answer_http(cgi, body)
     if refs:
@@ -87,10 +96,12 @@ def _answer_git(site, request, headers, body):
 
 
 def _answer(site, request, headers, body):
+    if re.search(r"/logs/\d+$", request.path):
+        return _text(200, checks.log(site, request))
     if not request.is_api:
         return _answer_git(site, request, headers, body)
     try:
-        return _json(*rest.answer(site, request))
+        return _json(*(graphql_api if request.path == GRAPHQL else rest).answer(site, request))
     except rest.Refusal as refusal:
         return _json(refusal.status, {}, refusal.reply)
 
@@ -140,6 +151,7 @@ class Handler(BaseHTTPRequestHandler):
         )
         token = _token(self.headers.get("Authorization", ""))
         sent = json.loads(body) if is_api and body else None
+        is_write = is_write and (url.path != GRAPHQL or sent["query"].startswith("mutation"))
         return Request(
             self.command,
             url.path.removeprefix(API),

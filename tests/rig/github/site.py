@@ -4,9 +4,10 @@ import copy
 import math
 import re
 
-from tests.rig.github import views
+from tests.rig.github import checks, views
 from tests.rig.github.host import Host
 from tests.rig.github.records import (
+    CheckRun,
     Comment,
     Event,
     Fault,
@@ -14,6 +15,7 @@ from tests.rig.github.records import (
     Pull,
     Review,
     ReviewComment,
+    WorkflowRun,
 )
 
 CLOSES = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+#(\d+)", re.IGNORECASE)
@@ -74,12 +76,42 @@ class GitHub(Host):
         pull.reviews.append(Review(login, body, state, pull.head_sha))
         return pull.reviews[-1]
 
-    def review_comment(self, number, login, body, path, line=1):
+    def review_comment(self, number, login, body, path=None, line=1, *, review=None, reply_to=None):
+        """A comment on a line, in a review of its own unless one is given."""
+        pull, review = self.numbered[number], review or self.review(number, login)
+        place = (reply_to.path, reply_to.line) if reply_to else (path, line)
+        comment = ReviewComment(login, body, *place, pull.head_sha, review.id, reply_to and reply_to.id)
+        pull.review_comments.append(comment)
+        return comment
+
+    def update_branch(self, number, by="maintainer"):
+        """The button, in its merging form."""
         pull = self.numbered[number]
-        pull.review_comments.append(
-            ReviewComment(login, body, path, line, pull.head_sha, self.review(number, login).id)
-        )
-        return pull.review_comments[-1]
+        self.force_push(pull.head_ref, self.storage.merge(pull.head_sha, pull.base_sha, by, "Update branch"))
+        return pull.head_sha
+
+    def force_push(self, branch, commit):
+        self.storage.git("update-ref", f"refs/heads/{branch}", commit)
+        self.follow_branches()
+
+    def retarget(self, number, base):
+        self.numbered[number].base_ref = base
+        self.follow_branches()
+
+    def check(self, ref, conclusion, name="test", log="", **details):
+        """CI reports on a commit; None is a check that still runs. With no log, it is not GitHub Actions.
+
+        A run that awaits approval, or that cannot start, has no jobs. Auto-merge then does its part.
+        """
+        sha = self.storage.resolve(ref)
+        run = WorkflowRun(sha, name, conclusion)
+        if log is not None:
+            self.workflow_runs = [r for r in self.workflow_runs if (r.sha, r.name) != (sha, name)] + [run]
+        if conclusion not in ("action_required", "startup_failure"):
+            self.check_runs.append(CheckRun(sha, name, conclusion, run.id, log, **details))
+        for pull in self.pulls:
+            if pull.state == "open" and pull.auto_merge and not checks.is_outstanding(self, pull):
+                self.merge(pull.number, pull.auto_merge[0], squash=pull.auto_merge[1] == "squash")
 
     def test_merge(self, pull):
         """Make `refs/pull/N/merge`, as GitHub does. Returns its commit, or None for a conflict."""
@@ -96,7 +128,7 @@ class GitHub(Host):
         self.storage.git("update-ref", f"refs/heads/{pull.base_ref}", sha)
         pull.events.append(Event(by, "merged"))
         pull.set_state("closed", by)
-        pull.merged_at = pull.closed_at
+        pull.merged_at, pull.merge_sha = pull.closed_at, sha
         messages = self.storage.git("log", "--format=%B", f"{pull.base_sha}..{pull.head_sha}")
         for named in self.numbered.keys() & map(int, CLOSES.findall(f"{pull.body}\n{messages}")):
             self.close(named, by)
@@ -107,7 +139,11 @@ class GitHub(Host):
         self.numbered[number].set_state("closed", by)
 
     def reopen(self, number, by="maintainer"):
-        self.numbered[number].set_state("open", by)
+        """After "Restore branch", if that is needed."""
+        item = self.numbered[number]
+        if isinstance(item, Pull) and item.head_ref not in self.branches():
+            self.force_push(item.head_ref, item.head_sha)
+        item.set_state("open", by)
         self.follow_branches()
 
     def payload(self, login="maintainer", **fields):
@@ -124,6 +160,29 @@ class GitHub(Host):
         return self.payload(
             pull.user, action=action, number=number, pull_request=views.listed_pull(self, pull)
         )
+
+    def relay_payload(self, number, loop, **fields):
+        """The `workflow_run` event that follows a run of the loop's relay."""
+        pull = self.numbered[number]
+        run = {
+            "name": f"Loop: {loop} (review relay)",
+            "path": f".github/workflows/loop-{loop}.relay.yml",
+            "event": "pull_request_review",
+            "conclusion": "success",
+            "head_branch": pull.head_ref,
+            "head_repository": {"full_name": pull.head_repository},
+            "pull_requests": [{"number": number}],
+        }
+        return self.payload(action="completed", workflow_run=run | fields)
+
+    def enqueue(self, number):
+        """Put a pull request in the merge queue. Returns the `merge_group` event's payload."""
+        pull = self.numbered[number]
+        branch = f"gh-readonly-queue/{pull.base_ref}/pr-{number}-{pull.base_sha}"
+        self.force_push(branch, sha := self.test_merge(pull))
+        sides = {"base_ref": f"refs/heads/{pull.base_ref}", "base_sha": pull.base_sha}
+        group = {"head_ref": f"refs/heads/{branch}", "head_sha": sha, **sides}
+        return self.payload(action="checks_requested", merge_group=group)
 
     # Trouble
 

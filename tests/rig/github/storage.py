@@ -14,6 +14,17 @@ while read -r old new ref; do
   esac
   case $ref in refs/pull/*) echo "deny updating a hidden ref"; exit 1 ;; esac
   case $new in *[!0]*) ;; *) continue ;; esac
+  case " $NO_FORCE " in *" $ref "*)
+    case $old in *[!0]*) git merge-base --is-ancestor "$old" "$new" || {
+      echo "error: GH013: Cannot force-push to this branch."; exit 1; }
+    esac
+  esac
+  case " $SIGNED_ONLY " in *" $ref "*)
+    for commit in $(git rev-list "$new" --not --all); do
+      git cat-file commit "$commit" | grep -q '^gpgsig ' || {
+        echo "error: GH013: Commits must have verified signatures."; exit 1; }
+    done
+  esac
   [ -n "$MAY_PUSH_WORKFLOWS" ] && continue
   file=$(git log --format= --name-only "$new" --not --all -- .github/workflows | head -n 1)
   if [ -n "$file" ]; then

@@ -120,8 +120,15 @@ def listed_pull(site, pull):
         "base": _side(site, site.repository, pull.base_ref, pull.base_sha),
         "draft": pull.draft,
         "merged_at": time(pull.merged_at),
+        "merge_commit_sha": pull.merge_sha,
+        "auto_merge": pull.auto_merge
+        and {"enabled_by": user(site, pull.auto_merge[0]), "merge_method": pull.auto_merge[1]},
         "requested_reviewers": [user(site, login) for login in pull.reviewers],
     }
+
+
+def is_held_behind(site, pull):
+    return site.classic_strict and not site.storage.is_ancestor(pull.base_sha, pull.head_sha)
 
 
 def whole_pull(site, pull):
@@ -131,7 +138,9 @@ def whole_pull(site, pull):
         "merged": bool(pull.merged_at),
         "merged_by": user(site, pull.closed_by if pull.merged_at else None),
         "mergeable": mergeable,
-        "mergeable_state": {True: "clean", False: "dirty", None: "unknown"}[mergeable],
+        "mergeable_state": "behind"
+        if mergeable and is_held_behind(site, pull)
+        else {True: "clean", False: "dirty", None: "unknown"}[mergeable],
         "comments": len(pull.comments),
         "review_comments": len(pull.review_comments),
         "commits": int(site.storage.git("rev-list", "--count", f"{pull.base_sha}..{pull.head_sha}")),
@@ -170,6 +179,7 @@ def review_comment(site, pull, record):
         "html_url": f"{_page(site, pull)}#discussion_r{record.id}",
         "pull_request_url": _api(site, f"/pulls/{pull.number}"),
         "pull_request_review_id": record.review_id,
+        **({"in_reply_to_id": record.in_reply_to} if record.in_reply_to else {}),
         "path": record.path,
         "commit_id": record.commit_id,
         "original_commit_id": record.commit_id,
