@@ -5,5 +5,17 @@ from setpoint.agents.environment import missing_key
 from setpoint.agents.installing import install, installed, package
 from setpoint.agents.registry import AGENTS
 from setpoint.agents.running import ask, run
+from setpoint.agents.sandboxing import model_hosts, sandbox_suits
 
-__all__ = ["AGENTS", "ask", "install", "installed", "missing_key", "package", "run", "run_program"]
+__all__ = [
+    "AGENTS",
+    "ask",
+    "install",
+    "installed",
+    "missing_key",
+    "model_hosts",
+    "package",
+    "run",
+    "run_program",
+    "sandbox_suits",
+]

@@ -4,10 +4,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
-from setpoint.agents.events import Events
+from setpoint.agents.events import Event, Events
 from setpoint.model.design import Actuator
 from setpoint.model.reply import FaultKind
+
+_PROVIDERS = {
+    "anthropic": "https://api.anthropic.com",
+    "openai": "https://api.openai.com",
+    "google": "https://generativelanguage.googleapis.com",
+    "openrouter": "https://openrouter.ai",
+    "amazon-bedrock": "https://bedrock-runtime.REGION.amazonaws.com",
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,9 @@ class Task:
     """Outside the tree, for the files of this one run."""
     only_reads: bool = False
     """It gets no tool but those that read the tree: no shell, no web and no other agent."""
+    is_sandboxed: bool = False
+    settings: tuple[Event, ...] = ()
+    """The repository's files of `Agent.rules_kept`, for their deny rules."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +79,17 @@ class CannotStart(Exception):
         self.problem = problem
 
 
+class Home(NamedTuple):
+    """Where a CLI keeps its settings, its login and its state."""
+
+    variable: str
+    default: str
+    """From the user's home folder."""
+    settings: tuple[str, ...]
+    inner: str = ""
+    """The folder in it that is the CLI's own, if not all of it is."""
+
+
 class Agent(ABC):
     title: str
     tradeoff: str
@@ -83,6 +107,28 @@ class Agent(ABC):
     """Paths in the tree that it may obey, and that no switch makes it ignore."""
     caps: tuple[str, ...] = ("max_turns",)
     """The actuator's caps that can be kept with what it reports."""
+    is_tested: bool = True
+    rules_kept: tuple[str, ...] = ()
+    """The repository's settings files whose deny rules it is handed, though it does not read them."""
+    rules_lost: tuple[str, ...] = ()
+    """Paths that it does not read either, and that may hold deny rules or hooks."""
+
+    # For the sandbox
+    home: Home | None = None
+    state_folders: tuple[str, ...] = ()
+    """Further folders that it writes to, from the user's home folder."""
+    login_hosts: tuple[str, ...] = ()
+    """What it needs besides the model's host when it has a login and no key."""
+    quiet: Mapping[str, str] = MappingProxyType({})
+    """Variables that keep it from asking for hosts that it can do without."""
+
+    @abstractmethod
+    def model_urls(self, actuator: Actuator, env: Mapping[str, str]) -> list[str]:
+        """Where it sends its key. Empty if that is not known."""
+
+    def lost_rules(self, settings: Event) -> list[str]:
+        """The keys in a file of `rules_kept` that restrict it, and that it is not handed."""
+        return []
 
     def key_variables(self, actuator: Actuator, env: Mapping[str, str], key: str) -> tuple[str, ...]:
         """`keys`, for an agent whose choice among them depends on the provider."""
@@ -104,6 +150,18 @@ class Agent(ABC):
 def option(flag: str, value: object) -> list[str]:
     """One word, so that a value which starts with a dash stays a value."""
     return [] if value is None else [f"{flag}={value}"]
+
+
+def provider_urls(provider: str, env: Mapping[str, str]) -> list[str]:
+    """For an agent that takes `provider/model`. `PROVIDER_BASE_URL` names any other provider's address."""
+    url = env.get(f"{provider.upper().replace('-', '_')}_BASE_URL") or _PROVIDERS.get(provider)
+    return [url.replace("REGION", env.get("AWS_REGION") or "us-east-1")] if url else []
+
+
+def vertex_url(region: str) -> str:
+    if region in ("us", "eu"):
+        return f"https://aiplatform.{region}.rep.googleapis.com"
+    return f"https://{'' if region == 'global' else f'{region}-'}aiplatform.googleapis.com"
 
 
 def api_problem(status: int | None, detail: str) -> Problem:

@@ -1,17 +1,21 @@
 """Claude Code."""
 
+import json
 import os
 from collections.abc import Mapping
+from types import MappingProxyType
 
 from setpoint.agents.agent import (
     OUT_OF_TOKENS,
     Agent,
     AgentOutput,
+    Home,
     Launch,
     Problem,
     Task,
     api_problem,
     option,
+    vertex_url,
 )
 from setpoint.agents.events import Event, Events, total
 from setpoint.model.design import Actuator
@@ -33,7 +37,7 @@ class ClaudeCode(Agent):
     version = "2.1.358"
     keys = (
         "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK",
-        "ANTHROPIC_FOUNDRY_API_KEY",
+        "ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_FOUNDRY_AUTH_TOKEN",
     )  # fmt: skip
     # Not all of CLAUDE_CODE_*: inside another Claude Code, some would tie the agent to that conversation.
     variables = (
@@ -44,6 +48,31 @@ class ClaudeCode(Agent):
     )  # fmt: skip
     caps = ("max_turns", "max_usd")
     keyless = tuple(_CLOUDS)
+    rules_kept = (".claude/settings.json", ".claude/settings.local.json")
+    home = Home("CLAUDE_CONFIG_DIR", ".claude", ("settings.json", "CLAUDE.md"))
+    login_hosts = ("claude.ai", "platform.claude.com")
+    quiet = MappingProxyType({"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"})
+
+    def model_urls(self, actuator: Actuator, env: Mapping[str, str]) -> list[str]:
+        if env.get("CLAUDE_CODE_USE_BEDROCK"):
+            region = env.get("AWS_REGION") or "us-east-1"
+            # It asks the second which inference profiles there are.
+            usual = [f"https://{name}.{region}.amazonaws.com" for name in ("bedrock-runtime", "bedrock")]
+            return [url] if (url := env.get("ANTHROPIC_BEDROCK_BASE_URL")) else usual
+        if env.get("CLAUDE_CODE_USE_VERTEX"):
+            return [
+                env.get("ANTHROPIC_VERTEX_BASE_URL") or vertex_url(env.get("CLOUD_ML_REGION") or "us-east5")
+            ]
+        if env.get("CLAUDE_CODE_USE_FOUNDRY"):
+            resource = env.get("ANTHROPIC_FOUNDRY_RESOURCE")
+            url = env.get("ANTHROPIC_FOUNDRY_BASE_URL") or (
+                resource and f"https://{resource}.services.ai.azure.com"
+            )
+            return [url] if url else []
+        return [env.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"]
+
+    def lost_rules(self, settings: Event) -> list[str]:
+        return [key for key in ("hooks", "sandbox") if settings.get(key)]
 
     def key_variables(self, actuator: Actuator, env: Mapping[str, str], key: str) -> tuple[str, ...]:
         # `claude setup-token` makes these, and they are refused as API keys.
@@ -58,6 +87,7 @@ class ClaudeCode(Agent):
             *("--print", "--output-format=stream-json", "--verbose", "--no-session-persistence"),
             # Unlike --bare and --safe-mode, these also keep the tree's settings from changing the base URL.
             *("--setting-sources=user", "--strict-mcp-config"),
+            *option("--settings", _deny_rules(task)),
             *(editing if task.may_edit else reading),
             *option("--model", task.actuator.model),
             *option("--max-turns", task.actuator.max_turns),
@@ -83,6 +113,13 @@ class ClaudeCode(Agent):
             # The CLI's own notices come from a model named `<synthetic>`.
             models=[model for event in main if not (model := event.text("message.model")).startswith("<")],
         )
+
+
+def _deny_rules(task: Task) -> str | None:
+    """Nobody is there to ask, so a rule to ask first also denies."""
+    lists = (file.each(f"permissions.{kind}") for file in task.settings for kind in ("deny", "ask"))
+    rules = list(dict.fromkeys(rule.text() for each in lists for rule in each if rule.text()))
+    return json.dumps({"permissions": {"deny": rules}}) if rules else None
 
 
 def _failure(result: Event) -> Problem | None:

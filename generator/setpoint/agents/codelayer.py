@@ -1,7 +1,10 @@
 """HumanLayer's CodeLayer. Written from its published command line, and not tested against the program."""
 
-from setpoint.agents.agent import Agent, AgentOutput, Launch, Task, option
+from collections.abc import Mapping
+
+from setpoint.agents.agent import Agent, AgentOutput, Launch, Task, option, provider_urls
 from setpoint.agents.events import Events
+from setpoint.model.design import Actuator
 from setpoint.system.log import inert
 
 
@@ -14,6 +17,10 @@ class CodeLayer(Agent):
     keys = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY")
     variables = ("ANTHROPIC_*", "OPENAI_*")
     caps = ()
+    is_tested = False
+
+    def model_urls(self, actuator: Actuator, env: Mapping[str, str]) -> list[str]:
+        return provider_urls((actuator.model or "").rpartition("/")[0] or "anthropic", env)
 
     def launch(self, task: Task) -> Launch:
         # It takes the prompt as an argument, and Linux limits one of those to 128 KiB.

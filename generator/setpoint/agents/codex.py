@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections.abc import Mapping
 
 from setpoint.agents.agent import (
     OUT_OF_TOKENS,
     Agent,
     AgentOutput,
     CannotStart,
+    Home,
     Launch,
     Problem,
     Task,
@@ -15,6 +17,7 @@ from setpoint.agents.agent import (
     option,
 )
 from setpoint.agents.events import Events, total
+from setpoint.model.design import Actuator
 from setpoint.system import log, process
 
 # It reads files only through its shell, so without that it has just the prompt.
@@ -34,13 +37,21 @@ class Codex(Agent):
     keys = ("CODEX_API_KEY",)  # given only OPENAI_API_KEY, it sends no key at all
     variables = ("OPENAI_*", "CODEX_HOME", "CODEX_CA_CERTIFICATE")
     set_aside = (".codex",)
+    rules_lost = set_aside
+    home = Home("CODEX_HOME", ".codex", ("config.toml", "rules", "AGENTS.md"))
+    login_hosts = ("chatgpt.com", "auth.openai.com")
+
+    def model_urls(self, actuator: Actuator, env: Mapping[str, str]) -> list[str]:
+        return [env.get("OPENAI_BASE_URL") or "https://api.openai.com"]
 
     def launch(self, task: Task) -> Launch:
         settings = {"approval_policy": "never", "openai_base_url": task.env.get("OPENAI_BASE_URL")}
+        quiet = ("analytics.enabled", "features.plugins") if task.is_sandboxed else ()
         args = [
             *("exec", "--json", "--ephemeral", "--skip-git-repo-check", f"--sandbox={_sandbox(task)}"),
             *(f"--config={name}={json.dumps(value)}" for name, value in settings.items() if value),
             *(_NO_TOOLS if task.only_reads else ()),
+            *(f"--config={name}=false" for name in quiet),
             *option("--model", task.actuator.model),
             "-",
         ]
@@ -69,6 +80,8 @@ def _sandbox(task: Task) -> str:
     """Where its sandbox cannot start, Codex runs no command, says nothing of it and exits with 0."""
     if task.only_reads:
         return "read-only"
+    if task.is_sandboxed:
+        return "danger-full-access"  # its own cannot start inside Setpoint's
     if log.in_actions() and task.may_edit:
         return "danger-full-access"  # the job is the sandbox, and the project's tests need its caches
     trial = process.run([*task.program, "sandbox", "--", "true"], task.folder, task.env, 0.5)

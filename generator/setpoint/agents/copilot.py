@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from setpoint.agents.agent import Agent, AgentOutput, Launch, Problem, Task, api_problem, option
+from setpoint.agents.agent import Agent, AgentOutput, Home, Launch, Problem, Task, api_problem, option
 from setpoint.agents.events import Event, Events, total
 from setpoint.model.design import Actuator
 
@@ -28,6 +28,15 @@ class Copilot(Agent):
         ".mcp.json", ".claude/settings*.json", ".github/hooks", ".github/extensions", ".github/copilot",
         ".github/mcp.json", ".github/lsp.json",
     )  # fmt: skip
+    rules_lost = (".claude/settings*.json", ".github/hooks", ".github/copilot")
+    home = Home("COPILOT_HOME", ".copilot", ("settings.json",))
+
+    def model_urls(self, actuator: Actuator, env: Mapping[str, str]) -> list[str]:
+        if url := env.get("COPILOT_PROVIDER_BASE_URL"):
+            return [url]
+        host = env.get("COPILOT_GH_HOST") or env.get("GH_HOST") or "github.com"
+        models = "*.githubcopilot.com" if host == "github.com" else f"copilot-api.{host}"
+        return [f"https://api.{host}", f"https://{models}"]
 
     def key_variables(self, actuator: Actuator, env: Mapping[str, str], key: str) -> tuple[str, ...]:
         return self.keys[1:] if env.get("COPILOT_PROVIDER_BASE_URL") else self.keys[:1]

@@ -10,7 +10,8 @@ from setpoint.agents.agent import Agent
 from setpoint.agents.registry import AGENTS
 from setpoint.model.loop import Loop
 from setpoint.model.reply import Fault
-from setpoint.system import log, process
+from setpoint.system import log, process, sign_in
+from setpoint.system.files import outside
 from setpoint.system.git import Repo
 
 _MACHINE = (
@@ -26,9 +27,6 @@ _TOOLCHAINS = (
     "GEM_HOME", "GEM_PATH", "BUNDLE_PATH", "BUNDLE_GEMFILE", "RBENV_*", "ASDF_*", "MISE_*", "NIX_*",
     "CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "PKG_CONFIG_PATH", "*LD_LIBRARY_PATH", "SDKROOT",
 )  # fmt: skip
-_SECRET_NAME = re.compile(
-    r"TOKEN(?!S)|SECRET|PASSW|PASSPHRASE|KEY$|[_:]_AUTH$|_IDENT$|HEADERS$", re.IGNORECASE
-)
 _URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^/\s@]+)@")
 _PACKAGE_FOLDERS = (":(icase).venv", ":(icase)node_modules")
 
@@ -37,6 +35,8 @@ def missing_key(loop: Loop) -> Fault | None:
     """In Actions, the fault of a secret that is empty. Elsewhere the agent may have a login of its own."""
     name, agent = loop.actuator.key_name, AGENTS.get(loop.actuator.kind)
     if not log.in_actions() or not name or os.environ.get(name, "").strip():
+        return None
+    if loop.actuator.sign_in and not loop.actuator.secret:
         return None
     given = process.project_environment(loop, loop.root)
     if agent and any(given.get(switch) for switch in agent.keyless):
@@ -51,7 +51,7 @@ def shared_environment(loop: Loop, tree: Path, also: tuple[str, ...] = ()) -> di
     """
 
     def is_needed(name: str) -> bool:
-        harmless = _listed(name, (*_MACHINE, *_TOOLCHAINS, *also)) and not _SECRET_NAME.search(name)
+        harmless = _listed(name, (*_MACHINE, *_TOOLCHAINS, *also)) and not sign_in.SECRET_NAME.search(name)
         return harmless or name in also or name in loop.github.env
 
     return {name: value for name, value in process.project_environment(loop, tree).items() if is_needed(name)}
@@ -62,18 +62,12 @@ def agent_environment(agent: Agent, loop: Loop, tree: Path) -> dict[str, str]:
     # Agents run `git` and the like on starting, so programs that came with a commit must not be found.
     if Repo(tree).attempt("ls-files", "--", *_PACKAGE_FOLDERS).stdout:
         env["PATH"] = outside(tree, env["PATH"])
-    return env | _key(agent, loop, env)
-
-
-def outside(tree: Path, search_path: str) -> str:
-    """A search path without the folders that are, or could be, in the tree."""
-    folders = map(Path, search_path.split(os.pathsep))
-    return os.pathsep.join(str(f) for f in folders if f.is_absolute() and not f.is_relative_to(tree))
+    return env | sign_in.variables() | _key(agent, loop, env)
 
 
 def secrets_in(env: Mapping[str, str]) -> list[str]:
     """The values to keep out of whatever an agent with these variables says."""
-    named = [value for name, value in env.items() if _SECRET_NAME.search(name)]
+    named = [value for name, value in env.items() if sign_in.SECRET_NAME.search(name)]
     return named + [password for value in env.values() for password in _URL_PASSWORD.findall(value)]
 
 

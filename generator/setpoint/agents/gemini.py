@@ -1,11 +1,22 @@
 """Google's Gemini CLI."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import groupby, pairwise
 
-from setpoint.agents.agent import Agent, AgentOutput, Launch, Problem, Task, api_problem, option
+from setpoint.agents.agent import (
+    Agent,
+    AgentOutput,
+    Home,
+    Launch,
+    Problem,
+    Task,
+    api_problem,
+    option,
+    vertex_url,
+)
 from setpoint.agents.events import Event, Events
+from setpoint.model.design import Actuator
 
 _EDIT_TOOLS = ("write_file", "replace")
 _DENIALS = ("tool_not_registered", "policy_violation")
@@ -30,6 +41,16 @@ class Gemini(Agent):
     keyless = ("GOOGLE_GENAI_USE_VERTEXAI",)
     # It edits only in a folder that it trusts, and there these can start programs and set variables.
     set_aside = (".gemini", ".env")
+    rules_lost = (".gemini/settings.json", ".gemini/policies")
+    home = Home("GEMINI_CLI_HOME", "", (".gemini/settings.json", ".gemini/policies"), inner=".gemini")
+    login_hosts = ("cloudcode-pa.googleapis.com", "oauth2.googleapis.com")
+
+    def model_urls(self, actuator: Actuator, env: Mapping[str, str]) -> list[str]:
+        if env.get("GOOGLE_GENAI_USE_VERTEXAI"):
+            return [
+                env.get("GOOGLE_VERTEX_BASE_URL") or vertex_url(env.get("GOOGLE_CLOUD_LOCATION") or "global")
+            ]
+        return [env.get("GOOGLE_GEMINI_BASE_URL") or "https://generativelanguage.googleapis.com"]
 
     def launch(self, task: Task) -> Launch:
         args = [

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from types import MappingProxyType
 
 from setpoint.agents.agent import (
     OUT_OF_TOKENS,
@@ -14,8 +15,9 @@ from setpoint.agents.agent import (
     Task,
     api_problem,
     option,
+    provider_urls,
 )
-from setpoint.agents.events import Events, total
+from setpoint.agents.events import Event, Events, total
 from setpoint.model.design import Actuator
 
 _EDIT_TOOLS = ("edit", "write", "multiedit", "apply_patch")
@@ -42,6 +44,20 @@ class OpenCode(Agent):
     caps = ("max_turns", "max_usd")
     # It runs the plugins that these hold or name, whatever the switches say.
     set_aside = (".opencode", "opencode.json", "opencode.jsonc")
+    rules_kept = ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
+    rules_lost = (".opencode/agent*", ".opencode/plugin*")
+    state_folders = (".local/share/opencode", ".local/state/opencode")
+    quiet = MappingProxyType({"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1"})
+
+    def model_urls(self, actuator: Actuator, env: Mapping[str, str]) -> list[str]:
+        provider, slash, _ = (actuator.model or "").partition("/")
+        if not slash:
+            (key,) = self.key_variables(actuator, env, "")
+            provider = {name: each for each, name in _KEYS.items()}.get(key) or key.partition("_")[0].lower()
+        return provider_urls(provider, env)
+
+    def lost_rules(self, settings: Event) -> list[str]:
+        return [key for key in ("agent", "tools", "plugin") if settings.get(key)]
 
     def key_variables(self, actuator: Actuator, env: Mapping[str, str], key: str) -> tuple[str, ...]:
         provider, slash, _ = (actuator.model or "").partition("/")
@@ -53,7 +69,9 @@ class OpenCode(Agent):
 
     def launch(self, task: Task) -> Launch:
         # Formatters and language servers would be the tree's own programs.
-        config = {"formatter": False, "lsp": False, "snapshot": False, "share": "disabled"}
+        config: dict[str, object] = {"formatter": False, "lsp": False, "snapshot": False, "share": "disabled"}
+        if rules := _deny_rules(task):
+            config["permission"] = rules
         try:
             config |= json.loads(task.env.get("OPENCODE_CONFIG_CONTENT") or "{}")
         except (ValueError, TypeError):
@@ -102,3 +120,14 @@ class OpenCode(Agent):
             ),
             output_tokens=total(steps, "part.tokens.output", "part.tokens.reasoning"),
         )
+
+
+def _deny_rules(task: Task) -> dict[str, object]:
+    """Each tool's rules whole, with their exceptions, if any of them denies."""
+    rules: dict[str, object] = {}
+    for file in task.settings:
+        given = file.get("permission")
+        by_tool = given if isinstance(given, dict) else {"*": given}
+        is_strict = by_tool.get("*") == "deny"
+        rules |= {tool: rule for tool, rule in by_tool.items() if is_strict or '"deny"' in json.dumps(rule)}
+    return rules

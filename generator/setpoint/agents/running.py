@@ -1,12 +1,13 @@
 """One run of the loop's actuator, and the judgement of whether that run can be used."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
+from setpoint.agents import sandboxing
 from setpoint.agents.agent import Agent, AgentOutput, CannotStart, Problem, Task
 from setpoint.agents.command_actuator import run_program
+from setpoint.agents.deny_rules import deny_rules
 from setpoint.agents.environment import agent_environment, missing_key, secrets_in
 from setpoint.agents.events import Events
 from setpoint.agents.faults import PRINT_LESS, error_tail, explain, redacted
@@ -17,7 +18,7 @@ from setpoint.model.design import Actuator
 from setpoint.model.loop import Loop
 from setpoint.model.measurement import Selection
 from setpoint.model.reply import Reply
-from setpoint.system import log, process
+from setpoint.system import log, process, sandbox, sign_in
 from setpoint.system.git import Repo
 from setpoint.system.scratch import scratch_folder
 
@@ -42,10 +43,8 @@ def _call(
         return Reply("", fault)
     if actuator.kind == "command":
         assert actuator.run, "loading a loop checks this"
-        secrets = (*actuator.run.secrets, *filter(None, [actuator.secret]))
-        return run_program(
-            msgspec.structs.replace(actuator.run, secrets=secrets), loop, tree, prompt, selection
-        )
+        key = {name: os.environ[name] for name in [actuator.secret] if name and name in os.environ}
+        return run_program(actuator.run, loop, tree, prompt, selection, sign_in.variables() | key)
     agent = AGENTS[actuator.kind]
     if not (program := find(agent, tree)):
         return Reply("", explain(Problem("missing", f"`{agent.program}` is not on PATH"), agent, loop))
@@ -53,7 +52,9 @@ def _call(
         if getattr(actuator, cap) and cap not in agent.caps:
             log.warn(f"actuator.{cap} has no effect with {agent.title}; actuator.timeout_minutes still does")
     with scratch_folder() as folder:
-        task = Task(actuator, tree, prompt, may_edit, program, agent_environment(agent, loop, tree), folder)
+        env, is_sandboxed = agent_environment(agent, loop, tree), sandbox.is_used(loop, say=True)
+        rules = deny_rules(agent, loop, tree)
+        task = Task(actuator, tree, prompt, may_edit, program, env, folder, is_sandboxed, rules)
         try:
             return _converse(agent, loop, replace(task, only_reads=only_reads))
         except CannotStart as error:
@@ -64,6 +65,7 @@ def _converse(agent: Agent, loop: Loop, task: Task) -> Reply:
     launch, events, repo = agent.launch(task), Events(), Repo(task.tree)
     env = {**task.env, **launch.env, "NO_COLOR": "1", "PWD": str(task.tree)}
     secrets = [*process.secret_values(loop), *secrets_in(env)]
+    limits, env = sandboxing.prepare(agent, loop, task, env) if task.is_sandboxed else (None, env)
 
     def is_hopeless(piece: bytes) -> bool:
         events.add(piece)
@@ -75,7 +77,13 @@ def _converse(agent: Agent, loop: Loop, task: Task) -> Reply:
     with hide_config(repo, agent.set_aside):
         argv, prompt = [*task.program, *launch.args], task.prompt.encode(errors="replace")
         done = process.run(
-            argv, task.tree, env, task.actuator.timeout_minutes, stdin=prompt, stop_when=is_hopeless
+            argv,
+            task.tree,
+            env,
+            task.actuator.timeout_minutes,
+            stdin=prompt,
+            stop_when=is_hopeless,
+            limits=limits,
         )
     if not done.too_much_output:  # else its start, which has been read, is all there is to go by
         events.finish(done.stdout, done.err)

@@ -1,5 +1,6 @@
-"""Setpoint's own templates, and writing files whole."""
+"""Setpoint's own templates, search paths, and writing files whole."""
 
+import os
 import tempfile
 from pathlib import Path
 
@@ -11,6 +12,12 @@ def templates_dir() -> Path:
     package = Path(setpoint.__file__).parent
     bundled = package / "templates"
     return bundled if bundled.is_dir() else package.parents[1] / "templates"
+
+
+def outside(tree: Path, search_path: str) -> str:
+    """A search path without the folders that are, or could be, in the tree."""
+    folders = map(Path, search_path.split(os.pathsep))
+    return os.pathsep.join(str(f) for f in folders if f.is_absolute() and not f.is_relative_to(tree))
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -9,19 +9,19 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
 from setpoint.model.design import DEFAULT_SECRETS, Command
 from setpoint.model.loop import Loop
-from setpoint.system import process_table, python_path
+from setpoint.system import process_table, python_path, sandbox, sign_in
 from setpoint.system.git import LOCATION_VARIABLES
 
+_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN", "ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")
 # Tokens, and the files through which a program could steer later steps of a workflow.
 _WITHHELD = (
-    "GITHUB_TOKEN", "GH_TOKEN", "GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE",
-    "GITHUB_STEP_SUMMARY", "ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
+    *_TOKENS, "GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY",
     *DEFAULT_SECRETS.values(), *LOCATION_VARIABLES,
 )  # fmt: skip
 # Projects' scripts act on these, and a verdict must not depend on where it is reached.
@@ -80,12 +80,25 @@ def run(
     stdin: bytes = b"",
     cap_mb: int = OUTPUT_CAP_MB,
     stop_when: Callable[[bytes], bool] | None = None,
+    limits: sandbox.Limits | None = None,
 ) -> Finished:
     """Run a program to its end, its time limit or its cap on output. One that cannot start gives 127.
 
     `stop_when` is given standard output as it comes, piece by piece, and may end the run early.
     Streams are files, not pipes, so that a child which outlives the program cannot block the reading.
+    With `limits` it runs in the sandbox, or SandboxError is raised.
     """
+    if limits:
+        with sandbox.launch(limits, argv, cwd, env) as launch:
+            done = run(
+                launch.argv, launch.cwd, launch.env, minutes, stdin=stdin, cap_mb=cap_mb, stop_when=stop_when
+            )
+            if not launch.has_started and not done.timed_out:
+                raise sandbox.SandboxError(done.tail(5))
+            refused = launch.report_refused()
+        return (
+            replace(done, stderr=done.stderr + f"\n{refused}\n".encode()) if refused and done.code else done
+        )
     mark, older = f"SETPOINT_RUN_{os.urandom(16).hex()}", process_table.pids()
     with ExitStack() as stack:
         given, out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
@@ -126,17 +139,26 @@ def run_command(
     stdin: bytes = b"",
     cap_mb: int = OUTPUT_CAP_MB,
     env: Mapping[str, str] | None = None,
+    writable: tuple[Path, ...] = (),
+    limits: sandbox.Limits | None = None,
 ) -> Finished:
-    """Run a command from `loop.yml` in a tree. `args` are appended as words; the shell never reads them."""
+    """Run a command from `loop.yml` in a tree. `args` are appended as words; the shell never reads them.
+
+    A sandboxed loop's commands can write only to the tree, the caches and `writable`.
+    """
     line = command.run.rstrip() + (' "$@"' if args else "")
     variables = project_environment(loop, tree, command) | dict(env or {})
     argv = ["bash", "-e", "-o", "pipefail", "-c", line, "setpoint", *args]
-    return run(argv, tree / command.cwd, variables, minutes, stdin=stdin, cap_mb=cap_mb)
+    if loop.sandboxed and not limits:
+        hosts = sandbox.allowed_hosts(loop)
+        limits = sandbox.Limits(tree, hosts, writable=writable, hidden=tuple(sign_in.files()))
+    return run(argv, tree / command.cwd, variables, minutes, stdin=stdin, cap_mb=cap_mb, limits=limits)
 
 
 def project_environment(loop: Loop, tree: Path, command: Command | None = None) -> dict[str, str]:
     """The project's own tools come first, and only the secrets that the command names are there."""
-    withheld = {*_WITHHELD, *loop.secret_names} - set(command.secrets if command else ())
+    withheld = {*_WITHHELD, *loop.secret_names, *sign_in.variables()}
+    withheld -= set(command.secrets if command else ())
     env = {name: value for name, value in os.environ.items() if name not in withheld}
     path = env.get("PATH", os.defpath).split(os.pathsep)
     # `uv run sensor.py` puts the script's own environment first, where `python` is not the project's.
@@ -159,8 +181,8 @@ def project_environment(loop: Loop, tree: Path, command: Command | None = None) 
 
 def secret_values(loop: Loop) -> list[str]:
     """The secrets that this process holds, for redacting."""
-    names = {*loop.secret_names, *DEFAULT_SECRETS.values(), "GITHUB_TOKEN", "GH_TOKEN"}
-    return sorted({os.environ.get(name, "").strip() for name in names} - {""})
+    names = {*loop.secret_names, *DEFAULT_SECRETS.values(), *_TOKENS}
+    return sorted({*(os.environ.get(name, "").strip() for name in names), *sign_in.secret_values()} - {""})
 
 
 def _size(file: IO[bytes]) -> int:
