@@ -47,6 +47,17 @@ def github(tmp_path_factory):
 
 
 @pytest.fixture
+def website():
+    """A second server, for the sandbox to allow or refuse. Skips the test if there is no sandbox."""
+    from tests.rig.website import Website
+
+    for program in ("srt", "bwrap", "socat", "rg"):
+        tools.need(program)
+    with Website() as server:
+        yield server
+
+
+@pytest.fixture
 def model(monkeypatch):
     """The scripted model server."""
     from tests.rig.model import Model

@@ -16,7 +16,7 @@ WHEELS = TOOLS / "wheels"
 NODE_MODULES = TOOLS / "npm/linters/node_modules"  # eslint, typescript-eslint, typescript, biome, pyright
 
 # These would call their makers' servers if they could.
-ONLY_WHEN_ISOLATED = {"act", "claude", "codex", "copilot", "gemini", "opencode"}
+ONLY_WHEN_ISOLATED = {"act", "claude", "codex", "copilot", "gemini", "opencode", "srt"}
 
 
 def _search_path():

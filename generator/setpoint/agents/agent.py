@@ -89,6 +89,9 @@ class Home(NamedTuple):
     inner: str = ""
     """The folder in it that is the CLI's own, if not all of it is."""
 
+    def folder(self, env: Mapping[str, str], home: Path) -> Path:
+        return Path(env.get(self.variable) or home / self.default)
+
 
 class Agent(ABC):
     title: str
@@ -115,16 +118,22 @@ class Agent(ABC):
 
     # For the sandbox
     home: Home | None = None
-    state_folders: tuple[str, ...] = ()
-    """Further folders that it writes to, from the user's home folder."""
     login_hosts: tuple[str, ...] = ()
     """What it needs besides the model's host when it has a login and no key."""
     quiet: Mapping[str, str] = MappingProxyType({})
     """Variables that keep it from asking for hosts that it can do without."""
+    unneeded_hosts: tuple[str, ...] = ()
+    """Those that it asks for all the same. They are refused, and not reported."""
+    tunnels_http: bool = False
+    """It sends even plain HTTP through a tunnel, in which the sandbox cannot put in the real key."""
 
     @abstractmethod
     def model_urls(self, actuator: Actuator, env: Mapping[str, str]) -> list[str]:
         """Where it sends its key. Empty if that is not known."""
+
+    def state_folders(self, env: Mapping[str, str], home: Path) -> list[Path]:
+        """What it must be able to write to, besides `home`."""
+        return []
 
     def lost_rules(self, settings: Event) -> list[str]:
         """The keys in a file of `rules_kept` that restrict it, and that it is not handed."""

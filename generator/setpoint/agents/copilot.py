@@ -30,6 +30,11 @@ class Copilot(Agent):
     )  # fmt: skip
     rules_lost = (".claude/settings*.json", ".github/hooks", ".github/copilot")
     home = Home("COPILOT_HOME", ".copilot", ("settings.json",))
+    unneeded_hosts = (
+        "collector.github.com",
+        "copilot-telemetry.githubusercontent.com",
+        "default.exp-tas.com",
+    )
 
     def model_urls(self, actuator: Actuator, env: Mapping[str, str]) -> list[str]:
         if url := env.get("COPILOT_PROVIDER_BASE_URL"):

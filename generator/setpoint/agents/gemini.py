@@ -44,6 +44,8 @@ class Gemini(Agent):
     rules_lost = (".gemini/settings.json", ".gemini/policies")
     home = Home("GEMINI_CLI_HOME", "", (".gemini/settings.json", ".gemini/policies"), inner=".gemini")
     login_hosts = ("cloudcode-pa.googleapis.com", "oauth2.googleapis.com")
+    unneeded_hosts = ("play.googleapis.com",)
+    tunnels_http = True
 
     def model_urls(self, actuator: Actuator, env: Mapping[str, str]) -> list[str]:
         if env.get("GOOGLE_GENAI_USE_VERTEXAI"):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from types import MappingProxyType
 
 from setpoint.agents.agent import (
@@ -19,6 +20,7 @@ from setpoint.agents.agent import (
 )
 from setpoint.agents.events import Event, Events, total
 from setpoint.model.design import Actuator
+from setpoint.system.files import write_whole
 
 _EDIT_TOOLS = ("edit", "write", "multiedit", "apply_patch")
 _DENIAL = re.compile(r"rejected permission|rule which prevents|unavailable tool")
@@ -46,7 +48,6 @@ class OpenCode(Agent):
     set_aside = (".opencode", "opencode.json", "opencode.jsonc")
     rules_kept = ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
     rules_lost = (".opencode/agent*", ".opencode/plugin*")
-    state_folders = (".local/share/opencode", ".local/state/opencode")
     quiet = MappingProxyType({"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1"})
 
     def model_urls(self, actuator: Actuator, env: Mapping[str, str]) -> list[str]:
@@ -55,6 +56,14 @@ class OpenCode(Agent):
             (key,) = self.key_variables(actuator, env, "")
             provider = {name: each for each, name in _KEYS.items()}.get(key) or key.partition("_")[0].lower()
         return provider_urls(provider, env)
+
+    def state_folders(self, env: Mapping[str, str], home: Path) -> list[Path]:
+        # Its settings stay read-only, so it installs no plugins there. It fails if it cannot create this.
+        ignore = Path(env.get("XDG_CONFIG_HOME") or home / ".config", "opencode/.gitignore")
+        if not ignore.exists():
+            write_whole(ignore, b"node_modules\n")
+        places = {"XDG_DATA_HOME": ".local/share", "XDG_STATE_HOME": ".local/state"}
+        return [Path(env.get(name) or home / usual, "opencode") for name, usual in places.items()]
 
     def lost_rules(self, settings: Event) -> list[str]:
         return [key for key in ("agent", "tools", "plugin") if settings.get(key)]

@@ -53,10 +53,12 @@ def _call(
             log.warn(f"actuator.{cap} has no effect with {agent.title}; actuator.timeout_minutes still does")
     with scratch_folder() as folder:
         env, is_sandboxed = agent_environment(agent, loop, tree), sandbox.is_used(loop, say=True)
-        rules = deny_rules(agent, loop, tree)
-        task = Task(actuator, tree, prompt, may_edit, program, env, folder, is_sandboxed, rules)
+        settings = deny_rules(agent, loop, tree)
+        task = Task(
+            actuator, tree, prompt, may_edit, program, env, folder, only_reads, is_sandboxed, settings
+        )
         try:
-            return _converse(agent, loop, replace(task, only_reads=only_reads))
+            return _converse(agent, loop, task)
         except CannotStart as error:
             return Reply("", explain(error.problem, agent, loop))
 

@@ -17,6 +17,8 @@ PINS = {
     "pnpm/action-setup": ("73e46992e05b19abd31f2f3c20e0e7370d762115", "v6.1.1"),
     "ruby/setup-ruby": ("984c0c890880bbf811283d6f09c4607c62d210a4", "v1.323.0"),
 }
+UV_VERSION = "0.12.4"
+"""The newest release whose checksum the pinned setup-uv knows. It checks no later one."""
 
 
 def pinned(action: str) -> str:

@@ -18,6 +18,7 @@ from setpoint.system.git import Repo
 from setpoint.text.markdown import one_line
 
 _DIFF_LINES = 12
+_FIXED = re.compile(r"@[0-9a-f]{40}|[#&]sha256=[0-9a-f]{64}")
 
 
 class Problem(Value, frozen=True):
@@ -46,6 +47,14 @@ def warnings(loop: Loop) -> list[Problem]:
     if not loop.runtime.install and runtime.is_another_build(loop.root):
         message = f"is another build of Setpoint {__version__} than this one"
         found.append(Problem(runtime.WHEEL_PATH, message, "run `setpoint render` to vendor this one"))
+    if "://" in (install := loop.runtime.install or "") and not _FIXED.search(install):
+        message = "runtime.install can change under the job that holds the write token"
+        found.append(
+            Problem(loop.config_path, message, "end it in `@` and a whole commit id, or `#sha256=HASH`")
+        )
+    if loop.actuator.sign_in and not loop.github.environment:
+        message = "the cloud cannot tell this loop from any other workflow on the default branch"
+        found.append(Problem(loop.config_path, message, "set `github.environment`, and trust only that"))
     source = contents.script_source(loop)
     for path in map(loop.script_path, contents.SCRIPTS):
         code = (loop.root / path).read_text("utf-8", "replace") if (loop.root / path).is_file() else ""
@@ -110,7 +119,9 @@ def collisions(loop: Loop) -> Iterator[Problem]:
 
 def _generated(loop: Loop) -> contents.Changes:
     files = contents.generated_files(loop) | runtime.common_files(loop.root)
-    if loop.runtime.install or runtime.is_another_build(loop.root):
+    if loop.runtime.install:
+        return files | runtime.hosted_files()
+    if runtime.is_another_build(loop.root):
         return files
     return files | runtime.no_vendored_files(loop.root) | runtime.vendored_files()
 

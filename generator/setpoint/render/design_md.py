@@ -3,6 +3,7 @@
 from setpoint.config.schedule import cron_line
 from setpoint.model.design import Design
 from setpoint.model.loop import RUNTIME_DIR, Loop
+from setpoint.render.access import access_table
 from setpoint.system.templates import fill
 from setpoint.text.markdown import code
 from setpoint.text.words import count
@@ -28,6 +29,7 @@ def design_doc(loop: Loop) -> str:
         cadence=_cadence(loop),
         to_review=files_to_review(loop),
         runtime=f"{RUNTIME_DIR}/",
+        access=list(access_table(loop)),
         count=count,
         listed=lambda items: ", ".join(map(code, items)),
     )

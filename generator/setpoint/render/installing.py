@@ -68,6 +68,7 @@ def _generated(root: Path, loops: list[Loop], new_config: bytes = b"") -> Change
     others = [name for name in loop_names(root) if name not in names]
     hosted = [loop.name for loop in (*readable_loops(root, but=names), *loops) if loop.runtime.install]
     files = runtime.common_files(root, new_config) | runtime.no_vendored_files(root)
+    files |= runtime.hosted_files() if hosted else dict.fromkeys(runtime.hosted_files())
     if set(hosted) != {*names, *others}:
         files |= runtime.vendored_files()
     # A workflow works only with the runtime that it was rendered for.

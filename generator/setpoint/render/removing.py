@@ -28,7 +28,7 @@ def remove(root: Path, name: str) -> Removal:
     loop = _loop(root, name)
     generated = [f"{loop.folder}/DESIGN.md", loop.workflow_path, loop.dampener_path, loop.relay_path]
     if loop_names(root) == [name]:
-        generated += [*runtime.common_files(root), *runtime.no_vendored_files(root)]
+        generated += [*runtime.common_files(root), *runtime.no_vendored_files(root), *runtime.hosted_files()]
     states = {path: state(root / path, None) for path in generated}
     # While these stay, the loop is still there.
     going = [loop.config_path, *(path for path in states if states[path] not in ("current", "foreign"))]

@@ -18,16 +18,34 @@ WHEEL_PATH = f"{RUNTIME_DIR}/{wheel.FILE_NAME}"
 REQUIREMENTS_PATH = f"{RUNTIME_DIR}/requirements.txt"
 # Dependabot reads `*.txt` and `*.in`, and Renovate `*requirements*.txt` and `.pip`. Neither reads this.
 LOCK_PATH = f"{RUNTIME_DIR}/pins.lock"
+_DEPENDENCIES_PATH = f"{RUNTIME_DIR}/dependencies.lock"
+_BUILD_PATH = f"{RUNTIME_DIR}/build.lock"
 
 _FIRST_SCHEMA = "loop.schema.json"
 _LOCKED_WHEEL = re.compile(r"(?m)^\./(\S+\.whl) \\\s+--hash=sha256:(\w+)")
 
 
 def install_arguments(design: Design) -> list[str]:
-    """What follows `pip install`, run from the repository's root. Each item is one unquoted word."""
+    """What names Setpoint to `pip install`, run from the repository's root. Each is one unquoted word."""
     if design.runtime.install:
         return [design.runtime.install]
     return ["--require-hashes", "-r", REQUIREMENTS_PATH]
+
+
+def installations(design: Design) -> list[list[str]]:
+    """What follows each `uv pip install` in a workflow. None of them chooses a version."""
+    if not design.runtime.install:
+        return [install_arguments(design)]
+    return [
+        ["--require-hashes", "-r", _DEPENDENCIES_PATH],
+        ["--no-deps", "--build-constraints", _BUILD_PATH, *install_arguments(design)],
+    ]
+
+
+def hosted_files() -> dict[str, bytes]:
+    """What a loop with `runtime.install` needs: the pins of all that is installed with Setpoint."""
+    names = {_DEPENDENCIES_PATH: "requirements.txt", _BUILD_PATH: "build.txt"}
+    return {path: stamped(path, _template(name)) for path, name in names.items()}
 
 
 def common_files(root: Path, new_config: bytes = b"") -> dict[str, bytes | None]:

@@ -13,11 +13,12 @@ from ruamel.yaml.scalarstring import walk_tree
 
 from setpoint import agents
 from setpoint.config.schedule import cron_line
-from setpoint.model.actions import PINS, pinned
-from setpoint.model.design import Command, Token
+from setpoint.model.actions import PINS, UV_VERSION, pinned
+from setpoint.model.design import Actuator, Command, Token
 from setpoint.model.loop import Loop
 from setpoint.model.sensor_kinds import kind_of
-from setpoint.render.runtime import install_arguments
+from setpoint.render import sources
+from setpoint.render.runtime import installations
 from setpoint.sensors.needs import reads_only_source
 from setpoint.system.project_setup import SETUP_MINUTES
 from setpoint.system.templates import fill
@@ -38,7 +39,7 @@ def workflows(loop: Loop) -> dict[str, str]:
 
 def _loop_workflow(loop: Loop) -> str:
     github, actuator = loop.github, loop.actuator
-    key = [actuator.key_name] if actuator.key_name else []
+    key = _key(actuator)
     agent_measures = kind_of(loop.sensor).runs == "agent"
     sensors_key = key if agent_measures else []
     setup_for_sensor = () if reads_only_source(loop) else loop.setup
@@ -59,7 +60,8 @@ def _loop_workflow(loop: Loop) -> str:
         is_for_us=_is_for_us(loop),
         relay=_relay(loop),
         default_token=_DEFAULT_TOKEN,
-        agent=agents.package(loop),
+        agent=_to_install(loop),
+        sign_in_steps=_lines(list(actuator.sign_in)),
         agent_measures=agent_measures,
         job_settings=_lines({name: value for name, value in settings.items() if value}),
         own_steps=_lines(list(github.steps)),
@@ -104,13 +106,29 @@ def _common(loop: Loop) -> dict[str, Any]:
     labels = [
         label if re.fullmatch(r"[a-z][\w.-]*", label) else json.dumps(label) for label in loop.github.runner
     ]
+    # A file that is linked to uv's cache could be changed through it, from inside the sandbox.
+    unlinked = ["--link-mode=copy"] if loop.actuator.sandbox else []
     return {
         "loop": loop,
         "runner": labels[0] if len(labels) == 1 else f"[{', '.join(labels)}]",
-        "requirement": shlex.join(install_arguments(loop)),
+        "uv_version": UV_VERSION,
+        "projects_uv": sources.uv_version_file(loop),
+        "installations": [shlex.join([*unlinked, *arguments]) for arguments in installations(loop)],
+        "index": _lines({"env": index} if (index := sources.index_variables(loop)) else {}),
+        "sources": sources.checkout_inputs(loop),
         "uses": lambda action: f"{pinned(action)} # {PINS[action][1]}",
         "setpoint": lambda command: f"""'"$RUNNER_TEMP/runtime/bin/{program} {command} {loop.name}'""",
     }
+
+
+def _key(actuator: Actuator) -> list[str]:
+    """An empty secret of the usual name would hide a key that the sign-in exports."""
+    name = actuator.secret if actuator.sign_in else actuator.key_name
+    return [name] if name else []
+
+
+def _to_install(loop: Loop) -> str:
+    return " and ".join(filter(None, [agents.package(loop), "the sandbox" if loop.actuator.sandbox else ""]))
 
 
 def _is_for_us(loop: Loop) -> str:

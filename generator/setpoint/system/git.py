@@ -157,6 +157,11 @@ class Repo:
     def tracked_files(self) -> list[str]:
         return list(dict.fromkeys(self.names("ls-files", "-z", "--cached")))  # one in conflict comes thrice
 
+    def submodules(self) -> dict[str, str]:
+        """The commit that the index has for each."""
+        entries = (entry.split("\t", 1) for entry in self.names("ls-files", "-z", "--stage"))
+        return {name: details.split()[1] for details, name in entries if details.startswith("160000")}
+
     def new_files(self) -> list[str]:
         return self.names("ls-files", "-z", "--others", "--exclude-standard")
 

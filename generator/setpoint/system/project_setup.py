@@ -17,7 +17,7 @@ from setpoint.model.baseline import Leftovers
 from setpoint.model.loop import Loop
 from setpoint.model.path_patterns import literal
 from setpoint.model.value import Value
-from setpoint.system import log, process
+from setpoint.system import log, private_sources, process
 from setpoint.system.git import Repo
 from setpoint.system.scratch import check_out
 from setpoint.text.redact import redact
@@ -28,8 +28,8 @@ _LITTER = ("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "no
 
 
 class SetupError(OutsideError):
-    def __init__(self, command: str, message: str) -> None:
-        super().__init__(message, "make the `setup` commands in loop.yml work in a fresh clone")
+    def __init__(self, command: str, message: str, help: str = "") -> None:
+        super().__init__(message, help or "make the `setup` commands in loop.yml work in a fresh clone")
         self.command = command
 
 
@@ -41,11 +41,15 @@ class _Known(Value, frozen=True):
     after_setup: str = ""
     """The tracked files as `setup` left them. Empty if it failed."""
     leftovers: Leftovers = Leftovers()
+    is_kept: bool = False
+    """What is installed has to serve for every commit, since `setup` fails in the sandbox."""
 
 
 def begin(loop: Loop, tree: Repo, commit: str, expected: Leftovers | None = None) -> None:
     """Check out the base. `expected` is what an earlier run saw the project's commands leave."""
+    private_sources.want(tree, loop.github.checkout)
     tree.run("checkout", "--quiet", "--force", "--detach", commit)
+    _require(private_sources.update(tree))
     given, leftovers = (*_untracked(tree), *_copy_uncommitted(loop, tree)), expected or Leftovers()
     _ignore(tree, [*_LITTER, *map(literal, given + leftovers.created)])
     _save(tree, _Known(given, leftovers=leftovers))
@@ -57,6 +61,9 @@ def install(loop: Loop, tree: Repo, commit: str) -> None:
     if known.installed == content:
         show(tree, commit, known.after_setup)
         return
+    if known.is_kept:
+        show(tree, commit)
+        return
     known = replace(known, installed="", after_setup="")
     _save(tree, known)
     show(tree, commit)
@@ -64,6 +71,15 @@ def install(loop: Loop, tree: Repo, commit: str) -> None:
     run_setup(loop, tree)
     leftovers = known.leftovers + Leftovers(_ignore_new_files(tree))
     _save(tree, _Known(known.given, content, tree.snapshot() if loop.setup else content, leftovers))
+
+
+def keep_installation(tree: Repo) -> None:
+    """From now on `install` runs no `setup`."""
+    _save(tree, replace(_known(tree), is_kept=True))
+
+
+def is_kept(tree: Repo) -> bool:
+    return _known(tree).is_kept
 
 
 def run_setup(loop: Loop, tree: Repo) -> None:
@@ -79,7 +95,7 @@ def run_setup(loop: Loop, tree: Repo) -> None:
 
 def show(tree: Repo, commit: str, files: str | None = None) -> None:
     """Put HEAD at the commit, with its files or these as uncommitted work. Installed packages stay."""
-    check_out(tree, files or commit)
+    _require(check_out(tree, files or commit))
     if files:
         tree.run("read-tree", "--reset", commit)
     tree.run("update-ref", "--no-deref", "HEAD", commit)
@@ -122,6 +138,15 @@ def ignore_leftovers(tree: Repo) -> None:
     _ignore(tree, list(_LITTER))
     _ignore_new_files(tree)
     tree.run("read-tree", "--reset", "-u", "HEAD")
+
+
+def _require(lacking: list[str]) -> None:
+    if lacking:
+        raise SetupError(
+            "",
+            f"this clone lacks {some(lacking)}, which `github.checkout` asks for",
+            "run `git submodule update --init --recursive` and `git lfs pull`; loops cannot edit LFS files",
+        )
 
 
 def _copy_uncommitted(loop: Loop, tree: Repo) -> list[str]:

@@ -8,8 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from setpoint.errors import UsageError
+from setpoint.model.design import Checkout
+from setpoint.system import log, private_sources
 from setpoint.system.git import Repo
 from setpoint.system.python_path import SOURCE_NOTE
+from setpoint.text.words import some
 
 
 @contextmanager
@@ -19,27 +22,37 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def scratch_tree(source: Repo, commit: str) -> Iterator[Repo]:
+def scratch_tree(source: Repo, commit: str, checkout: Checkout | None = None) -> Iterator[Repo]:
     """A repository of its own at that commit, which borrows the source's objects.
 
     Unlike a linked work tree it shares no branches, stash, remotes or credentials with the source, and
     leaves nothing behind there if the process is killed. Objects made in it stay in it.
+    It has the source's submodules, and its LFS files if `checkout`, or the source's own, asks for them.
     """
     with scratch_folder() as folder:
-        yield _borrow(source, commit, folder / (source.path.name or "tree"))
+        tree = _borrow(source, commit, folder / (source.path.name or "tree"))
+        if (checkout := checkout or private_sources.wanted(source)) != Checkout():
+            private_sources.want(tree, checkout)
+            if lacking := private_sources.update(tree):
+                log.warn(f"this clone lacks {some(lacking)}")
+        yield tree
 
 
-def check_out(tree: Repo, content: str) -> None:
-    """Make the files those of a commit or tree object. Ignored files, such as installed packages, stay."""
+def check_out(tree: Repo, content: str) -> list[str]:
+    """Make the files those of a commit or tree object. Ignored files, such as installed packages, stay.
+
+    Returns the submodules and LFS files that it should have and does not.
+    """
     tree.run("read-tree", "--reset", "-u", content)
     tree.run("clean", "-ffdq")
+    return private_sources.update(tree)
 
 
 def _borrow(source: Repo, commit: str, path: Path) -> Repo:
     if not source.resolve(commit):
         raise UsageError(f"the commit {commit} is not in {source.path}", "fetch it first")
     path.mkdir(parents=True, exist_ok=True)
-    # It has no remote to get large files from, so their pointers stay.
+    # It has no remote to get large files from. Git LFS finds the source's through the borrowed objects.
     tree, lender = Repo(path, {"GIT_LFS_SKIP_SMUDGE": "1"}), source.git_dir
     tree.run(
         "init", "--quiet", "--template=", "--object-format", source.text("rev-parse", "--show-object-format")
@@ -53,10 +66,8 @@ def _borrow(source: Repo, commit: str, path: Path) -> Repo:
     (path / ".git/packed-refs").write_bytes(tags)
     tree.run("checkout", "--quiet", "--detach", commit)
     if (path / ".gitmodules").is_file():
-        for entry in tree.names("ls-files", "-z", "--stage"):
-            details, name = entry.split("\t", 1)
-            mode, pinned, _ = details.split()
+        for name, pinned in tree.submodules().items():
             inner = Repo(source.path / name)
-            if mode == "160000" and (inner.path / ".git").exists() and inner.resolve(pinned):
+            if (inner.path / ".git").exists() and inner.resolve(pinned):
                 _borrow(inner, pinned, path / name)
     return tree

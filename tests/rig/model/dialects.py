@@ -110,6 +110,7 @@ def chat_completions(step, model):
 
 BY_PATH_ENDING = {
     "/messages": messages,
+    ":streamRawPredict": messages,  # Claude on Vertex
     "/responses": responses,
     ":streamGenerateContent": gemini,
     "/chat/completions": chat_completions,

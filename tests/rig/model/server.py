@@ -1,6 +1,7 @@
 """The server: it checks the key, records each request and answers with the script's next step."""
 
 import json
+import ssl
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -67,8 +68,8 @@ class Model:
         self.kind = "claude-code"
         self._steps = [Say("Done.")]
         self._monkeypatch = monkeypatch
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.model = self
+        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server.model, self._trust = self, {}
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
@@ -79,34 +80,45 @@ class Model:
         self._server.shutdown()
         self._server.server_close()
 
+    def use_https(self, folder):
+        """As a real provider does. Call it before `connect` or `variables`."""
+        from tests.rig.model.tls import server_context
+
+        self._server.tls = server_context(folder)
+        self.url = f"https://localhost:{self._server.server_port}"
+        self._trust = {"NODE_EXTRA_CA_CERTS": str(folder / "authority.pem")}
+
     def script(self, *steps):
         """One step for each request, across runs of the agent. The last is repeated for ever."""
         self._steps = list(steps)
 
     def variables(self, kind="claude-code"):
         """What points an agent at this server, apart from the key. Fit for `github.env`."""
-        return {
-            "claude-code": {
-                "ANTHROPIC_BASE_URL": self.url,
-                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-                "DISABLE_TELEMETRY": "1",
-                "DISABLE_ERROR_REPORTING": "1",
-            },
-            "codex": {"OPENAI_BASE_URL": f"{self.url}/v1"},
-            "opencode": {
-                "ANTHROPIC_BASE_URL": f"{self.url}/v1",
-                "OPENCODE_DISABLE_MODELS_FETCH": "1",
-                "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
-                "NPM_CONFIG_OFFLINE": "true",
-            },
-            "gemini": {"GOOGLE_GEMINI_BASE_URL": self.url, "GEMINI_MODEL": "gemini-2.5-pro"},
-            "copilot": {
-                "COPILOT_PROVIDER_BASE_URL": f"{self.url}/v1",
-                "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "900000",
-                "COPILOT_MODEL": "gpt-4.1",
-                "COPILOT_OFFLINE": "true",
-            },
-        }[kind]
+        return (
+            self._trust
+            | {
+                "claude-code": {
+                    "ANTHROPIC_BASE_URL": self.url,
+                    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+                    "DISABLE_TELEMETRY": "1",
+                    "DISABLE_ERROR_REPORTING": "1",
+                },
+                "codex": {"OPENAI_BASE_URL": f"{self.url}/v1"},
+                "opencode": {
+                    "ANTHROPIC_BASE_URL": f"{self.url}/v1",
+                    "OPENCODE_DISABLE_MODELS_FETCH": "1",
+                    "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+                    "NPM_CONFIG_OFFLINE": "true",
+                },
+                "gemini": {"GOOGLE_GEMINI_BASE_URL": self.url, "GEMINI_MODEL": "gemini-2.5-pro"},
+                "copilot": {
+                    "COPILOT_PROVIDER_BASE_URL": f"{self.url}/v1",
+                    "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "900000",
+                    "COPILOT_MODEL": "gpt-4.1",
+                    "COPILOT_OFFLINE": "true",
+                },
+            }[kind]
+        )
 
     def connect(self, kind="claude-code", secret=None):
         """Set those variables and the key for this test. Skips it if the agent cannot be run."""
@@ -134,8 +146,22 @@ class Model:
         return step.call(self.kind, request) if isinstance(step, Shell | Write) else step
 
 
+class _Server(ThreadingHTTPServer):
+    tls = None
+
+    def get_request(self):
+        connection, address = super().get_request()
+        if self.tls:
+            connection = self.tls.wrap_socket(connection, server_side=True, do_handshake_on_connect=False)
+        return connection, address
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+
+    def handle(self):
+        with suppress(ConnectionError, ssl.SSLError):  # the sandbox's proxy hangs up after a first look
+            super().handle()
 
     def do_GET(self):
         # Codex tries a WebSocket first, and falls back at once only on this status.
@@ -144,6 +170,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         path = self.path.partition("?")[0]
         body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        if self.headers["Transfer-Encoding"] == "chunked":  # as the sandbox's proxy sends it
+            while size := int(self.rfile.readline(), 16):
+                body += self.rfile.read(size + 2)[:-2]
+            self.rfile.readline()
         dialect = next((BY_PATH_ENDING[ending] for ending in BY_PATH_ENDING if path.endswith(ending)), None)
         if not dialect:
             return self._send(404, "{}")

@@ -29,6 +29,7 @@ class Launch:
     argv: list[str]
     env: dict[str, str]
     folder: Path
+    unreported: Sequence[str]
 
     @property
     def cwd(self) -> Path:
@@ -43,7 +44,8 @@ class Launch:
         """Tell the run's log and summary which hosts were refused. Returns that sentence, if there is one."""
         path = self.folder / "refused"
         found = filter(_HOST.fullmatch, path.read_text().split() if path.exists() else [])
-        hosts = list(dict.fromkeys(f"`{re.sub(r':(443|80)$', '', host)}`" for host in found))
+        names = dict.fromkeys(re.sub(r":(443|80)$", "", host) for host in found)
+        hosts = [f"`{name}`" for name in names if name not in self.unreported]
         if not hosts:
             return ""
         said = f"The sandbox refused {some(hosts, 10)}. To allow a host, add it to `actuator.sandbox.allow`."
@@ -80,8 +82,8 @@ def launch(limits: Limits, argv: Sequence[str], cwd: Path, env: Mapping[str, str
             "TMPDIR": str(folder),
             "CLAUDE_CODE_TMPDIR": str(folder / "tmp"),  # becomes TMPDIR inside
         }
-        script = templates_dir() / "sandbox/launch.mjs"
-        yield Launch([installed.node, str(script), str(installed.library), str(folder)], own, folder)
+        launcher = (installed.node, templates_dir() / "sandbox/launch.mjs", installed.library, folder)
+        yield Launch(list(map(str, launcher)), own, folder, limits.unreported)
 
 
 def _start_script(
@@ -93,6 +95,8 @@ def _start_script(
     listed = {without_port(host).strip("[]") for host in (*limits.hosts, *limits.key_hosts)}
     direct = ",".join(name for name in _LOOPBACK if name not in listed)
     forced = {"PATH": env.get("PATH", os.defpath), "NO_PROXY": direct, "no_proxy": direct}
+    if (limits.tree / ".git/lfs").is_dir():  # even `git status` may write there
+        forced["GIT_CONFIG_PARAMETERS"] = f"'http.proxyAuthMethod=basic' 'lfs.storage={folder}/tmp/lfs'"
     lines = [
         f": > {folder}/state/started",
         *(

@@ -45,6 +45,8 @@ class Limits:
     hidden: tuple[Path, ...] = ()
     logins: Texts = ()
     """Those of `LOGINS` that it may read."""
+    unreported: Texts = ()
+    """Hosts whose refusal is no news."""
 
     def settings(self, env: Mapping[str, str]) -> dict[str, Any]:
         home = Path(env.get("HOME") or Path.home())
