@@ -11,6 +11,7 @@ from tests.rig import standins, tools
 from tests.rig.github.host import WORKFLOW_SCOPES
 
 APP_SLUG = "loop-app"
+ID_TOKEN = "made-up-token-for-asking-for-tokens"
 APP_BOT = f"{APP_SLUG}[bot]"
 STANDINS = shlex.join([sys.executable, "-I", "-S", standins.__file__])
 GITHUB_TOKEN = re.compile(r"\b(secrets\.GITHUB_TOKEN|github\.token)\b")
@@ -106,6 +107,8 @@ def equip_jobs(github, workflow, folder, search_path, read_only):
         for step in job["steps"]:
             _equip_step(github, step)
         permissions = job.get("permissions", workflow.get("permissions", {"contents": "read"}))
+        if isinstance(permissions, dict) and permissions.get("id-token") == "write":
+            job["env"]["ACTIONS_ID_TOKEN_REQUEST_TOKEN"] = ID_TOKEN
         tokens[name] = github.token(**_rights(permissions, read_only))
         workflow["jobs"][name] = json.loads(
             GITHUB_TOKEN.sub(f"secrets.{token_secret(name)}", json.dumps(job))

@@ -14,6 +14,11 @@ from pathlib import Path
 
 ENV = os.environ
 ACTIONS = {}
+AWS_SESSION = {
+    "AWS_ACCESS_KEY_ID": "made-up-aws-key-id",
+    "AWS_SECRET_ACCESS_KEY": "made-up-aws-secret",
+    "AWS_SESSION_TOKEN": "made-up-aws-session",
+}
 
 
 def action(name, inputs, outputs=""):
@@ -69,20 +74,30 @@ def checkout(inputs):
     git("config", "remote.origin.fetch", everything[0])
     git("config", key, header)
     git("fetch", "--quiet", "--no-tags", "origin", *wanted)
-    git(
-        "checkout",
-        "--quiet",
-        "--force",
-        *(["-B", branch] if branch else []),
-        local if "ref" in inputs else source,
-    )
+    target = local if "ref" in inputs else source
+    if inputs.get("lfs") == "true":  # for this commit alone
+        git("lfs", "install", "--local")
+        git("lfs", "fetch", "origin", target)
+    else:
+        ENV["GIT_LFS_SKIP_SMUDGE"] = "1"
+    git("checkout", "--quiet", "--force", *(["-B", branch] if branch else []), target)
     if (submodules := inputs.get("submodules", "false")) != "false":
-        git("submodule", "update", "--init", *(["--recursive"] if submodules == "recursive" else []))
+        options = ["--recursive"] * (submodules == "recursive") + [f"--depth={depth}"] * (depth != "0")
+        git("-c", f"{key}={header}", "submodule", "update", "--init", "--force", *options)
     if inputs.get("persist-credentials") == "false":
         git("config", "--unset", key)
     if "sparse-checkout" in inputs:
         cone = "--no-cone" if inputs.get("sparse-checkout-cone-mode") == "false" else "--cone"
         git("sparse-checkout", "set", cone, *inputs["sparse-checkout"].splitlines())
+
+
+@action("aws-actions/configure-aws-credentials", "role-to-assume aws-region role-duration-seconds")
+def assume_role(inputs):
+    if "ACTIONS_ID_TOKEN_REQUEST_TOKEN" not in ENV:
+        sys.exit("Could not load credentials from any providers. Did you set the `id-token` permission?")
+    with Path(ENV["GITHUB_ENV"]).open("a") as file:
+        file.writelines(f"{name}={value}\n" for name, value in AWS_SESSION.items())
+        file.write(f"AWS_REGION={inputs['aws-region']}\n")
 
 
 def stored_artifacts():

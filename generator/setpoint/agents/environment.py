@@ -8,6 +8,7 @@ from pathlib import Path
 
 from setpoint.agents.agent import Agent
 from setpoint.agents.registry import AGENTS
+from setpoint.model.design import DEFAULT_SECRETS
 from setpoint.model.loop import Loop
 from setpoint.model.reply import Fault
 from setpoint.system import log, process, sign_in
@@ -35,8 +36,6 @@ def missing_key(loop: Loop) -> Fault | None:
     """In Actions, the fault of a secret that is empty. Elsewhere the agent may have a login of its own."""
     name, agent = loop.actuator.key_name, AGENTS.get(loop.actuator.kind)
     if not log.in_actions() or not name or os.environ.get(name, "").strip():
-        return None
-    if loop.actuator.sign_in and not loop.actuator.secret:
         return None
     given = process.project_environment(loop, loop.root)
     if agent and any(given.get(switch) for switch in agent.keyless):
@@ -72,7 +71,7 @@ def secrets_in(env: Mapping[str, str]) -> list[str]:
 
 
 def _key(agent: Agent, loop: Loop, env: Mapping[str, str]) -> dict[str, str]:
-    secret = loop.actuator.key_name or ""
+    secret = loop.actuator.key_name or DEFAULT_SECRETS[loop.actuator.kind]  # a sign-in may export that
     key = os.environ.get(secret, "").strip()  # a pasted secret often ends in a line break
     names = agent.key_variables(loop.actuator, env, key)
     if key:

@@ -47,6 +47,8 @@ def explain(problem: Problem, agent: Agent, loop: Loop) -> Fault:
         "minutes": figure(loop.actuator.timeout_minutes),
     }
     what, remedy = (words[problem.kind].format_map(facts) for words in (_WHAT_HAPPENED, _REMEDIES))
+    if problem.kind == "auth" and not loop.actuator.key_name:
+        remedy = "check that the identity of actuator.sign_in may call this model, and that it lasts the run"
     detail = f": {problem.detail.strip()}" if problem.detail.strip() else ""
     return Fault(problem.kind, f"{agent.title} {what}{detail}", problem.help or remedy)
 

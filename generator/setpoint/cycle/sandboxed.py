@@ -5,39 +5,34 @@ A command that cannot work there, for want of a host or a service, is left to th
 
 import dataclasses
 
-from msgspec.structs import replace
-
 from setpoint import verify
 from setpoint.cycle.job import Job
 from setpoint.system import log, project_setup, sandbox
 from setpoint.text.markdown import one_line
 
 
-def for_step(job: Job, *, calls_actuator: bool) -> Job:
-    """A pull request's head holds edits from the first step on."""
-    runs_edits = calls_actuator or job.plan.base != job.plan.commit
-    return dataclasses.replace(job, loop=sandbox.around(job.loop)) if runs_edits else job
+def inside(job: Job) -> Job:
+    return dataclasses.replace(job, loop=sandbox.around(job.loop))
 
 
 def set_up(job: Job) -> None:
     """`Job.set_up`. Only the default branch is installed outside the sandbox, which fills the caches."""
-    loop, tree, trusted = job.loop, job.tree, job.plan.commit
-    inside, outside = sandbox.around(loop), replace(loop, sandboxed=False)
+    loop, tree, trusted, sandboxed = job.loop, job.tree, job.plan.commit, sandbox.around(job.loop)
     job.set_up(install=False)
     if job.plan.policy.repairs_skill:
         return
-    project_setup.install(outside, tree, trusted)
+    project_setup.install(loop, tree, trusted)
     project_setup.note_leftovers(tree)
     if loop.setup:
         log.say("Trying `setup` in the sandbox")
         project_setup.hand_to_actuator(tree, trusted)
         try:
-            project_setup.install(inside, tree, trusted)
+            project_setup.install(sandboxed, tree, trusted)
         except project_setup.SetupError as error:
             _leave_to_verify("`setup`", error.message)
-            project_setup.install(outside, tree, trusted)
+            project_setup.install(loop, tree, trusted)
             project_setup.keep_installation(tree)
-    project_setup.install(inside, tree, job.plan.base)
+    project_setup.install(sandboxed, tree, job.plan.base)
     project_setup.note_leftovers(tree)
 
 

@@ -70,7 +70,7 @@ def replay(
     line = first_parents(repo)
     *earlier, head = commits = spread(line, timedelta(weeks=weeks), steps)
     with ExitStack() as stack:
-        tree = installed or stack.enter_context(scratch_tree(repo, head.id))
+        tree = installed or stack.enter_context(scratch_tree(repo, head.id, loop.github.checkout))
         if installed:
             stack.callback(_move, tree, tree.commit_of("HEAD"))
         elif needs_setup(loop):

@@ -63,13 +63,11 @@ def _secrets(job: dict[str, Any]) -> str:
 def _reach(loop: Loop, command: str) -> str:
     if command in ("ci ", ""):
         return "GitHub" if command else "Nothing"
-    actuator = {"ci actuate": loop.actuator, "ci review": loop.reviewer}.get(command)
-    if not (actuator and actuator.sandbox):
+    if command != "ci actuate" or not loop.actuator.sandbox:
         return "Any host"
-    model, allowed = agents.model_hosts(actuator, loop.github.env), list(allowed_hosts(loop))
+    model, allowed = agents.model_hosts(loop.actuator, loop.github.env), list(allowed_hosts(loop))
     said = f"The agent: {_listed([*model, *allowed])}" if model else f"The actuator: {_listed(allowed)}"
-    rest = f". Its edits: {_listed(allowed)}. The default branch's code: any host"
-    return said + rest * (command == "ci actuate")
+    return f"{said}. Its edits: {_listed(allowed)}. The default branch's code: any host"
 
 
 def _listed(items: list[str]) -> str:

@@ -14,7 +14,7 @@ from ruamel.yaml.scalarstring import walk_tree
 from setpoint import agents
 from setpoint.config.schedule import cron_line
 from setpoint.model.actions import PINS, UV_VERSION, pinned
-from setpoint.model.design import Actuator, Command, Token
+from setpoint.model.design import Command, Token
 from setpoint.model.loop import Loop
 from setpoint.model.sensor_kinds import kind_of
 from setpoint.render import sources
@@ -39,7 +39,7 @@ def workflows(loop: Loop) -> dict[str, str]:
 
 def _loop_workflow(loop: Loop) -> str:
     github, actuator = loop.github, loop.actuator
-    key = _key(actuator)
+    key = [actuator.key_name] if actuator.key_name else []
     agent_measures = kind_of(loop.sensor).runs == "agent"
     sensors_key = key if agent_measures else []
     setup_for_sensor = () if reads_only_source(loop) else loop.setup
@@ -119,12 +119,6 @@ def _common(loop: Loop) -> dict[str, Any]:
         "uses": lambda action: f"{pinned(action)} # {PINS[action][1]}",
         "setpoint": lambda command: f"""'"$RUNNER_TEMP/runtime/bin/{program} {command} {loop.name}'""",
     }
-
-
-def _key(actuator: Actuator) -> list[str]:
-    """An empty secret of the usual name would hide a key that the sign-in exports."""
-    name = actuator.secret if actuator.sign_in else actuator.key_name
-    return [name] if name else []
 
 
 def _to_install(loop: Loop) -> str:

@@ -26,7 +26,7 @@ def wanted(tree: Repo) -> Checkout:
 
 def want(tree: Repo, checkout: Checkout) -> None:
     """From now on `update` gives the tree what `github.checkout` asks for. Not for a user's tree."""
-    if checkout.lfs or checkout.submodules:
+    if checkout != wanted(tree):
         (tree.path / _NOTE).write_bytes(msgspec.json.encode(checkout))
     if checkout.lfs:
         _use_lfs(tree)

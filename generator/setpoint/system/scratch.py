@@ -31,11 +31,16 @@ def scratch_tree(source: Repo, commit: str, checkout: Checkout | None = None) ->
     """
     with scratch_folder() as folder:
         tree = _borrow(source, commit, folder / (source.path.name or "tree"))
-        if (checkout := checkout or private_sources.wanted(source)) != Checkout():
-            private_sources.want(tree, checkout)
-            if lacking := private_sources.update(tree):
-                log.warn(f"this clone lacks {some(lacking)}")
+        add_sources(tree, checkout or private_sources.wanted(source))
         yield tree
+
+
+def add_sources(tree: Repo, checkout: Checkout) -> None:
+    """Give a scratch tree what `github.checkout` asks for, as far as its source has that."""
+    if checkout != private_sources.wanted(tree):
+        private_sources.want(tree, checkout)
+        if lacking := private_sources.update(tree):
+            log.warn(f"this clone lacks {some(lacking)}, which `github.checkout` asks for")
 
 
 def check_out(tree: Repo, content: str) -> list[str]:

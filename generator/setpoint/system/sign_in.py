@@ -1,5 +1,6 @@
 """What the steps of `actuator.sign_in` leave behind, which is for the agent alone."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -20,15 +21,18 @@ def note_variables(loop: Loop, folder: Path) -> None:
     """In a workflow's step before the sign-in. `folder` lasts as long as the job."""
     if loop.actuator.sign_in:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / "variables").write_bytes(b"\0".join(os.environb))
+        (folder / "variables").write_text("\n".join(map(_fingerprint, os.environ)))
 
 
 def take_credentials(loop: Loop, tree: Repo, folder: Path) -> None:
     """In a later step: learn which variables are new, and move the files that they name out of the tree."""
     if not (folder / "variables").exists():
         return
-    older = {*os.fsdecode((folder / "variables").read_bytes()).split("\0"), *loop.secret_names}
-    new = [name for name in os.environ if name not in older and not name.startswith(_RUNNERS_OWN)]
+    older = (folder / "variables").read_text().split()
+    others = (
+        name for name in os.environ if name not in loop.secret_names and not name.startswith(_RUNNERS_OWN)
+    )
+    new = [name for name in others if _fingerprint(name) not in older]
     os.environ[_EXPORTED] = " ".join(new)
     root = tree.path.resolve()
     for name in new:
@@ -62,6 +66,12 @@ def secrets() -> dict[str, str]:
 def secret_values() -> list[str]:
     in_files = (_TOKEN_IN_FILE.findall(path.read_text(errors="replace")) for path in files())
     return [*secrets().values(), *(token for tokens in in_files for token in tokens)]
+
+
+def _fingerprint(name: str) -> str:
+    """A secret also counts as new if the sign-in has replaced it."""
+    value = os.environ[name] if SECRET_NAME.search(name) or name.endswith("CREDENTIALS") else ""
+    return hashlib.sha256(os.fsencode(f"{name}={value}")).hexdigest()
 
 
 def _is_file(path: Path) -> bool:
