@@ -30,6 +30,6 @@ try {
     process.exit(code ?? 128 + constants.signals[signal]);
   });
 } catch (error) {
-  console.error(error.message);
+  console.error(error.issues?.map(({ path, message }) => `${path.join(".")}: ${message}`).join("\n") ?? error.message);
   process.exit(1);
 }

@@ -86,9 +86,10 @@ def test_the_workflow_of_a_deleted_loop_is_found_and_render_deletes_it(project, 
     loop = installed()
     project.write({CONFIG: None, ".github/workflows/loop-theirs.yml": "on: push\n"})
     assert [problem["path"] for problem in project.setpoint("check", "--json").json["problems"]] == [
-        loop.workflow_path
+        loop.relay_path,
+        loop.workflow_path,
     ]
-    assert render.update(project.path) == [loop.workflow_path]
+    assert render.update(project.path) == [loop.relay_path, loop.workflow_path]
 
 
 def test_the_repositorys_settings_are_checked_on_request(project, installed, github):
@@ -118,3 +119,16 @@ def test_another_build_of_this_version_is_a_warning_and_a_swapped_wheel_a_proble
 
     project.write({runtime.WHEEL_PATH: b"swapped"})
     assert f"{runtime.WHEEL_PATH}: is out of date" in said(render.problems(loop))
+
+
+@pytest.mark.parametrize(
+    ("sections", "warning"),
+    [
+        ({"runtime": {"install": "setpoint @ git+https://example.com/setpoint@main"}}, "can change"),
+        ({"runtime": {"install": f"setpoint @ git+https://example.com/setpoint@{'0' * 40}"}}, ""),
+        ({"actuator": {"kind": "codex", "sign_in": [{"run": "./sign-in"}]}}, "any other workflow"),
+    ],
+)
+def test_what_a_security_review_would_object_to_is_a_warning(installed, sections, warning):
+    found = [problem.message for problem in render.warnings(installed(**sections))]
+    assert len(found) == bool(warning) and warning in "".join(found)

@@ -6,10 +6,12 @@ import zipfile
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from ruamel.yaml import YAML
 
 from setpoint import render
 from setpoint.render import runtime, wheel
 from setpoint.system.files import templates_dir
+from tests.project import Project
 from tests.rig import tools
 
 
@@ -114,3 +116,26 @@ def test_github_folds_the_runtime_away_but_not_what_a_reviewer_must_see(project,
     listed = project.git("check-attr", "linguist-generated", *written).splitlines()
     folded = [line.split(":")[0] for line in listed if line.endswith(": set")]
     assert folded == [path for path in written if path.startswith(".github/loops/runtime/")]
+
+
+@pytest.mark.slow
+def test_hosted_runtime_is_built_and_installed_from_pins_alone(project, installed, shell, tmp_path):
+    """This Setpoint asks for a package that is at hand, but that no pin names."""
+    source = Project(tmp_path / "source")
+    build = '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n'
+    about = '[project]\nname = "setpoint"\nversion = "1"\ndependencies = ["click", "trove-classifiers"]\n'
+    commit = source.commit({"pyproject.toml": build + about, "setpoint/__init__.py": ""})
+    loop = installed(runtime={"install": f"setpoint @ git+file://{source.path}@{commit}"})
+    steps = YAML(typ="safe").load(project.read(loop.workflow_path))["jobs"]["publish"]["steps"]
+    [install] = [step["run"] for step in steps if step.get("name") == "Install Setpoint"]
+    prepared = f"export RUNNER_TEMP={tmp_path} UV_CACHE_DIR={tmp_path}/cache UV_OFFLINE=0\n"
+    install = prepared + install.replace("pip install", "pip install --no-index")
+
+    done = shell(f"{install}\nuv pip freeze --python {tmp_path}/runtime")
+    assert done.returncode == 0, done.stderr
+    assert "setpoint @" in done.stdout and "click==" in done.stdout and "trove" not in done.stdout
+    assert render.drift(loop) == []
+
+    lock = ".github/loops/runtime/build.lock"
+    project.write({lock: re.sub("sha256:....", "sha256:0000", project.read(lock))})
+    assert "Hash mismatch" in shell(f"rm -r {tmp_path}/runtime {tmp_path}/cache; {install}").stderr

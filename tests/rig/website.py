@@ -40,3 +40,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *args):
         pass
+
+
+def package_index(wheels):
+    """The pages of a Python package index that has the wheels in this folder."""
+    pages = {}
+    for wheel in sorted(wheels.glob("*.whl")):
+        listing = f"/simple/{wheel.name.partition('-')[0].replace('_', '-').lower()}/"
+        pages[listing] = pages.get(listing, b"") + f'<a href="/files/{wheel.name}">{wheel.name}</a>'.encode()
+        pages[f"/files/{wheel.name}"] = wheel.read_bytes()
+    return pages

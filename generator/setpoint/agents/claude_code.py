@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from types import MappingProxyType
 
@@ -21,6 +22,7 @@ from setpoint.agents.events import Event, Events, total
 from setpoint.model.design import Actuator
 
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_FROM_ROOT = re.compile(r"^(Read|Glob|Grep|\w*Edit|Write)\(/(?!/)")
 _INPUT_TOKENS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 _CLOUDS = {
     "CLAUDE_CODE_USE_BEDROCK": ("AWS_",),
@@ -118,7 +120,10 @@ class ClaudeCode(Agent):
 def _deny_rules(task: Task) -> str | None:
     """Nobody is there to ask, so a rule to ask first also denies."""
     lists = (file.each(f"permissions.{kind}") for file in task.settings for kind in ("deny", "ask"))
-    rules = list(dict.fromkeys(rule.text() for each in lists for rule in each if rule.text()))
+    given = dict.fromkeys(rule.text() for each in lists for rule in each if rule.text())
+    # One slash means the project's root only in the project's own file. Two mean the machine's.
+    root = re.sub(r"[][*?\\]", r"\\\g<0>", str(task.tree))
+    rules = [_FROM_ROOT.sub(lambda tool: f"{tool[1]}(/{root}/", rule) for rule in given]
     return json.dumps({"permissions": {"deny": rules}}) if rules else None
 
 

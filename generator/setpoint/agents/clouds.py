@@ -56,7 +56,7 @@ def _vertex(answers: Mapping[str, str]) -> _Settings:
         {"id": "google", "uses": pinned("google-github-actions/auth"), "with": inputs},
         {
             "env": {"TOKEN": "${{ steps.google.outputs.access_token }}"},
-            "run": _export("ANTHROPIC_AUTH_TOKEN"),
+            "run": _export("ANTHROPIC_AUTH_TOKEN") + "\n",
         },
     ]
     return steps, {
@@ -85,7 +85,7 @@ def _foundry(answers: Mapping[str, str]) -> _Settings:
 
 
 def _export(variable: str) -> str:
-    return f'echo "{variable}=$TOKEN" >> "$GITHUB_ENV"'
+    return f'echo "{variable}=$TOKEN" >> "$GITHUB_ENV" # zizmor: ignore[github-env]'
 
 
 CLOUDS = {

@@ -62,7 +62,7 @@ def _secrets(job: dict[str, Any]) -> str:
 
 def _reach(loop: Loop, command: str) -> str:
     if command in ("ci ", ""):
-        return "GitHub" if command else "Nothing"
+        return "Any host; it calls only GitHub" if command else "Any host; it calls none"
     if command != "ci actuate" or not loop.actuator.sandbox:
         return "Any host"
     model, allowed = agents.model_hosts(loop.actuator, loop.github.env), list(allowed_hosts(loop))

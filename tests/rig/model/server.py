@@ -64,7 +64,7 @@ def _strings(value):
 
 class Model:
     def __init__(self, monkeypatch=None):
-        self.requests = []
+        self.requests, self.posted_headers = [], []
         self.kind = "claude-code"
         self._steps = [Say("Done.")]
         self._monkeypatch = monkeypatch
@@ -169,6 +169,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         path = self.path.partition("?")[0]
+        self.server.model.posted_headers.append(self.headers)
         body = self.rfile.read(int(self.headers["Content-Length"] or 0))
         if self.headers["Transfer-Encoding"] == "chunked":  # as the sandbox's proxy sends it
             while size := int(self.rfile.readline(), 16):

@@ -69,7 +69,9 @@ class Limits:
         if not (self.keys and self.key_hosts):
             return {"network": network, "filesystem": files}
         names = [without_port(host) for host in self.key_hosts]
-        unopened = [h for h in self.hosts if not any(fnmatchcase(name, without_port(h)) for name in names)]
+        # Only what goes to the model is decrypted.
+        others = (host for host in map(without_port, self.hosts) if not host.startswith("["))
+        unopened = [host for host in others if not any(fnmatchcase(name, host) for name in names)]
         authorities = [env[name] for name in ("NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE") if name in env]
         network["tlsTerminate"] = {"excludeDomains": unopened, "extraCaCertPaths": authorities}
         mask = {"mode": "mask", "injectHosts": names}
