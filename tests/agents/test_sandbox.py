@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from setpoint.agents.clouds import CLOUDS
-from tests.rig.standins import AWS_SESSION
 from setpoint.system.sandbox import SandboxError
 from tests.rig.model import KEY, Say, Shell
+from tests.rig.standins import AWS_SESSION
 
 pytestmark = pytest.mark.slow
 FIX = "sed -i s/print/log/ src/app.py"
@@ -92,7 +92,11 @@ def test_cloud_gets_the_real_token_and_the_agent_a_stand_in(name, model, website
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     changes = CLOUDS[name].changes({field.key: field.example for field in CLOUDS[name].fields})
     env = changes["github.env"] | {f"ANTHROPIC_{name.upper()}_BASE_URL": model.url}
-    env |= {"AWS_ENDPOINT_URL": model.url, "AWS_EC2_METADATA_DISABLED": "true", "CLAUDE_CODE_MAX_RETRIES": "0"}
+    env |= {
+        "AWS_ENDPOINT_URL": model.url,
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "CLAUDE_CODE_MAX_RETRIES": "0",
+    }
     env.pop("ANTHROPIC_FOUNDRY_RESOURCE", None)
     tokens = dict.fromkeys(re.findall(r"(\w+)=\$TOKEN", str(changes)), KEY) or AWS_SESSION
     for variable, value in tokens.items():

@@ -27,7 +27,7 @@ class Website:
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         website = self.server.website
-        website.requests.append((self.path, dict(self.headers)))
+        website.requests.append((self.path, self.headers))
         wanted = website.login and "Basic " + base64.b64encode(website.login.encode()).decode()
         page = website.pages.get(self.path)
         status = 401 if wanted and self.headers["Authorization"] != wanted else 404 if page is None else 200

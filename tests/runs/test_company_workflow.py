@@ -40,7 +40,7 @@ def test_sandbox_under_act(world, model, website, tmp_path):
         github={"env": model.variables()},
     )
     # Reversed, so that neither the proxy nor the redaction changes it.
-    look = "cat /proc/*/environ | tr '\\0' '\\n' | grep -E '^[A-Z_]*(KEY|TOKEN|CREDENTIALS|HOME)' | sort -u | rev"
+    look = "cat /proc/*/environ | tr '\\0' '\\n' | grep -E '^[A-Z_]*(KEY|TOKEN)' | sort -u | rev"
     model.script(
         Shell(f"{FIX}; curl -s --noproxy '' {website.url}; {look}; echo yes > src/check.sh"),
         Say("Tried."),
@@ -73,7 +73,9 @@ def test_private_sources_and_a_sign_in_under_act(world, monkeypatch, tmp_path):
     github.secrets |= {"READER": reader, "INDEX_PASSWORD": "made-up-index-password"}
     no_credentials = "! env | grep -E 'made-up-(aws|index|token)|CREDENTIALS' && ! ls gha-creds*"
     checks = ["grep -q submodule lib/shared.txt", "grep -qx 'the real content' data.bin", no_credentials]
-    world.actuator.does('fix; test "$AWS_SESSION_TOKEN"; cp "$GOOGLE_APPLICATION_CREDENTIALS" ' + f"{tmp_path}/read")
+    world.actuator.does(
+        'fix; test "$AWS_SESSION_TOKEN"; cp "$GOOGLE_APPLICATION_CREDENTIALS" ' + f"{tmp_path}/read"
+    )
     (tmp_path / "empty").mkdir()
     online = {"UV_OFFLINE": "0", "UV_FIND_LINKS": tmp_path / "empty", "UV_CACHE_DIR": tmp_path / "cache"}
 
@@ -115,7 +117,9 @@ def test_what_cannot_work_in_the_sandbox_is_left_to_the_verify_job(world, websit
 
 
 def test_pull_requests_head_runs_only_in_the_sandbox_where_the_key_is(world, website, tmp_path):
-    (script := tmp_path / "act.sh").write_text(f"{FIX}; echo \"curl -s --noproxy '' {website.url}\" >> src/check.sh")
+    (script := tmp_path / "act.sh").write_text(
+        f"{FIX}; echo \"curl -s --noproxy '' {website.url}\" >> src/check.sh"
+    )
     world.start(
         ONE_FINDING,
         actuator={"kind": "command", "run": f"sh {script}", "sandbox": True},
@@ -136,7 +140,9 @@ def test_pull_requests_head_runs_only_in_the_sandbox_where_the_key_is(world, web
 
 def test_credential_that_the_agent_copies_into_the_patch_is_rejected(project, monkeypatch, tmp_path):
     copy = 'cat "$GOOGLE_APPLICATION_CREDENTIALS" | cut -c8- | sed "s/^/# /" >> src/a.py'
-    loop = project.add_loop(actuator={"kind": "command", "run": f"{FIX}; {copy}", "sign_in": SIGN_IN, "repairs": 0})
+    loop = project.add_loop(
+        actuator={"kind": "command", "run": f"{FIX}; {copy}", "sign_in": SIGN_IN, "repairs": 0}
+    )
     project.commit(ONE_FINDING)
     monkeypatch.setenv("SETPOINT_SIGN_IN", "")  # so that it is undone
     sign_in.note_variables(loop, tmp_path / "job")

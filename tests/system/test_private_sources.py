@@ -57,7 +57,9 @@ def test_trial_run_and_sandboxed_cycle_have_both(project, commits, website):
     assert project.setpoint("run", "no-print", "--json").json["outcome"] == "proposed"
 
 
-@pytest.mark.parametrize(("lost", "named"), [(".git/lfs", "LFS file src/data.bin"), ("lib/.git", "submodule lib")])
+@pytest.mark.parametrize(
+    ("lost", "named"), [(".git/lfs", "LFS file src/data.bin"), ("lib/.git", "submodule lib")]
+)
 def test_what_the_clone_lacks_is_named_before_any_agent_is_called(project, commits, lost, named, tmp_path):
     project.add_loop(github=SOURCES, actuator=FIX)
     project.commit()
