@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from setpoint import verify
-from setpoint.cycle import baseline
+from setpoint.cycle import baseline, sandboxed
 from setpoint.cycle.job import Job
 from setpoint.cycle.side_effects import without_side_effects
 from setpoint.model.baseline import Baseline
@@ -31,7 +31,7 @@ class ActTree:
         self.rewritten = set(project_setup.leftovers(self.repo).rewritten)
         self.baseline: Baseline | None = None
         """Set once this step has validated the base."""
-        self.can_set_up = all(map(_can_run, self.loop.setup))
+        self.can_set_up = all(map(_can_run, self.loop.setup)) and not project_setup.is_kept(self.repo)
         self.can_measure = _can_run(self.loop.sensor.run) and (
             self.can_set_up or reads_only_source(self.loop)
         )
@@ -69,7 +69,10 @@ class ActTree:
         """As far as is possible in the agent's step, which holds no secret of another command's."""
         change = self.job.change(self.base, head, targets)
         if self.can_measure:
-            return self.job.judge(change, self.before, self.at_origin)
+            verdict, after = self.job.judge(change, self.before, self.at_origin)
+            if after.status != "broken" or not sandboxed.cannot_measure(self.job):
+                return verdict, after
+            self.can_measure = False
         return self.job.judge_static(change), self.before
 
     def validate(self, head: str, *, may_repair: bool) -> Violation | None:
@@ -77,8 +80,11 @@ class ActTree:
         job = dataclasses.replace(self.job, loop=replace(self.loop, verify=checks))
         if not self.can_set_up:  # the base's installation may give a repair a hint, but no verdict
             project_setup.show(self.repo, head)
-            return verify.validate(job.loop, self.repo.path) if may_repair else None
+            hint = verify.validate(job.loop, self.repo.path) if may_repair else None
+            return None if hint and sandboxed.cannot_validate(job, can_set_up=False) else hint
         violation = job.validate(head)
+        if violation and job.loop.sandboxed:
+            return None if sandboxed.cannot_validate(job, can_set_up=True) else violation
         if violation and not self.baseline and baseline.is_known(self.job):
             log.say("Validating the base again, which may have stopped passing")
             job.check_base()

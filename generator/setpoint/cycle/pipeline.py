@@ -18,7 +18,7 @@ from setpoint.model.loop import Loop
 from setpoint.model.measurement import Finding, Measurement, Selection
 from setpoint.model.value import Value
 from setpoint.sensors.needs import needs_no_setup
-from setpoint.system import log
+from setpoint.system import log, sandbox
 from setpoint.system.git import Repo
 from setpoint.system.process import secret_values
 from setpoint.system.scratch import scratch_tree
@@ -178,6 +178,7 @@ def run_jobs(loop: Loop, repo: Repo, plan: Plan, last_step: Step = actuate) -> R
         return collect(loop, plan, None, None, None)
     if obstacle := missing_reviewer(loop, plan):
         return Result(loop, plan, Work(obstacle), Proof())
+    loop = sandbox.around(loop)  # here even verifying shares a machine with the key
     acting, latest = (*ACT[:-1], last_step), None
     work = plan.given_work or run_job(acting, loop, repo, plan).handed_work()
     while not work.stop and is_due(loop, plan):

@@ -17,7 +17,7 @@ from setpoint.errors import OutsideError, UsageError
 from setpoint.model.job_values import Plan
 from setpoint.model.loop import Loop
 from setpoint.model.records import Run
-from setpoint.runs import artifacts
+from setpoint.runs import agent_job, artifacts
 from setpoint.runs.actuator_step import actuate
 from setpoint.runs.trigger import from_workflow
 from setpoint.system import log
@@ -64,7 +64,7 @@ def gate(repo: Repo, name: str) -> Plan:
     go = plan.mode != "none"
     if "RUNNER_TEMP" in os.environ:
         artifacts.put("out", plan)
-    log.set_outputs(go=go, mode=plan.mode, commit=plan.commit)
+    log.set_outputs(go=go, mode=plan.mode, commit=plan.commit, base=plan.base)
     log.summarise(f"### {name}: {plan.mode if go else plan.idle}\n\n{inline(plan.reason, 2000)}")
     return plan
 
@@ -91,7 +91,8 @@ def take_step(repo: Repo, name: str, command: str) -> Progress | None:
     if command in ("review", "prove", "validate") and not so_far.work.increments:
         raise artifacts.missing("work")
     with _job(repo, name) as job:
-        now = pipeline.run_step(STEPS[command], job, so_far)
+        step = agent_job.guarded(command, STEPS[command], artifacts.folder("sign-in"))
+        now = pipeline.run_step(step, job, so_far)
     if command in ("reviewer", "review"):
         artifacts.put_progress(now, "review")
         return _after_review(job.loop, now) if command == "review" else now
