@@ -32,7 +32,7 @@ from setpoint.render.writer import real_name
 from setpoint.system import log, project_setup
 from setpoint.system.files import write_whole
 from setpoint.system.git import Repo
-from setpoint.system.scratch import scratch_tree
+from setpoint.system.scratch import add_sources, scratch_tree
 from setpoint.verify.validation import run_check
 
 _Edits = dict[Path, tuple[bytes, int] | None]
@@ -76,6 +76,7 @@ class FirstRun(ExitStack):
         if self._held == (loop, unwritten):
             return
         tree = self.tree
+        add_sources(tree, loop.github.checkout)
         _remove(tree, {*self._own, *_own_files(loop, tree)})
         self._held, self._own = None, _own_files(loop, self.repo)
         for path in self._own:
