@@ -134,7 +134,7 @@ class ToolRun:
             raise Broken(f"the folder {command.cwd} does not exist", "correct `sensor.run.cwd`")
         done = run_command(
             command, self.loop, self.view if in_view else self.tree, self.seconds_left / 60,
-            args=args, env=self.env, cap_mb=_OUTPUT_CAP_MB,
+            args=args, env=self.env, cap_mb=_OUTPUT_CAP_MB, writable=(self.scratch,),
         )  # fmt: skip
         if done.timed_out:
             raise self.out_of_time()
