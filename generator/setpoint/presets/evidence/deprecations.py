@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from setpoint.model.path_patterns import literal
 from setpoint.model.survey import language_of
 from setpoint.presets.evidence.derived import Derived, name_for
-from setpoint.presets.evidence.search import Search
+from setpoint.presets.evidence.search import Lines, Search
 
 _MARKS = (r"@(\w+\.)?[dD]eprecated\b", r"// Deprecated:", r"#\[deprecated\b")
 _MARK = re.compile(rf"[\s/*#]*(?:{'|'.join(_MARKS)})")
@@ -28,14 +28,16 @@ _ONLY_NAMES_IT = re.compile(r"\s*(?:import|export|from|(?:pub )?use)\b(?!.*[=(])
 # A text search cannot tell one `close` from another.
 _DISTINCTIVE = re.compile(r"(?=\w{8})\w*(?:[a-z0-9][A-Z]|[A-Za-z]_[A-Za-z])\w*", re.ASCII)
 _MOST_SEARCHED, _MOST_PROPOSED = 400, 2
-_FEWEST_USES = 4
+_FEWEST_CALLS, _FEWEST_USES = 3, 10  # a few mentions of a type are mostly there to go on supporting it
 
 
 def derive(search: Search) -> Iterator[Derived]:
-    homes = _deprecated(search)
+    marked = search.lines(_MARKS, after=_LINES_BELOW) or {}
+    homes = _deprecated(search, marked)
     names = sorted(homes)[:_MOST_SEARCHED]
     either = re.compile(rf"\b(?:{'|'.join(names)})\b")
-    declared, mentions, uses = Counter[str](), Counter[str](), defaultdict[str, list[str]](list)
+    declared, mentions, calls = Counter[str](), Counter[str](), Counter[str]()
+    uses = defaultdict[str, list[str]](list)
     for path, lines in (search.lines([either.pattern] if names else []) or {}).items():
         for line in lines:
             if search.part(path) != "code" or re.match(_NO_CODE, line):
@@ -43,11 +45,14 @@ def derive(search: Search) -> Iterator[Derived]:
             for name in set(either.findall(line)):
                 declared[name] += name == (_declared(line) or "".join(_OTHER_USE.findall(line)[:1]))
                 mentions[name] += path not in homes[name]
-                if path not in homes[name] and not _ONLY_NAMES_IT.match(line):
+                # A file with deprecations of its own probably keeps the old interface alive for users.
+                if path not in marked and not _ONLY_NAMES_IT.match(line):
                     uses[name].append(path)
+                    calls[name] += f"{name}(" in line
     # Where something else has the same name, its uses would be counted too.
     alone = [name for name in names if declared[name] <= len(homes[name])]
-    used = [name for name in alone if len(uses[name]) >= _FEWEST_USES and len(set(uses[name])) > 1]
+    often = [name for name in alone if calls[name] >= _FEWEST_CALLS or len(uses[name]) >= _FEWEST_USES]
+    used = [name for name in often if len(set(uses[name])) > 1]
     for name in sorted(used, key=lambda name: -len(uses[name]))[:_MOST_PROPOSED]:
         settings = {
             "sensor": {"with": {"pattern": rf"^(?!{_NO_CODE}).*?\b{name}\b"}},
@@ -60,10 +65,10 @@ def derive(search: Search) -> Iterator[Derived]:
         yield Derived(name_for("replace", name), "deprecated", evidence, settings, name, mentions[name])
 
 
-def _deprecated(search: Search) -> dict[str, list[str]]:
+def _deprecated(search: Search, marked: Lines) -> dict[str, list[str]]:
     """For each name, the file of each declaration that is marked."""
     homes = defaultdict(list)
-    for path, lines in (search.lines(_MARKS, after=_LINES_BELOW) or {}).items():
+    for path, lines in marked.items():
         for number, line in enumerate(lines if search.part(path) == "code" else ()):
             below = lines[number + 1 : number + 1 + _LINES_BELOW]
             if _MARK.match(line) and _DISTINCTIVE.fullmatch(name := _declared(_marked(line, below))):

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ _BY_DESIGN = (
     "__init__.py", "conftest.py", "setup.py", "noxfile.py", "__main__.py", "*.pyi", "*.ipynb", "*.d.ts",
     "*.config.*", "docs/", "doc/", "examples/", "scripts/", "migrations/", "benchmarks/", "bench/",
 )  # fmt: skip
-_MOST_NAMED = 12
+_MOST_NAMED = 6
 _LONG_LIST = 5
 _RUBOCOP_TODO = ".rubocop_todo.yml"
 _EXCLUDED = r"""^\s+- ['"][^'"*]+['"]\s*$"""
@@ -63,7 +64,7 @@ def _ratchet(
     for path, text in search.configs(names).items():
         if not re.search(sign, text):
             continue
-        lines, admitted = text.split("\n"), admitted_lines(text)
+        lines, admitted = text.split("\n"), admitted_lines(text, headings=True)
         with suppress(ValueError, AttributeError, TypeError):  # the sensor will say what is wrong with it
             for entry in (each for each in read(path, text) if each.files):
                 is_marked = bool(entry.allows) or bool(admitted and _line_of(entry, lines) in admitted)
@@ -74,16 +75,16 @@ def _ratchet(
     files = set[str]().union(*(each.files for each in debt))
     spoken = [each for each in search.survey.languages if each.name in set(map(language_of, files))]
     sources = [pattern for each in spoken for pattern in each.sources]
-    listed = _patterns(files.difference(covered(sources, files)) if tool == "mypy" else files)
+    beyond = _patterns(files.difference(covered(sources, files)))
     settings: dict[str, Any] = {
         # A new type in one module may be an error in another, so mypy measures them all.
         "scope": {
-            "change": list(dict.fromkeys([*sources, *listed])),
-            "measure": [*sources * (tool == "mypy"), *listed],
+            "change": list(dict.fromkeys([*sources, *beyond])),
+            "measure": [] if tool == "mypy" else _patterns(files),
         },
         "preset": {"value": 5 if is_admitted else 4 if len(debt) >= _LONG_LIST else 3},
     }
-    measured = covered(settings["scope"]["measure"], search.files)
+    measured = covered(_patterns(files), search.files)
     rules = sorted({rule.removesuffix("*") for each in debt for rule in each.rules or ["ALL"]})
     # A group such as `S` would bring in rules that the project has not selected.
     are_single = tool == "eslint" or (tool == "ruff" and all(re.search(r"\d{3}$", each) for each in rules))
@@ -99,8 +100,10 @@ def _looks_like_debt(search: Search, tool: str, entry: Entry) -> bool:
     """An entry for one file is; one for all tests, or for every `__init__.py`, is not."""
     if covered(_BY_DESIGN, entry.files) == entry.files or entry.pattern.startswith("!"):
         return False
+    if entry.setting == "warn_unused_ignores":  # for comments that only some versions of Python need
+        return False
     parts = set(map(search.part, entry.files))
-    if "*" not in entry.pattern:
+    if "*" not in entry.pattern.removeprefix("**/"):
         return "code" in parts or (tool == "mypy" and "tests" in parts)
     # ESLint's blocks for a folder mostly say where that code runs.
     return (
@@ -118,12 +121,14 @@ def _line_of(entry: Entry, lines: list[str]) -> int | None:
 
 
 def _patterns(files: set[str]) -> list[str]:
-    """The files themselves if they are few, or else as few folders as hold them."""
-    names = files
-    for depth in (3, 2, 1):
-        if len(names) > _MOST_NAMED:
-            names = {"/".join(path.split("/")[:depth]) for path in files}
-    return [literal(name) + "/" * (name not in files) for name in sorted(names)]
+    """For each top folder, its files if they are few, or else the folder that holds them all."""
+    found: list[str] = []
+    for _, group in groupby(sorted(files), lambda path: path.partition("/")[0]):
+        if len(paths := list(group)) <= _MOST_NAMED:
+            found += map(literal, paths)
+        else:
+            found.append(literal(posixpath.commonpath(paths)) + "/")
+    return found
 
 
 def _rubocop(search: Search) -> Iterator[Derived]:

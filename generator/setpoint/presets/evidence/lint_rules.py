@@ -24,7 +24,7 @@ _TOOLS = {
     "oxlint": ((".oxlintrc.json",), ""),
     "clippy": (("Cargo.toml",), r"(workspace\.)?lints\.clippy"),
     "ruff": (ruff_config.NAMES, r"(lint\.)?(extend-)?ignore"),
-    "golangci-lint": ((".golangci.y*ml",), "disable"),
+    "golangci-lint": ((".golangci.y*ml",), r"linters\.disable"),
 }
 _COUNTS_WARNINGS = ("eslint", "biome", "clippy")
 _FAILS_ON_WARNINGS = r"max-warnings[= ]+0|-D ?warnings|deny[- =]warnings|error-on-warnings|warnings\W+deny"
@@ -47,9 +47,8 @@ def settings(search: Search) -> list[Setting]:
     """Read by the line, since only lines have comments and a config may be a program."""
     found: list[Setting] = []
     for tool, (names, heading) in _TOOLS.items():
-        if tool in search.survey.tools:
-            for path, text in search.configs(names).items():
-                found += _in_file(tool, heading, path, text)
+        for path, text in search.configs(names).items():
+            found += _in_file(tool, heading, path, text)
     return found
 
 
@@ -79,10 +78,15 @@ def derive(search: Search) -> Iterator[Derived]:
 
 def _in_file(tool: str, wanted: str, path: str, text: str) -> Iterator[Setting]:
     lines, admitted, heading = text.split("\n"), admitted_lines(text), ""
+    keys: dict[int, str] = {}
     for number, line in enumerate(lines):
         place = f"{path}:{number + 1}"
         if wanted and (named := _HEADING.match(line)):
-            heading = named[1] or named[2]
+            depth = len(line) - len(line.lstrip()) if path.endswith((".yml", ".yaml")) else 0
+            keys = {outer: key for outer, key in keys.items() if outer < depth} | {
+                depth: named[1] or named[2]
+            }
+            heading = ".".join(keys.values())
         elif re.fullmatch(wanted, heading):
             opened = (
                 line + "".join(lines[number + 1 : number + 2]) if line.rstrip().endswith(("[", "{")) else line

@@ -79,19 +79,21 @@ class Search:
         return {path: lines for path, lines in found.items() if self.part(path)}
 
 
-def admitted_lines(text: str) -> set[int]:
+def admitted_lines(text: str, *, headings: bool = False) -> set[int]:
     """The lines of a config, from 0, that a comment such as TODO calls unfinished.
 
-    One on a line of its own holds until a blank line or the end of its list.
+    One on a line of its own holds until a blank line or the end of its list; and until the next comment,
+    unless it is taken for one of the `headings` over items that have comments of their own.
     """
-    found, depth = set(), None
+    found, depth, was_comment = set(), None, False
     for number, line in enumerate(text.split("\n")):
         indent, comment = len(line) - len(line.lstrip()), _COMMENT.search(line)
         is_debt = bool(comment and _DEBT.search(comment[1]))
-        if depth is not None and (not line.strip() or indent < depth):
+        is_comment = bool(comment and not line[: comment.start()].strip())
+        is_next = is_comment and not was_comment and not headings
+        if depth is not None and (not line.strip() or indent < depth or is_next):
             depth = None
-        if comment and is_debt and not line[: comment.start()].strip():
-            depth = indent
+        depth, was_comment = indent if is_comment and is_debt else depth, is_comment
         if is_debt or depth is not None:
             found.add(number)
     return found
