@@ -30,7 +30,7 @@ _LONGEST_JOB_MINUTES = 360
 def workflows(loop: Loop) -> dict[str, str]:
     """The text for each workflow's path."""
     texts = {loop.workflow_path: _loop_workflow(loop)}
-    if loop.flow.iterate:
+    if loop.flow.listens:
         texts[loop.relay_path] = fill("workflows/relay.yml.j2", **_common(loop), relay=_relay(loop))
     if loop.dampener != "off":
         texts[loop.dampener_path] = _dampener_workflow(loop)
