@@ -29,6 +29,7 @@ GOOD = "version: 1\npreset: preset.yml\nrepositories:\n  - ../shop\n  - acme/bil
         ("50", "0.01", "fleet.yml:6: monthly_usd leaves less than a cent"),
         ("monthly_usd: 50", "discover: {topic: python}", "fleet.yml:6: discover.org is missing"),
         ("monthly_usd: 50", "discover: {org: a/b}", "fleet.yml:6: discover.org must be"),
+        ("monthly_usd: 50", "discover:\n  org: acme\n  topic:", "fleet.yml:8: discover.topic must be one"),
         ("batch: 3", "batch: some", "preset.yml:6: controller.batch must be a whole number"),
         ("{how:", "{hwo:", "preset.yml:9: preset.skill.hwo is not a known key"),
     ],

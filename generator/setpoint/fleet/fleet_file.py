@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from setpoint.config.typed_yaml import Document, suggestion
 from setpoint.fleet.members import SLUG, Member, clone_member, is_clone, slug_in
@@ -115,7 +116,8 @@ def _discovered(document: Document, discover: _Discover, fleet: Fleet) -> list[M
     organization, topic = discover.org.strip(), discover.topic and discover.topic.strip().lower()
     if not SLUG.fullmatch(f"{organization}/any"):
         raise document.error(("discover", "org"), "must be an organization's name", "write it like `acme`")
-    if topic is not None and not re.fullmatch(r"[a-z0-9][a-z0-9-]*", topic):
+    has_topic = "topic" in document.read(dict[str, Any], ("discover",))  # an empty one must not mean "all"
+    if has_topic and not re.fullmatch(r"[a-z0-9][a-z0-9-]*", topic or ""):
         raise document.error(("discover", "topic"), "must be one topic", "write it like `python`")
     try:
         slugs = fleet.api.discover(organization, topic)

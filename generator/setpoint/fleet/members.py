@@ -61,7 +61,7 @@ def slug_in(address: str) -> str | None:
 
 
 def clone_member(name: str, path: Path) -> Member:
-    origin = Repo(path).attempt("config", "remote.origin.url").stdout if is_clone(path) else b""
+    origin = Repo(path).attempt("remote", "get-url", "origin").stdout if is_clone(path) else b""
     return Member(name, slug_in(os.fsdecode(origin).strip()), path)
 
 

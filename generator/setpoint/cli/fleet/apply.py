@@ -21,10 +21,11 @@ def command(file: Path, publish: bool, dry_run: bool, run_code: bool, as_json: b
     repository's code is run.
     """
     from setpoint.fleet.applying import Applier
+    from setpoint.fleet.delivery import Options
     from setpoint.fleet.fleet_file import read_fleet
 
     fleet = read_fleet(file)
-    results = Applier(fleet, publish, dry_run, run_code).apply()
+    results = Applier(fleet, Options(publish, dry_run, run_code)).apply()
     if as_json:
         print_json({"name": fleet.preset.name, "dry_run": dry_run, "repositories": results})
     else:
