@@ -103,6 +103,16 @@ def test_repositories_with_nothing_to_do_are_skipped_and_a_failure_stops_no_othe
     assert all(words in row["reason"] for words, row in zip(reasons, rows.values(), strict=True))
 
 
+def test_the_presets_scope_decides_only_for_a_new_loop(offline):
+    shop = merged(offline)
+    shop.commit({CONFIG: shop.read(CONFIG) + "scope: {change: [src/]}\n"})
+    offline.clone("other")
+    offline.change_preset("controller:", "scope: {change: [lib/]}\ncontroller:")
+    rows = offline.rows("apply")
+    assert (rows["shop"]["outcome"], rows["shop"]["value"]) == ("proposed", 2)
+    assert "no file in the preset's scope" in rows["other"]["reason"]
+
+
 def test_nothing_of_a_persons_is_overwritten(offline):
     shop = offline.clone("shop")
     shop.git("switch", "--quiet", "--create", BRANCH)

@@ -2,8 +2,9 @@
 
 from html.parser import HTMLParser
 
+from setpoint.model.checks import Standing
 from setpoint.model.memory import Entry
-from setpoint.model.records import Decision, Opened, Proposal, Remembered
+from setpoint.model.records import Decision, Opened, Proposal, Remembered, Seen
 from setpoint.model.verdict import Verdict
 from tests.fleet.company import BRANCH, CONFIG, MEMORY, NAME, run
 
@@ -14,7 +15,8 @@ def in_review(reviewer):
     branch = f"loop/{NAME}/one"
     made = {"title": "Fix", "message": "", "author": "bot", "commit": "a", "commits": ("b",)}
     proposal = Proposal(id="p", branch=branch, verdict=Verdict(accepted=True), **made)
-    return [proposal, Opened(id="o", branch=branch, pull=7, reviewer=reviewer)]
+    seen = Seen(id="s", branch=branch, head="b", standing=Standing(waits_on=reviewer))
+    return [proposal, Opened(id="o", branch=branch, pull=7), seen]
 
 
 def failing():
@@ -56,7 +58,7 @@ def test_those_that_need_a_person_come_first_and_what_cannot_be_read_is_unknown(
     assert (status["total"], status["measured"], status["unknown"]) == (37, 4, 3)
     assert [day["total"] for day in status["trend"]] == [51, 46, 46, 46, 46, 37]
     assert (status["change_in_week"], status["spent_this_month"]) == (-9, 2.5 + (status["at"][8:10] > "20"))
-    assert ("#7" in rows["review"]["waits_for"], rows["review"]["waits_on"]) == (True, ["ada"])
+    assert ("#7" in rows["review"]["waits_for"], rows["review"]["waits_on"]) == (True, "ada")
     assert (rows["busy"]["spent"], rows["review"]["spent"], rows["down"]["spent"]) == (3, None, None)
     assert f"{CONFIG}:2: flow.draft" in rows["bad"]["reason"]
 
@@ -79,6 +81,18 @@ def test_with_nothing_measured_the_total_is_unknown(company):
     status = company.fleet("status", "--json", "--html", "page.html").json
     assert (status["total"], status["unknown"]) == (None, 1)
     assert "<b>unknown</b>" in company.home.read("page.html")
+
+
+def test_a_loop_that_has_stopped_running_needs_a_person(company):
+    company.with_loop("running", [run(2, 9)])
+    company.with_loop("by-hand", [run(30, 8)], own="flow: {schedule: manual}\n")
+    company.with_loop("silent", [run(30, 5)])
+    rows = company.rows("status")
+    assert [(name, row["needs_person"]) for name, row in rows.items()] == [
+        ("silent", True),
+        ("running", False),
+        ("by-hand", False),
+    ]
 
 
 def test_percentages_are_averaged(company):

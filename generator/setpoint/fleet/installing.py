@@ -78,8 +78,6 @@ def _fitted(trial_tree: TrialTree, preset: Preset, share: Share) -> Design:
     if languages and not any(each.name in languages for each in target_repo.survey.languages):
         raise Skipped(f"The preset is for {' or '.join(languages)}, and it has no such code.")
     draft = target_repo.fit(preset.data, preset.file_name)
-    if not trial_tree.loop(draft.design).counted(target_repo.files):
-        raise Skipped("It has no file in the preset's scope.")
     draft = replace(draft, design=defaults.without_idle_setup(draft.design, target_repo))
     draft = replace(draft, design=defaults.with_golden(draft, target_repo, trial_tree))
     design = defaults.with_sample(draft, trial_tree)
@@ -87,7 +85,10 @@ def _fitted(trial_tree: TrialTree, preset: Preset, share: Share) -> Design:
 
 
 def _require_work(design: Design, trial_tree: TrialTree) -> None:
-    found = counted(trial_tree.loop(design), trial_tree, estimate="")
+    """For a new loop. One that is there may have a scope of its own, and holds its value at the set point."""
+    if not (loop := trial_tree.loop(design)).counted(trial_tree.repo.files()):
+        raise Skipped("It has no file in the preset's scope.")
+    found = counted(loop, trial_tree, estimate="")
     if found.value is not None and design.set_point.is_reached(found.value):
         caveat = f" That leaves something out: {found.uncounted}." if found.uncounted else ""
         raise Skipped(f"It is at the set point, with {found.text}.{caveat}", "at-set-point")
@@ -101,10 +102,7 @@ def _with_what_was_measured(design: Design, trial_tree: TrialTree) -> Design:
         golden = tuple(path for path in before.actuator.golden if (root / path).exists())
         design = replace(design, actuator=replace(design.actuator, golden=design.actuator.golden or golden))
         options = {key: value for key, value in before.sensor.options.items() if key != "sample"}
-        if (before.sensor.kind, options, before.scope) == (
-            design.sensor.kind,
-            design.sensor.options,
-            design.scope,
-        ):
+        is_same_sensor = (before.sensor.kind, options) == (design.sensor.kind, design.sensor.options)
+        if is_same_sensor and before.scope == design.scope:
             design = replace(design, sensor=replace(design.sensor, options=before.sensor.options))
     return design

@@ -119,7 +119,9 @@ def _showing(text: str) -> Iterator[None]:
 def explained(error: Exception) -> str:
     """The cause and the fix, on one line."""
     if isinstance(error, ForgeError) and error.status == 404:
-        error = OutsideError(error.message, "check the repository's name, and that the token may see it")
+        error = OutsideError(
+            "GitHub shows no such repository", "check its name, and that the token may see it"
+        )
     if isinstance(error, SetpointError):
         return f"{one_line(redact(error.message), 500).rstrip('.')}; {error.help}."
     return one_line(redact(f"{type(error).__name__}: {error}"), 500)

@@ -18,7 +18,7 @@ _OURS = "fleet-"
 
 class Steered(Value, frozen=True):
     repository: str
-    state: Literal["active", "paused", "at-set-point", "proposed", "no-loop", "unknown"]
+    state: Literal["active", "waiting", "paused", "at-set-point", "proposed", "no-loop", "unknown"]
     reason: str
     changed: bool = False
     shared: bool = False
@@ -41,11 +41,15 @@ def resume(fleet: Fleet, *, force: bool) -> list[Steered]:
 
     def decide(ledger: LoopLedger) -> Decision | None:
         state, by_hand = ledger.state, ledger.state.paused_by
-        if not (by_hand or state.question) or (by_hand and not by_hand.id.startswith(_OURS) and not force):
+        if not (by_hand or state.question) or (by_hand and not is_the_fleets(by_hand) and not force):
             return None
         return Decision(id=_OURS + new_id(), choice="resume", by=_person(), within=state.within)
 
     return _steer(fleet, decide)
+
+
+def is_the_fleets(decision: Decision) -> bool:
+    return decision.id.startswith(_OURS)
 
 
 def _steer(fleet: Fleet, decide: Callable[[LoopLedger], Decision | None]) -> list[Steered]:
@@ -57,13 +61,13 @@ def _steer(fleet: Fleet, decide: Callable[[LoopLedger], Decision | None]) -> lis
                 ledger.append([decision])
                 ledger.state.add([decision])
             view, by_hand = overview(ledger.state), ledger.state.paused_by
-            said = [ledger.state.pause or ""]
-            if by_hand and not by_hand.id.startswith(_OURS):
+            said = [ledger.state.pause.rstrip(".") + "."] if ledger.state.pause else []
+            if by_hand and not is_the_fleets(by_hand):
                 said.append("That was decided in the repository; only `fleet resume --force` ends it.")
             if decision and member.slug and not ledger.is_shared:
                 said.append("Only this clone knows; set GITHUB_TOKEN to reach the loop on GitHub.")
             state = view.state if found.merged or view.state == "paused" else "proposed"
-            return Steered(member.name, state, " ".join(filter(None, said)), bool(decision), ledger.is_shared)
+            return Steered(member.name, state, " ".join(said), bool(decision), ledger.is_shared)
 
     return in_each(
         fleet.members,
@@ -74,4 +78,4 @@ def _steer(fleet: Fleet, decide: Callable[[LoopLedger], Decision | None]) -> lis
 
 
 def _person() -> str:
-    return f"{Repo(Path.cwd()).user_name()}, for the whole fleet"
+    return f"{Repo(Path.cwd()).user_name()} (for the fleet)"

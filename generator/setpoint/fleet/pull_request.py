@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from setpoint import __version__
-from setpoint.config.schedule import cron_line
+from setpoint.config.schedule import CADENCES, cron_line
 from setpoint.design.trial_tree import TrialTree
 from setpoint.fleet.counting import Count
 from setpoint.fleet.preset import Preset, digest, read_copy
@@ -20,6 +20,7 @@ from setpoint.render.design_md import files_to_review
 from setpoint.scan.ai_rules import ai_policy
 from setpoint.scan.repo_files import RepoFiles
 from setpoint.system.templates import fill
+from setpoint.text.markdown import code
 from setpoint.text.words import count
 
 _MARKER = re.compile(r"<!-- setpoint:fleet;version=1((?:;[a-z]+=[\w.-]*)*) -->")
@@ -49,8 +50,7 @@ def body(loop: Loop, preset: Preset, found: Count, trial_tree: TrialTree, base: 
         is_new=repo.read(base, preset.config_path) is None,
         was_tried=trial_tree.consent and found.value is not None,
         changes=changes,
-        cron=cron_line(loop),
-        cadence=preset.design.flow.schedule if cron_line(loop) == after.settings["flow"]["schedule"] else "",
+        when=_when(loop),
         problems=list(checks.named_paths(loop)),
         policy=ai_policy(RepoFiles(repo.path, repo.files())),
         pulls_setting=PULLS_SETTING,
@@ -98,6 +98,16 @@ def refused(pulls: Sequence[BranchPull]) -> BranchPull | None:
     if not pulls or any(pull.is_open for pull in pulls):
         return None
     return None if pulls[0].is_merged or "withdrawn" in marked(pulls[0]) else pulls[0]
+
+
+def _when(loop: Loop) -> str:
+    if not (line := cron_line(loop)):
+        return "only when someone starts it"
+    zone, (minute, hour, days) = loop.flow.timezone or "UTC", line.split(" ", 2)
+    cadence = next((name for name, fields in CADENCES.items() if fields == days), None)
+    if not (cadence and (minute + hour).isdecimal()):
+        return f"on the schedule {code(line)} ({zone})"
+    return f"{cadence.replace('weekdays', 'on weekdays')} at {int(hour):02}:{int(minute):02} {zone}"
 
 
 def _marker(**pairs: object) -> str:

@@ -14,10 +14,11 @@ from setpoint.text.chart import bars
 from setpoint.text.words import figure, some
 
 if TYPE_CHECKING:
-    from setpoint.fleet.status import Row, Status
+    from setpoint.fleet.rows import Row
+    from setpoint.fleet.status import Status
 
 _COLOURS = {"unknown": "red", "paused": "yellow", "at-set-point": "green"}
-_NAME_WIDTH = 40
+_NAME_WIDTH = 30
 
 
 @click.command("status")
@@ -54,6 +55,8 @@ def _show(view: "Status") -> None:
     show(f"{view.movement[0].upper()}{view.movement[1:]}.")
     show(f"Spent this month: ${view.spent_this_month:,.2f} {view.budget}.")
     show(", ".join(f"{number:,} {state}" for state, number in view.states.items()) + ".")
+    if view.outdated:
+        show_wrapped(view.outdated, 0)
     if len(view.trend) > 1:
         show(
             "\n" + bars([each.total for each in view.trend], str(view.trend[0].day), str(view.trend[-1].day))
@@ -80,4 +83,5 @@ def _show_row(row: "Row", width: int) -> None:
 
 
 def _line(width: int, name: str, state: str, value: str, cost: str, wait: str) -> str:
+    name = name if len(name) <= width else f"{name}\n{'':<{width}}"
     return f"{name:<{width}}  {state:<12}  {value:>7}  {cost:>8}  {' '.join(wait.split())}".rstrip()
