@@ -14,7 +14,7 @@ from setpoint.system.git import Repo
 from setpoint.verify.diff import FileDiff, Hunk, Version, read_diff
 from setpoint.verify.syntax.source import source_of
 
-_RANGE = re.compile(r"(.*?)\.{2,3}(.*)")
+_RANGE = re.compile(r"(?!:/)(.*?)\.{2,3}(.*)")
 _RECORDS = re.compile(
     r"(?i)(^|/)((change(s|log|set)?|history|news|authors|contributors)(\.(md|rst|txt))?$|\.changeset/"
     r"|change(s|log)(\.d)?/[^/]*\.(md|rst|txt)$|news(fragments)?/[^/]*\.(md|rst|txt)$|go\.(sum|mod)$)"
@@ -84,7 +84,7 @@ def ends(repo: Repo, revision: str) -> tuple[str, str]:
     revision = revision.strip().removesuffix("^!")
     if not revision:
         raise UsageError("--from-commit names no commit", "give one, such as HEAD, or a range: main..topic")
-    if not repo.resolve(revision) and (both := _RANGE.fullmatch(revision)):
+    if both := _RANGE.fullmatch(revision):
         start, head = (_resolved(repo, end or "HEAD") for end in both.groups())
         if not (base := repo.merge_base(start, head)):
             help = "run `git fetch --unshallow`" if _is_shallow(repo) else "name two commits of one branch"
@@ -166,18 +166,22 @@ def _is_written_by_hand(file: FileDiff, foreign: Sequence[str]) -> bool:
     return is_text and not is_record(file.path) and not matches(foreign, file.path)
 
 
-def _edits(file: FileDiff, removed: set[str], added: set[str]) -> Iterator[Edit]:
+def _edits(file: FileDiff, all_removed: set[str], all_added: set[str]) -> Iterator[Edit]:
+    removed, added = ({_essence(line.text) for line in lines} for lines in (file.removed, file.added))
     for hunk in file.hunks:
         old = {number: _essence(file.old.line(number)) for number in hunk.old}
         new = {number: _essence(file.new.line(number)) for number in hunk.new}
         if "".join(old.values()) != "".join(new.values()):
-            lines = _own(old, added), _own(new, removed)
+            lines = _unmoved(old, added, all_added), _unmoved(new, removed, all_removed)
             if any(lines):
                 yield Edit(file, hunk, *lines)
 
 
-def _own(lines: dict[int, str], other_side: set[str]) -> tuple[int, ...]:
-    return tuple(n for n, text in lines.items() if 0 < len(text) < _LONGEST_LINE and text not in other_side)
+def _unmoved(lines: dict[int, str], in_this_file: set[str], in_any_file: set[str]) -> tuple[int, ...]:
+    """A line or two that turn up in another file did not move: that file wraps them."""
+    texts = {number: text for number, text in lines.items() if 0 < len(text) < _LONGEST_LINE}
+    is_block = sum(text in in_any_file for text in texts.values()) > 2
+    return tuple(n for n, text in texts.items() if text not in (in_any_file if is_block else in_this_file))
 
 
 def _essence(line: str) -> str:

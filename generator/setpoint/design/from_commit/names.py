@@ -21,12 +21,13 @@ _CALL = re.compile(r"!(?=\s*[({\[])|(?:<[\w ,.]*>)?\(")
 _DEFINED = re.compile(r"\b(?:def|class|func|function|fn|fun|struct|enum|type|interface)\s+([\w$]+)")
 _VARIABLES = re.compile(
     r"""\b(?:let|const|var|val|for|as)\s+(?:mut\s+)?([\w$, ]+|[({\[][\w$,\s]+)
-    | ^[ \t]*((?:[\w$<>\[\]]+,?\ +)*[\w$]+)(?::[^=\n]+)?\ *:?=(?![=>])
+    | ^[ \t]*(?:[\w$<>\[\]]+\ )*((?:[\w$]+,\ )*[\w$]+)(?::[^=\n]+)?\ *:?=(?![=>])
     | \b(?:def|func|function|fn|fun)\b\ *(?:\((\w+)[^()]*\)\ )?[\w$]*\ ?\(([^()]*)
     | (\([^()]*\)|[\w$]+)\ *(?:=>|->\ ) | (?:do|[({,])\ ?\|([\w, ]+)\|
     | \b[A-Z][\w<>\[\]]*\ ([a-z]\w*)(?=[,;)]|\ :)""",
     re.MULTILINE | re.VERBOSE,
 )
+_DECLARED = re.compile(r"(?:^|,)[\s({\[*&.]*(?:mut |[A-Z][\w<>\[\]]* )?([a-z_$][\w$]*)")
 _SELF = ("self", "this", "cls", "$this")
 
 
@@ -134,8 +135,8 @@ def first_word(uses: list[Use]) -> str:
 @lru_cache(maxsize=1024)
 def variables(version: Version) -> Counter[str]:
     """The variables and parameters of a file, with the number of their declarations."""
-    declared = (" ".join(groups) for groups in _VARIABLES.findall("\n".join(code_lines(version))))
-    return Counter(name for text in declared for name in re.findall(r"(?<![\w.])(?<!: )[a-z_$][\w$]*", text))
+    declared = (",".join(groups) for groups in _VARIABLES.findall("\n".join(code_lines(version))))
+    return Counter(name for text in declared for name in _DECLARED.findall(text))
 
 
 @lru_cache(maxsize=1024)
@@ -172,7 +173,7 @@ def _use(chain: Chain, file: FileDiff, is_imported: bool, pieces: Tally[str]) ->
     is_variable = not is_imported and (not root or root in _SELF or root in variables(file.old))
     if not members:
         is_wanted = is_imported or chain.call or root.startswith("@")
-        is_own = is_variable or root in KEYWORDS or root in own
+        is_own = chain.call != "!" and (is_variable or root in KEYWORDS or root in own)
         return Use("", root) if is_wanted and not is_own and root in pieces.gone else None
     if not is_variable:
         end = members.index(gone[-1]) if gone else len(members) - 1

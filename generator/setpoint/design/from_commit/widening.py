@@ -108,6 +108,7 @@ class Widening:
         yield from (Term(_owned(use.owner, [use.name])) for use in seen)
 
     def _parts(self) -> Iterator[Term]:
+        lost = [each for imports in self.removal.imports.values() for each in imports]
         by_owner = defaultdict(list)
         for use in self.uses:
             by_owner[use.owner].append(use)
@@ -116,11 +117,13 @@ class Widening:
                 yield family
             elif owner and self._leaves_owner(uses):
                 yield Term(_owned(owner, [use.name for use in uses], is_all=True), [owner])
+                for each in {each[:3]: each for each in lost if each.name == owner}.values():
+                    members = [each.member] if each.member else []
+                    yield Term(import_pattern(self.path, each.module, members), is_import=True)
             elif owner:
                 yield Term(_owned(owner, [use.name for use in uses]), list(map(str, uses)))
             else:
                 yield from self._plain(uses)
-        lost = [each for imports in self.removal.imports.values() for each in imports]
         still_used = {each.name for file in self.after for each in imports_of(file)}
         if moved := [each for each in lost if each.name in still_used or not self.uses]:
             members = [each.member for each in moved if each.member]
@@ -134,7 +137,7 @@ class Widening:
         if not word or self._names_only_members() or not (len(uses) > 1 or self.message.names(word)):
             return None
         start = str(uses[0]).removesuffix(uses[0].bare) + word
-        lead, rest = _edge(start) + literal(start), "_" if uses[0].bare[len(word)] == "_" else "[A-Z]"
+        lead, rest = _edge(str(uses[0])) + literal(start), "_" if uses[0].bare[len(word)] == "_" else "[A-Z]"
         # What is left after a thorough commit was left on purpose. Any other shows only the replacement.
         added = (code_lines(edit.file.new)[n - 1] for edit in self.removal.edits for n in edit.added)
         is_thorough = self.removal.evidence(self.message).is_thorough
@@ -162,9 +165,7 @@ class Widening:
         alike = defaultdict(list)
         for use in dict.fromkeys(uses):
             sign, ending = use.name.removesuffix(use.bare), self._ending([use])
-            # A short, plain name is somebody's method too.
-            is_plain = not sign and len(words(use.bare)) == 1 and use.bare.islower() and ending != "!"
-            alike[literal(sign) or (r"(?<![\w.$])" if is_plain else r"\b"), ending].append(use)
+            alike[literal(sign) or (r"\b" if ending == "!" else _edge(use.name)), ending].append(use)
         for (start, ending), group in alike.items():
             names = one_of([use.bare for use in group])
             definers = [each for each in _DEFINERS if self._defines(each, group)]
@@ -191,7 +192,9 @@ def _owned(owner: str, members: list[str], is_all: bool = False) -> str:
 
 
 def _edge(text: str) -> str:
-    return r"\b" if re.match(r"\w", text) else ""
+    """What may not come before it. A short, plain name is somebody's attribute too."""
+    root = re.split(r"[^\w$]", text)[0]
+    return "" if not root else r"\b" if len(words(root)) > 1 or root[0].isupper() else r"(?<![\w.$])"
 
 
 def _members(owner: str, files: Iterable[Version]) -> Counter[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from setpoint.design.from_commit.commit import Commit, Edit
 from setpoint.design.from_commit.evidence import Line
 from setpoint.design.from_commit.imports import import_lines
+from setpoint.model.survey import language_of
 from setpoint.text.markdown import code, fenced, one_line
 from setpoint.text.redact import REDACTED, SECRET_SHAPES
 from setpoint.text.words import count
@@ -18,18 +19,19 @@ _MOST_LINES = 120  # the agent reads it for every batch
 _MOST_OF_ONE = 20
 _WIDEST = 200
 _CONTEXT = 2
-_SECRET_NAME = r"(?i:pass(?:w(?:or)?d|phrase)?\b|pwd|secret|token|credential|auth|key|dsn|cookie)"
+_SECRET_NAME = r"(?i:pass(?:w(?:or)?d|phrase)?\b|pwd|secret|token|credential|auth(?!or(?!i))|key|dsn|cookie)"
 # A false alarm costs an example one literal, so this goes well beyond the shapes of known keys.
 _LIKELY_SECRET = re.compile(
     rf"""({_SECRET_NAME}[\w-]{{0,40}}["'`\]]*(?::\ ?\w+)?\s*(?:=>|[:=]=?|[,(])\s*\(?\s*[a-z]?(["'`]))
         (?:(?!\2).)+(?:\2\s*,\s*\2(?:(?!\2).)+)?
     | (://[^\s/:@]*:)[^\s/@]+(?=@)
-    | ((?:[?&]|^[ \t]*(?:export\ |-\ )?)[\w.-]{{0,40}}{_SECRET_NAME}[\w-]{{0,40}}(?:=|:\ ))
-        [^\s&"'`(),]{{6,}}(?![^\s&"'`])
+    | ([?&][\w.-]{{0,40}}{_SECRET_NAME}[\w-]{{0,40}}=)[\w.%+/=~-]+
     | (\b(?:Bearer|Basic)\ )[\w.+/=-]{{8,}}
     | (?<![\w+/-])(?=[\w+-]{{0,80}}\d[A-Za-z]+\d)[\w+/-]{{20,}}=*""",
     re.VERBOSE | re.MULTILINE,
 )
+# Outside source code, a value needs no quotes.
+_SECRET_SETTING = re.compile(rf"({_SECRET_NAME}[\w-]{{0,40}}(?: ?= ?|: |>))[^\s<$]\S*")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -61,7 +63,7 @@ def subject_of(commit: Commit) -> str:
     return one_line(without_secrets("".join(commit.subjects[:1])), 100)
 
 
-def without_secrets(text: str) -> str:
+def without_secrets(text: str, is_source: bool = False) -> str:
     """Keeps the number of lines."""
     text = SECRET_SHAPES.sub(lambda found: REDACTED + "\n" * found[0].count("\n"), text)
 
@@ -69,7 +71,8 @@ def without_secrets(text: str) -> str:
         kept = found[1] or found[3] or found[4] or found[5] or ""
         return kept + REDACTED + "\n" * found[0][len(kept) :].count("\n")
 
-    return _CONTROL.sub("", _LIKELY_SECRET.sub(hidden, text))
+    text = _LIKELY_SECRET.sub(hidden, _CONTROL.sub("", text))
+    return text if is_source else _SECRET_SETTING.sub(rf"\1{REDACTED}", text)
 
 
 def _is_import(edit: Edit) -> bool:
@@ -105,5 +108,5 @@ def _diff(file: FileDiff, edits: list[Edit]) -> Iterator[str]:
 
 def _safe_lines(version: Version) -> list[str]:
     """The whole file is searched, since a key may start above an edit."""
-    lines = without_secrets(version.text).split("\n")
+    lines = without_secrets(version.text, is_source=bool(language_of(version.path))).split("\n")
     return [(line if len(line) <= _WIDEST else line[: _WIDEST - 1] + "…").rstrip() for line in lines]
