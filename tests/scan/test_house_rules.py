@@ -137,3 +137,19 @@ def test_what_a_teams_preset_says_stands_and_what_it_counts_still_counts(project
     assert project.setpoint("init", "--preset", preset, "--design-only").code == 0
     loop = project.loop("team")
     assert (loop.counted([*CODE]), loop.flow.sign_off) == (["pkg/a.py", "pkg/test_a.py"], False)
+
+
+@pytest.mark.parametrize(
+    ("ci", "lfs", "submodules"),
+    [
+        ({}, True, "recursive"),
+        (step("uses: actions/checkout@v4"), False, False),
+        (step("{uses: actions/checkout@v4, with: {submodules: true, lfs: false}}"), False, "recursive"),
+        (step("uses: actions/checkout@v4\n      - run: git lfs pull"), True, False),
+    ],
+)
+def test_a_loop_fetches_the_lfs_files_and_submodules_that_ci_does(project, ci, lfs, submodules):
+    project.commit(CODE | ci | {".gitmodules": "", "art/.gitattributes": "*.psd filter=lfs -text\n"})
+    assert project.setpoint("init", "--preset", "no-suppressions", "--design-only").code == 0
+    checkout = project.loop("no-suppressions").github.checkout
+    assert (checkout.lfs, checkout.submodules) == (lfs, submodules)

@@ -65,6 +65,8 @@ class Question:
         """Read by the reader of `loop.yml`, so an answer is held to the same rules. Raises UsageError."""
         items = [item.strip() for item in _BETWEEN_ITEMS.split(text) if item.strip()]
         data = _with(design, {self.key: items if self.several else text or None})
+        if not text and self.key.startswith("sensor.with."):
+            del data["sensor"]["with"][self.key.rpartition(".")[2]]
         try:
             return parse_design(json.dumps(data, ensure_ascii=False).encode(errors="replace"), _FILE)
         except UsageError as error:

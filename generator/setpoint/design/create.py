@@ -10,6 +10,7 @@ from setpoint.config.load import load_loop, loop_names, parse_design
 from setpoint.control import sizing
 from setpoint.design import defaults, output, recommended
 from setpoint.design.answers import changed
+from setpoint.design.cloud_settings import without_cloud
 from setpoint.design.fix_checks import mended_checks
 from setpoint.design.from_goal import Drafter
 from setpoint.design.request import Request
@@ -92,7 +93,7 @@ def _by_default(target_repo: TargetRepo, trial_tree: TrialTree, request: Request
     draft = _first_draft(target_repo, trial_tree, request)
     design = replace(draft.design, name=request.name or draft.design.name)
     if request.agent and request.agent != design.actuator.kind:
-        design = changed(design, defaults.switch_to(request.agent))
+        design = changed(without_cloud(design), defaults.switch_to(request.agent))
     _refuse_name_in_use(trial_tree.loop(design), request)
     for warning in target_repo.survey.warnings:
         output.warn(warning)
@@ -138,7 +139,9 @@ def _best_preset(target_repo: TargetRepo, trial_tree: TrialTree) -> str:
             "say what to measure with --from LOOP.yml or --preset FILE, or leave out --yes to be asked",
         )
     output.plain(output.wrapped(f"Chose {best[0].name}. {best[0].goal}"))
-    if not best[0].count:
+    if best[0].evidence:
+        output.plain(output.wrapped(f"This repository shows that it wants that: {best[0].evidence}."))
+    if best[0].count == 0:
         output.plain("No preset has findings here. This one is worth holding at zero.")
     return best[0].name
 

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from setpoint.agents.clouds import CLOUDS, Cloud
+from setpoint.design.cloud_settings import cloud_of
 from setpoint.design.output import wrapped
-from setpoint.model.design import Design
 from setpoint.model.loop import RUNTIME_DIR, Loop
 from setpoint.render.design_md import files_to_review
 
@@ -32,16 +31,6 @@ def next_steps(loop: Loop, design_only: bool) -> list[str]:
         lines.append(f"  {number}." + wrapped(step, 5)[4:])
         lines += [f"       {command}"] * bool(command)
     return lines
-
-
-def cloud_of(design: Design) -> Cloud | None:
-    """The one that its agent signs in to."""
-    clouds = CLOUDS.values() if design.actuator.sign_in else ()
-    return next((cloud for cloud in clouds if variables_of(cloud) <= design.github.env.keys()), None)
-
-
-def variables_of(cloud: Cloud) -> set[str]:
-    return set(cloud.changes({field.key: field.example for field in cloud.fields})["github.env"])
 
 
 def _steps(loop: Loop, design_only: bool) -> Iterator[tuple[str, str]]:

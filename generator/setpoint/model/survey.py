@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal, TypeVar
 
-from setpoint.model.design import Command, GitHub, Texts
+from setpoint.model.design import Checkout, Command, GitHub, Texts
 from setpoint.model.loop import SKILL_DIRS
 from setpoint.model.value import Value
 
@@ -153,6 +153,7 @@ class Survey(Value, frozen=True):
     conventions: Conventions = Conventions()
     agent_files: Texts = ()
     ai_policy: Quote | None = None
+    checkout: Checkout = Checkout()
     warnings: Texts = ()
 
     def language(self, name: str) -> Language | None:

@@ -19,6 +19,8 @@ def with_house_rules(design: Design, survey: Survey, files: list[str], given: Co
         "sign": bool(rules.signed_commits),
     }
     flow = replace(design.flow, **{key: each for key, each in wanted.items() if f"flow.{key}" not in given})
+    if "github.checkout" not in given:
+        design = replace(design, github=replace(design.github, checkout=survey.checkout))
     if "scope.also" in given:
         return replace(design, flow=flow)
     scope = _with_companions(design.scope, survey, files, may_lift="scope.exclude" not in given)

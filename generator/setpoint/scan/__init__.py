@@ -9,6 +9,7 @@ from setpoint.model.loop import skills_home
 from setpoint.model.survey import Defaults, KnownCommand, Survey, Toolchain
 from setpoint.scan import ci
 from setpoint.scan.ai_rules import ai_policy
+from setpoint.scan.checkout import checkout
 from setpoint.scan.ci.job import CiJob
 from setpoint.scan.command_effects import effect_of
 from setpoint.scan.command_ranking import Candidate, candidates
@@ -76,6 +77,7 @@ def survey(repo: Repo) -> Survey:
         conventions=conventions(repo_files, recent_commits(repo)),
         agent_files=agent_files(repo_files),
         ai_policy=ai_policy(repo_files),
+        checkout=checkout(repo_files, jobs),
         warnings=(*repo_files.warnings, *unserved),
     )
 

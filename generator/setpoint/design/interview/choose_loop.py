@@ -116,8 +116,10 @@ def _from_a_commit(target_repo: TargetRepo, trial_tree: TrialTree) -> Asking | N
 
 def _entry(proposal: Suggestion) -> Entry:
     if proposal.count is None:
-        return Entry(proposal.title, "not counted yet")
-    if not proposal.count:
-        return Entry(proposal.title, f"none {'seen' if proposal.estimated else 'now'}; keep it so")
-    pulls = count(-(-proposal.count // proposal.batch), "pull request")
-    return Entry(proposal.title, f"{'~' * proposal.estimated}{count(proposal.count, 'finding')} in {pulls}")
+        size = "not counted yet"
+    elif not proposal.count:
+        size = f"none {'seen' if proposal.estimated else 'now'}; keep it so"
+    else:
+        pulls = count(-(-proposal.count // proposal.batch), "pull request")
+        size = f"{'~' * proposal.estimated}{count(proposal.count, 'finding')} in {pulls}"
+    return Entry(proposal.title, "; ".join(filter(None, (size, proposal.evidence))))

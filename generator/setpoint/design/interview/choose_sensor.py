@@ -151,7 +151,7 @@ def _blank(kind: str, goal: str, target_repo: TargetRepo) -> Draft:
         "sensor": {key: value for key, value in sensor.items() if value},
     }
     if kind == "coverage":
-        preset["preset"] = {"counts": "coverage"}
+        preset["preset"] = {"counts": "coverage", "languages": [each.name for each in languages[:1]]}
     elif kind != "agent":  # it would be paid for on each pull request
         preset["dampener"] = "advisory"
     if kind in (

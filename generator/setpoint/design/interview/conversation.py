@@ -6,6 +6,7 @@ from functools import partial
 from setpoint import render, sensors
 from setpoint.control import sizing
 from setpoint.design import defaults, output, prompts, recommended
+from setpoint.design.cloud_settings import without_cloud
 from setpoint.design.interview import (
     choose_checks,
     choose_loop,
@@ -109,8 +110,9 @@ class _Interview:
         before = self.asking.design.actuator.kind
         self.ask(q.AGENT)
         if self.asking.design.actuator.kind != before:
-            sign_in.forget(self.asking)
+            self.asking.design = without_cloud(self.asking.design)
             self.asking.draft = recommended.with_settings(self.asking.draft)
+        self.ask(q.CODEMOD)
         sign_in.choose(self.asking)
 
     def validation(self) -> None:

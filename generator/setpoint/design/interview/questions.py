@@ -131,15 +131,13 @@ AGENT = Question(
         ),
     ),
     shown=lambda loop: agents.AGENTS[loop.actuator.kind].title if has_agent(loop) else "A command",
-    then=(
-        Question(
-            "Command",
-            "actuator.run",
-            "Which command makes them?",
-            "It runs at the root. $SETPOINT_TARGETS names a JSON file with the batch.",
-            when=lambda loop: not has_agent(loop),
-        ),
-    ),
+)
+CODEMOD = Question(
+    "Command",
+    "actuator.run",
+    "Which command makes them?",
+    "It runs at the root. $SETPOINT_TARGETS names a JSON file with the batch.",
+    when=lambda loop: not has_agent(loop),
 )
 SECRET = Question(
     "Secret",

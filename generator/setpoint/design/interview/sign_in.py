@@ -3,11 +3,11 @@
 import re
 from functools import partial
 
-from setpoint.agents.clouds import CLOUDS, ENVIRONMENT, Cloud, Field
+from setpoint.agents.clouds import CLOUDS, Cloud, Field
 from setpoint.design import output, prompts
+from setpoint.design.cloud_settings import cloud_of, without_cloud
 from setpoint.design.interview import questions as q
 from setpoint.design.interview.asking import Asking
-from setpoint.design.next_steps import cloud_of, variables_of
 from setpoint.design.prompts import Entry
 
 
@@ -17,19 +17,11 @@ def choose(asking: Asking) -> None:
     entries += [Entry(cloud.title, "no stored key; your administrator sets up the trust") for cloud in clouds]
     now = clouds.index(used) + 1 if (used := cloud_of(asking.design)) in clouds else 0
     index = prompts.choose("How does it reach its model?", entries, now) if clouds else 0
-    forget(asking)
+    asking.design = without_cloud(asking.design)
     if index:
         _sign_in_to(clouds[index - 1], asking)
     else:
         asking.ask(q.SECRET)
-
-
-def forget(asking: Asking) -> None:
-    github = asking.design.github
-    if cloud := cloud_of(asking.design):
-        env = {name: value for name, value in github.env.items() if name not in variables_of(cloud)}
-        own = None if github.environment == ENVIRONMENT else github.environment
-        asking.change({"actuator.sign_in": (), "github.env": env, "github.environment": own})
 
 
 def _sign_in_to(cloud: Cloud, asking: Asking) -> None:
