@@ -113,6 +113,17 @@ def test_link_is_set_aside_as_a_link(project):
     assert project.git("status", "--short") == ""
 
 
+def test_file_is_put_back_in_the_tree_though_a_link_has_taken_its_folders_place(project, tmp_path):
+    project.commit({".gemini/settings.json": "{}"})
+    (tmp_path / "elsewhere").mkdir()
+
+    with hide_config(project.repo, [".gemini"]):
+        (project.path / ".gemini").rmdir()
+        (project.path / ".gemini").symlink_to(tmp_path / "elsewhere")
+
+    assert not list((tmp_path / "elsewhere").iterdir()) and project.git("status", "--short") == ""
+
+
 def test_next_run_puts_back_what_a_killed_run_set_aside(project):
     project.commit({".env": "A=1"})
     project.write({".env": None, ".git/setpoint-aside/.env": "A=2"})

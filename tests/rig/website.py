@@ -36,7 +36,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/html")
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
-        self.wfile.write(content)
+        self.wfile.write(content if self.command == "GET" else b"")
+
+    do_HEAD = do_GET
 
     def log_message(self, *args):
         pass

@@ -35,7 +35,8 @@ def run_program(
         masked = tuple(
             name for name in keys or () if name == loop.actuator.secret or name in sign_in.secrets()
         )
-        limits = sandbox.Limits(tree, keys=masked, key_hosts=sandbox.allowed_hosts(loop))
+        hidden = tuple(sign_in.files()) if keys is None else ()
+        limits = sandbox.Limits(tree, keys=masked, key_hosts=sandbox.allowed_hosts(loop), hidden=hidden)
     with scratch_folder() as folder:
         targets = folder / "targets.json"
         targets.write_bytes(msgspec.json.encode(selection))

@@ -35,5 +35,8 @@ def _put_back(shelf: Path, tree: Path, *, overwrite: bool) -> None:
     for kept in sorted(shelf.glob("*")):
         place = tree / unquote(kept.name, errors="surrogateescape")
         if overwrite or not os.path.lexists(place):
+            for path in (*reversed(place.parents), place):  # a link would lead the file out of the tree
+                if path.is_relative_to(tree) and path != tree and path.is_symlink():
+                    path.unlink()
             place.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(kept, place)

@@ -12,13 +12,17 @@ from setpoint.text.markdown import one_line
 
 
 def inside(job: Job) -> Job:
-    return dataclasses.replace(job, loop=sandbox.around(job.loop))
+    if not (loop := sandbox.around(job.loop)).sandboxed:
+        return job
+    # Git runs outside, and Git LFS would call any server that the edits name.
+    return dataclasses.replace(job, loop=loop, tree=job.tree.with_env(GIT_LFS_SKIP_SMUDGE="1"))
 
 
 def set_up(job: Job) -> None:
     """`Job.set_up`. Only the default branch is installed outside the sandbox, which fills the caches."""
-    loop, tree, trusted, sandboxed = job.loop, job.tree, job.plan.commit, sandbox.around(job.loop)
-    job.set_up(install=False)
+    within, loop, trusted = inside(job), job.loop, job.plan.commit
+    tree, sandboxed = within.tree, within.loop
+    within.set_up(install=False)
     if job.plan.policy.repairs_skill:
         return
     project_setup.install(loop, tree, trusted)

@@ -16,7 +16,11 @@ from setpoint.system.git import Repo
 _NOTE = ".git/setpoint-checkout.json"
 _POINTER = b"version https://git-lfs.github.com/spec/"
 _POINTER_BYTES = 1024
-_SMUDGE = ("-c", "filter.lfs.process=git-lfs filter-process", "-c", "lfs.skipDownloadErrors=true")
+# With no server, since a patch could name any in `.lfsconfig`.
+_SMUDGE = (
+    "-c", "filter.lfs.process=git-lfs filter-process", "-c", "lfs.skipDownloadErrors=true",
+    "-c", "lfs.url=file:///dev/null",
+)  # fmt: skip
 
 
 def wanted(tree: Repo) -> Checkout:

@@ -61,9 +61,7 @@ class Limits:
         network: dict[str, Any] = {"allowedDomains": [*self.key_hosts, *self.hosts], "deniedDomains": []}
         files = {
             "allowWrite": _existing([self.tree, *self.writable, *caches]),
-            "denyWrite": _existing(
-                [*self.read_only, *(p for p in setpoint if not p.is_relative_to(self.tree))]
-            ),
+            "denyWrite": _existing([*self.read_only, *filter(self._is_apart, setpoint)]),
             "denyRead": _existing([*self.hidden, *logins, *filter(self._is_apart, step_files)]),
         }
         if not (self.keys and self.key_hosts):
@@ -83,7 +81,7 @@ class Limits:
         return {"network": network, "filesystem": files, "credentials": credentials}
 
     def _is_apart(self, folder: Path) -> bool:
-        return not self.tree.is_relative_to(folder)
+        return not self.tree.is_relative_to(folder) and not folder.is_relative_to(self.tree)
 
 
 def allowed_hosts(design: Design) -> Texts:
