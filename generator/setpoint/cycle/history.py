@@ -22,7 +22,7 @@ _MOST_REFUSALS = 5
 def gather_history(
     loop: Loop, repo: Repo, commit: str, state: State, busy: Iterable[str | None] = ()
 ) -> History:
-    size, why = batch_size(loop.controller, state.records)
+    size, why = batch_size(loop.controller, state.records, loop.verify.max_diff_lines)
     memory = load_memory(loop).with_entries(state.remembered.values())
     waiting = frozenset(busy)
     shared = {loop.memory_path, *covered(sensors.ignore_lists(loop), filter(None, waiting))}

@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Iterable
 from typing import Any
 
+from msgspec.structs import replace
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import walk_tree
 
@@ -16,6 +17,7 @@ from setpoint.config.schedule import cron_line
 from setpoint.model.actions import PINS, UV_VERSION, pinned
 from setpoint.model.design import Command, Token
 from setpoint.model.loop import Loop
+from setpoint.model.opinion import repair_rounds
 from setpoint.model.sensor_kinds import kind_of
 from setpoint.render import sources
 from setpoint.render.runtime import installations
@@ -81,7 +83,28 @@ def _loop_workflow(loop: Loop) -> str:
             ),
         },
         publisher=_publisher(loop),
+        **_review_jobs(loop, settings),
     )
+
+
+def _review_jobs(loop: Loop, settings: dict[str, Any]) -> dict[str, Any]:
+    """The jobs that make a patch, and the job that reviews each. A workflow cannot go round."""
+    if not (reviewer := loop.reviewer):
+        return {"acts": ["act"], "reviews": []}
+    rounds = range(1, repair_rounds(loop) + 1)
+    return {
+        "acts": ["act", *("repair" if number == 1 else f"repair_{number}" for number in rounds)],
+        "reviews": ["review", *(f"review_{number + 1}" for number in rounds)],
+        "review": {
+            "agent": agents.package(replace(loop, actuator=reviewer)),
+            "secrets": _secrets([], filter(None, [reviewer.key_name])),
+            "signs_in": bool(reviewer.sign_in),
+            "settings": _lines(
+                {name: value for name, value in settings.items() if value and name != "services"}
+            ),
+            "minutes": min(math.ceil(reviewer.timeout_minutes) + 15, _LONGEST_JOB_MINUTES),
+        },
+    }
 
 
 def _dampener_workflow(loop: Loop) -> str:
