@@ -128,7 +128,7 @@ def test_rules_that_warn_or_wait_rise_and_one_that_is_declined_sinks(project):
             },
             "errcheck",
         ),
-        ({"ruff.toml": '[lint]\nignore = [\n  "E501",\n  "B904", # FIXME\n]', "src/a.py": "\n"}, "B904"),
+        ({"ruff.toml": '[lint]\nignore = [\n  "E501",\n  "B006", # FIXME\n]', "src/a.py": "\n"}, "B006"),
     ],
 )
 def test_a_rule_that_is_off_for_now_in_other_linters(project, files, select):

@@ -67,7 +67,7 @@ def test_a_fix_may_shorten_a_list_that_the_scope_does_not_name(project, files):
     [
         ({"src/a.py": LOGS}, "progress: nothing needs src/a.py (T201) now"),
         (listing("src/old/*"), "progress: the value stays at 5"),
-        ({"src/a.py": LOGS} | listing(), "instrument: T201 is not fixed here"),
+        ({"src/a.py": LOGS} | listing(), "instrument: pyproject.toml: src/old/* (T201) is still needed"),
         ({"src/a.py": LOGS} | listing("src/*"), "instrument: the config may only be tightened"),
         ({"src/a.py": "print(1)  # noqa: T201\n"} | listing("src/old/*"), "suppressions: "),
         ({"src/a.py": LOGS} | listing("src/old/*", dependency="b"), "scope: it is outside"),
@@ -96,7 +96,14 @@ def test_no_removal_is_asked_for_where_the_loop_cannot_see_all_that_an_entry_cov
     config = 'lint.per-file-ignores = {"a.py" = ["T201"], "src/b.py" = ["T"]}'
     files = {"ruff.toml": config, "src/a.py": PRINTS, "tools/a.py": PRINTS, "src/b.py": PRINTS}
     start(project, "ruff", files, select=["T201"])
-    assert objections(project, {"src/a.py": LOGS, "src/b.py": LOGS}) == []
+    fix = {"src/a.py": LOGS, "src/b.py": LOGS}
+    assert objections(project, fix) == []
+    found = verdict(project, fix | {"ruff.toml": ""})
+    assert found["accepted"]
+    assert [each["message"] for each in found["attention"]] == [
+        f"{entry} is gone, and covered more than this loop measures"
+        for entry in ("a.py (T201)", "src/b.py (T)")
+    ]
 
 
 def test_a_list_that_the_loop_may_not_edit_is_left_alone(project):
@@ -181,7 +188,7 @@ def test_eslints_suppressions_are_pruned_with_the_fix(project):
     start(project, "eslint", {"src/a.js": "var a;\nvar b;\nvar c;\n"} | config | suppressions(3))
     fix = {"src/a.js": "let a;\nvar b;\nvar c;\n"}
     assert objections(project, fix) == ["progress: lower the count of src/a.js (no-var) to 2"]
-    assert objections(project, fix | suppressions(1))[0].startswith("instrument: no-var is not fixed")
+    assert objections(project, fix | suppressions(1))[0].count("is still needed for 2 findings") == 1
     assert objections(project, fix | suppressions(2)) == []
 
 

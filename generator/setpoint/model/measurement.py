@@ -133,9 +133,10 @@ class Measurement(Value, frozen=True):
 
     @property
     def unneeded_entries(self) -> list[IgnoreEntry]:
-        """Those for files of today that hide nothing. One with a wildcard is there for files to come."""
-        whole = (each for each in self.ignore_entries or () if each.is_whole and each.files)
-        return [each for each in whole if not each.needed_by and "*" not in each.pattern]
+        """Those that hide nothing. One that covers no file may be for a file that a build makes."""
+        return [
+            each for each in self.ignore_entries or () if each.is_whole and each.files and not each.needed_by
+        ]
 
     def entries_to_remove(self, targets: Sequence[Finding]) -> list[IgnoreEntry]:
         """Those that only the targets need. A few that nothing needs go along."""

@@ -47,9 +47,11 @@ def candidates(repo: Repo, survey: Survey) -> list[Suggestion]:
     fitting = [each for each in listings() if _applies(each, survey)]
     now = _estimates(search, [each for each in fitting if each.estimate])
     trends, rules = _trends(search, fitting, now), lint_rules.settings(search)
+    served = {rule for each in fitting for rule in each.preset.rules}  # those have a skill of their own
     found = [
         _suggestion(msgspec.convert(each.preset, Listing), each.count, each.evidence)
         for each in derive(search)
+        if re.split("[/:]", each.subject)[-1] not in served
     ]
     for each in fitting:
         own = [rule for rule in rules if posixpath.basename(rule.rule) in each.preset.rules]

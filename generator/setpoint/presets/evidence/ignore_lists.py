@@ -100,8 +100,6 @@ def _looks_like_debt(search: Search, tool: str, entry: Entry) -> bool:
     """An entry for one file is; one for all tests, or for every `__init__.py`, is not."""
     if covered(_BY_DESIGN, entry.files) == entry.files or entry.pattern.startswith("!"):
         return False
-    if entry.setting == "warn_unused_ignores":  # for comments that only some versions of Python need
-        return False
     parts = set(map(search.part, entry.files))
     if "*" not in entry.pattern.removeprefix("**/"):
         return "code" in parts or (tool == "mypy" and "tests" in parts)

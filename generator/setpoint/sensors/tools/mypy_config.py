@@ -18,6 +18,8 @@ _TRUE = ("1", "yes", "true", "on")
 # Each flag also has its opposite: `allow_x` for `disallow_x`, and `no_x` for `x`.
 _STRICT = re.compile(r"disallow_|warn_|check_|strict|extra_checks|local_partial_types")
 _LENIENT = re.compile(r"allow_|implicit_|ignore_errors")
+# What these hide lies in the modules that import, or shows only under another version of Python.
+_UNSEEN = re.compile("reexport|unused_ignores")
 
 Settings = dict[str, Any]
 
@@ -58,9 +60,8 @@ class Config:
         """What can be deleted from a list: a module with all that it is let off, or else a single code."""
         by_module = _modules(paths)
         for patterns, given in self.overrides.items():
-            # Leave to re-export hides errors in the modules that import, and not in those named.
             keys = [
-                key for key, value in given.items() if self._relaxes(key, value) and "reexport" not in key
+                key for key, value in given.items() if self._relaxes(key, value) and not _UNSEEN.search(key)
             ]
             codes = tuple(listed(given.get("disable_error_code", [])))
             for pattern in patterns.split(",") if keys else ():

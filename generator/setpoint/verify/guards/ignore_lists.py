@@ -1,11 +1,13 @@
 """What a change must do about the tool's ignore lists, where the loop counts what they hide."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from setpoint import sensors
 from setpoint.model.measurement import IgnoreEntry
 from setpoint.model.path_patterns import matches
 from setpoint.text.markdown import one_line
+from setpoint.text.words import count
 from setpoint.verify.change import BeforeAfter, Change, Doubt, Objection
 from setpoint.verify.guards import protected_paths
 from setpoint.verify.sensor_config import SensorConfig
@@ -30,14 +32,17 @@ def _is_tighter(change: Change, start: str, path: str) -> bool:
 def wrongly_listed(effect: BeforeAfter) -> Iterator[Objection]:
     """A finding stays on its side of the list until it is fixed."""
     by_count = {id for each in effect.after.ignore_entries or () if each.allows for id in each.needed_by}
+    exposed = defaultdict(list)
     for old, new in effect.comparison.kept:
         if old.ignored_by and not new.ignored_by:
-            said = f"{new.rule} is not fixed here, and no longer ignored by {one_line(old.ignored_by, 200)}"
-            yield Objection(new.path, new.line, f"{said}; fix it, or put the entry back")
+            exposed[one_line(old.ignored_by, 200), new.path].append(new.line or 0)
         # An entry with a count hides all or nothing, so fixing one finding may bring the rest under it.
         elif new.ignored_by and not old.ignored_by and new.id not in by_count:
             said = f"{new.rule} is now ignored by {one_line(new.ignored_by, 200)}"
             yield Objection(new.path, new.line, f"{said}; fix the finding where it was")
+    for (entry, path), lines in exposed.items():
+        said = f"{entry} is still needed for {count(len(lines), 'finding')} in this file"
+        yield Objection(path, min(lines) or None, f"{said}; fix them all, or put the entry back as it was")
 
 
 def left_behind(change: Change, effect: BeforeAfter) -> Iterator[Objection]:
