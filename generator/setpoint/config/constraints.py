@@ -18,6 +18,7 @@ from setpoint.model.sensor_noise import min_change_problem
 
 SKILL_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_HOST = re.compile(r"(?a)((\*\.)?[\w-]+(\.[\w-]+)+|localhost|\[[\da-fA-F:]+\])(:(?P<port>[1-9]\d{0,4}))?")
 _NOT_IN_REFS = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[/.-]|/\.|\.lock(/|$)|\.$")
 
 
@@ -39,6 +40,8 @@ def problems(design: Design) -> Iterator[Problem]:
         _feedback,
         _github,
         _runtime,
+        _sandbox,
+        _index,
     ):
         yield from rule(design)
 
@@ -233,6 +236,8 @@ def _flow(design: Design) -> Iterator[Problem]:
 def _secrets(design: Design) -> Iterator[Problem]:
     names: dict[Where, str | None] = {("actuator", "secret"): design.actuator.secret}
     names["verify", "review", "secret"] = getattr(design.verify.review, "secret", None)
+    names["github", "checkout", "token"] = design.github.checkout.token
+    names["github", "index", "secret"] = design.github.index.secret if design.github.index else None
     names |= {("github", "env", name): name for name in design.github.env}
     for where, command in commands(design):
         names |= {(*where, "secrets", index): name for index, name in enumerate(command.secrets)}
@@ -263,10 +268,30 @@ def _github(design: Design) -> Iterator[Problem]:
     """GitHub would refuse the whole workflow, and say so only after the merge."""
     if not design.github.runner or not all(map(str.strip, design.github.runner)):
         yield Problem(("github", "runner"), "is empty", "give a label like `ubuntu-24.04`, or take it out")
-    for index, step in enumerate(design.github.steps):
-        if ("run" in step) == ("uses" in step):
-            what = "needs exactly one of `run` and `uses`"
-            yield Problem(("github", "steps", index), what, "write it as a step of a workflow")
+    lists = {("github", "steps"): design.github.steps, ("actuator", "sign_in"): design.actuator.sign_in}
+    for where, steps in lists.items():
+        for index, step in enumerate(steps):
+            if ("run" in step) == ("uses" in step):
+                what = "needs exactly one of `run` and `uses`"
+                yield Problem((*where, index), what, "write it as a step of a workflow")
+
+
+def _sandbox(design: Design) -> Iterator[Problem]:
+    sandbox = design.actuator.sandbox
+    for index, host in enumerate(() if isinstance(sandbox, bool) else sandbox.allow):
+        if not (found := _HOST.fullmatch(host)) or int(found["port"] or 1) not in range(1, 65536):
+            help = "write it like `docs.example.com`, `*.example.com` or `db.example.com:5432`"
+            yield Problem(
+                ("actuator", "sandbox", "allow", index), "must be one host, with no scheme or path", help
+            )
+
+
+def _index(design: Design) -> Iterator[Problem]:
+    """A user's name may stand in the address, but no password."""
+    index = design.github.index
+    if index and (problem := server_problem(re.sub(r"://[^/:@]+@", "://", index.url, count=1))):
+        help = "write it like `https://USER@packages.example.com/simple`, with the password in `secret`"
+        yield Problem(("github", "index", "url"), problem.replace("user name or ", ""), help)
 
 
 def _runtime(design: Design) -> Iterator[Problem]:

@@ -145,7 +145,7 @@ def _measure_excerpts(
 
 def _measure_checkouts(loop: Loop, sensor_config: SensorConfig, fork: str) -> list[Measurement]:
     repo, head = sensor_config.repo, sensor_config.repo.commit_of("HEAD")
-    with scratch_tree(repo, fork) as tree:
+    with scratch_tree(repo, fork, loop.github.checkout) as tree:
         if not loop.setup:
             loop = _borrowing(loop, repo)
             _link_installed(repo, tree)

@@ -141,8 +141,8 @@ class Actuator(Value, frozen=True):
 
     @property
     def key_name(self) -> str | None:
-        """The secret that holds the agent's key."""
-        return self.secret or DEFAULT_SECRETS.get(self.kind)
+        """The secret that holds the agent's key. One that signs in needs none."""
+        return self.secret or (None if self.sign_in else DEFAULT_SECRETS.get(self.kind))
 
 
 class Reviewer(Value, frozen=True):

@@ -12,6 +12,7 @@ from setpoint.runs.actuator_step import actuate
 from setpoint.runs.gate import gate
 from setpoint.runs.local import idle_run
 from setpoint.runs.trigger import Trigger
+from setpoint.system import sandbox
 from setpoint.system.git import Repo
 
 
@@ -25,6 +26,8 @@ def run_and_publish(local: Loop, repo: Repo, *, force: bool) -> Run:
         )
     with loop_at(repo, commit, local.name) as committed:
         loop = committed or local
+        if loop.actuator.sandbox:  # nobody is there to read a warning
+            sandbox.require(repo.path)
         plan = gate(loop, forge, trigger, commit)
         if plan.mode == "none":
             return idle_run(loop, plan)
