@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from setpoint import agents
 from setpoint.control import sizing
 from setpoint.design import output
 from setpoint.design.answers import changed
@@ -19,6 +20,7 @@ def with_settings(draft: Draft) -> Draft:
     design = draft.design
     has_agent = design.actuator.kind != "command"  # a codemod can read neither a review nor a log
     settings: dict[str, object] = {
+        "actuator.sandbox": agents.sandbox_suits(design),
         "verify.review": can_review(design),
         "flow.on_review": has_agent and design.flow.iterate,
         "flow.fix_ci": _FIX_CI_TRIES if has_agent else 0,
@@ -80,6 +82,8 @@ def show(design: Design) -> None:
         f"pauses after {flow.max_unmerged} unmerged": True,
         "never merges": not flow.auto_merge,
     }
+    if design.actuator.sandbox:
+        output.row("Sandbox", "the agent reaches only its model, and holds no real key")
     for label, facts in (("House rules", rules), ("On its PRs", duties)):
         if said := [fact for fact in facts if facts[fact]]:
             output.row(label, "; ".join(said))

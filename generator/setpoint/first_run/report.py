@@ -178,6 +178,8 @@ def _only_on_github(loop: Loop) -> Iterator[str]:
         names = [str(step.get("uses") or step.get("name") or step.get("run")) for step in github.steps]
         listed = some([one_line(name.partition("@")[0], 40) for name in names])
         yield f"`github.steps` ({listed}): this machine's tools were used in their place"
+    if loop.actuator.sign_in:
+        yield "`actuator.sign_in`: only the workflow can sign in"
     if github.services:
         yield f"`github.services` ({some(list(github.services))}): only the workflow starts them"
     if computed := [name for name, value in github.env.items() if "${{" in value]:

@@ -45,7 +45,7 @@ _COMMENTS = {
     "sensor.min_change": "less than this is noise, and no progress",
     "controller.batch_range": "the batch adapts within this",
     "controller.unit": "a batch never cuts one in two",
-    "actuator.sandbox": "the agent reaches only its model's host",
+    "actuator.sandbox": "it reaches only its model; {allow: [HOST]} adds hosts",
     "actuator.sign_in": "takes the place of a stored key",
     "verify.review": "a second agent reads each change, and can only veto",
     "flow.on_review": '"request changes" sets the agent to work',

@@ -1,7 +1,5 @@
 """`init --goal`: the user's agent drafts a loop, and code tries the draft."""
 
-from collections.abc import Sequence
-
 from setpoint import agents
 from setpoint.design import output
 from setpoint.design.from_goal import answer, requirements
@@ -10,6 +8,7 @@ from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import OutsideError, UsageError
 from setpoint.model.cost import Cost
 from setpoint.model.design import Actuator, Design, Scope, Sensor, SetPoint
+from setpoint.model.reply import Reply
 from setpoint.presets.fitting import Draft, TargetRepo
 from setpoint.sensors import traits
 from setpoint.system.scratch import scratch_tree
@@ -17,7 +16,7 @@ from setpoint.system.templates import fill
 from setpoint.text.markdown import one_line
 
 DRAFTS = 3
-_REASON_CHARACTERS = 1500
+_REASON_CHARACTERS = 4000
 
 
 class Drafter:
@@ -28,19 +27,25 @@ class Drafter:
     ) -> None:
         self.goal, self.target_repo, self.trial_tree = goal, target_repo, trial_tree
         self._trial = DraftTrial(goal, target_repo, trial_tree, allows)
-        self._last = ""
+        self._complaints: list[str] = []
+        self._block = ""
+        self.passed: Draft | None = None
 
-    def draft(self, complaints: Sequence[str] = ()) -> Draft:
-        """One that passed. `complaints` are the user's, about the one before. Raises SetpointError."""
-        reasons, cost = list(complaints), Cost()
+    def draft(self, complaint: str = "") -> Draft:
+        """One that passed. The user's complaints hold for all later drafts. Raises SetpointError."""
+        self._complaints += filter(None, [complaint])
+        block, reasons, cost = self._block, list[str](), Cost()
         try:
             for number in range(1, DRAFTS + 1):
-                self._last, paid = self._ask(reasons)
-                cost += paid
-                draft, reasons = self._trial.tried(self._last)
+                reply = self._ask(block, [*self._complaints, *reasons])
+                cost += Cost.of(reply)
+                _require_a_draft(reply)
+                block = answer.block_of(reply.message)
+                draft, reasons = self._trial.tried(reply.message)
                 if draft:
                     output.row(f"Draft {number}", traits(self.trial_tree.loop(draft.design)).describe)
                     output.row("Passes", requirements.what_passed(draft, self.trial_tree), "green")
+                    self._block, self.passed = block, draft
                     return draft
                 output.row(f"Draft {number} fails", "\n".join(one_line(each, 300) for each in reasons), "red")
         finally:
@@ -52,14 +57,14 @@ class Drafter:
             "or describe the sensor yourself in the interview",
         )
 
-    def _ask(self, reasons: list[str]) -> tuple[str, Cost]:
+    def _ask(self, earlier: str, reasons: list[str]) -> Reply:
         repo, kind = self.target_repo.repo, self.target_repo.agent
         prompt = fill(
             "prompts/draft_loop.md.j2",
             goal=self.goal,
             survey=self.target_repo.survey,
             kinds=self._trial.kinds,
-            earlier=answer.block_of(self._last)[: answer.MOST_CHARACTERS],
+            earlier=earlier[: answer.MOST_CHARACTERS],
             reasons=[each[:_REASON_CHARACTERS] for each in reasons],
         )
         stand_in = Design(
@@ -75,13 +80,16 @@ class Drafter:
             scratch_tree(repo, repo.commit_of("HEAD")) as tree,
         ):
             # Codex reads files only through its shell, which its own sandbox keeps from writing.
-            reply = agents.ask(self.trial_tree.loop(stand_in), tree.path, prompt, only_reads=kind != "codex")
-        if reply.fault:
-            help = "install it, or name another with --agent" if reply.fault.kind == "missing" else ""
-            raise OutsideError(f"there is no draft: {reply.fault.message}", help or reply.fault.help)
-        if why := answer.refusal(reply.message):
-            raise UsageError(
-                f"the agent finds no way to measure that goal: {one_line(why, 500)}",
-                "say what should be gone from the code, or which number should move",
-            )
-        return reply.message, Cost.of(reply)
+            return agents.ask(self.trial_tree.loop(stand_in), tree.path, prompt, only_reads=kind != "codex")
+
+
+def _require_a_draft(reply: Reply) -> None:
+    """Asking again would help with neither of these."""
+    if reply.fault:
+        help = "install it, or name another with --agent" if reply.fault.kind == "missing" else ""
+        raise OutsideError(f"there is no draft: {reply.fault.message}", help or reply.fault.help)
+    if why := answer.refusal(reply.message):
+        raise UsageError(
+            f"the agent finds no way to measure that goal: {one_line(why, 500)}",
+            "say what should be gone from the code, or which number should move",
+        )

@@ -49,11 +49,10 @@ def failures(draft: Draft, beside: str, target_repo: TargetRepo, trial_tree: Tri
 def what_passed(draft: Draft, trial_tree: TrialTree) -> str:
     measured = trial_tree.earlier(draft.design)
     if not measured or not measured.is_count:
-        return "It measures a number that is short of the set point. No example can test a number."
-    told_apart = " It reports its bad example, and passes its good one."
-    return "It has findings here, the same twice." + told_apart * (
-        not kind_of(draft.design.sensor).whole_file
-    )
+        return "It measures a number that is short of the set point. It was tried on no example."
+    if kind_of(draft.design.sensor).whole_file:
+        return "It has findings here, the same twice."
+    return "It has findings here, the same twice. It reports its bad example, and passes its good one."
 
 
 def _of_a_count(draft: Draft, beside: str, measured: Measurement, trial_tree: TrialTree) -> Iterator[str]:

@@ -19,6 +19,7 @@ _HARMLESS = {
     # Switches that only make a tool stricter. Others could name a config that is code, or a file to write.
     "args": r"--(preview|all-targets|strict[\w-]*|no[A-Z]\w+|(disallow|warn|check)-[a-z-]+)",
 }
+_COMMAND_LINES, _COMMAND_CHARACTERS = 10, 600  # it has to fit on one screen
 _RUN_ON_LOADING = re.compile(r"(?<!\S)!`|```!")  # Claude Code runs these when it loads a skill
 
 
@@ -45,13 +46,16 @@ def objections(given: Answer, kinds: list[str], files: list[str]) -> Iterator[st
         yield f"The sensor cannot be of the kind `{given.sensor.kind}` here. Use one of: {', '.join(kinds)}."
     if "sample" in given.sensor.options:
         yield "Leave out `sensor.with.sample`; it is made from the bad example."
+    own = what_it_runs(given, files)
     # What the user is shown has to be what runs, and what the next agent reads.
     prose = "\n".join([*astuple(given.skill), given.examples.why_fake])
-    shown = "\n".join([what_it_runs(given, files), *astuple(given.examples), prose])
+    shown = "\n".join([own, *astuple(given.examples), prose])
     if not re.sub(r"[\n\t]", "", shown).isprintable():
         yield "The draft holds a hidden character. Write it in plain text."
-    elif output.safe(given.sensor.run) != given.sensor.run:
+    elif output.safe(own) != own:
         yield "The command holds what looks like a secret, so it cannot be shown."
+    if len(own) > _COMMAND_CHARACTERS or own.count("\n") >= _COMMAND_LINES:
+        yield f"Keep the command to {_COMMAND_LINES} lines and {_COMMAND_CHARACTERS} characters, to be read."
     if _RUN_ON_LOADING.search(prose):
         yield "The skill holds an exclamation mark before a backtick, which an agent may run as a command."
     if named := named_files(prose):

@@ -72,11 +72,11 @@ def _with_drafting_agent(target_repo: TargetRepo) -> TargetRepo | None:
 
 def _allows(command: str, examples: Examples) -> bool:
     """The examples are shown too, since the command may run them."""
-    output.plain()
-    output.warn("the draft has a command of its own. It would run now with your rights, and in every run.")
-    for title, text in (("Command", command), ("Bad example", examples.bad), ("Good example", examples.good)):
+    for title, text in (("Bad example", examples.bad), ("Good example", examples.good)):
         if text:
             output.verbatim(title, text)
+    output.warn("the draft has a command of its own. It would run now with your rights, and in every run.")
+    output.verbatim("Command", command)
     allowed = prompts.confirm("May it run?", default=False)
     output.decided("May run it", "yes" if allowed else "no")
     return allowed

@@ -17,6 +17,7 @@ from setpoint.design.trial_tree import TrialTree
 from setpoint.errors import SetpointError
 from setpoint.model.design import SetPoint
 from setpoint.model.sensor_kinds import KINDS
+from setpoint.model.survey import unique
 from setpoint.presets.fitting import Draft, TargetRepo
 from setpoint.presets.tool_commands import needs_setup
 
@@ -74,18 +75,27 @@ def _strike_out(asking: Asking) -> None:
 def _complain(asking: Asking) -> None:
     hint = "Such as a case that it misses, or a folder to leave out."
     if said := prompts.type_in("What should the agent change?", "", hint, lambda _: None):
-        _redraft(asking, f"The draft works, but the user says: {said}")
+        _redraft(asking, f"The user says: {said}")
 
 
 def _redraft(asking: Asking, complaint: str) -> None:
-    assert asking.drafter
+    """What the user has changed since the last draft stays, unless the new one changes that too."""
+    assert asking.drafter and asking.drafter.passed
+    old, scope = asking.drafter.passed, asking.design.scope
     try:
-        new = asking.drafter.draft([complaint])
+        new = asking.drafter.draft(complaint)
     except SetpointError as error:
         output.warn(f"{error.message}\nThe sensor stays as it was.")
         return
-    asking.change({"scope": new.design.scope, "verify.forbid": new.design.verify.forbid})
+    if new.design.scope != old.design.scope:
+        own = [each for each in scope.exclude if each not in old.design.scope.exclude]
+        scope = replace(new.design.scope, exclude=unique([*new.design.scope.exclude, *own]))
+        output.decided("Scope", ", ".join(scope.change))
+    skill = asking.skill if new.about.skill == old.about.skill else new.about.skill
+    added = asking.skill.skip.removeprefix(old.about.skill.skip.strip()).strip()
+    asking.change({"scope": scope, "verify.forbid": new.design.verify.forbid})
     _take_sensor(asking, new)
+    asking.skill = skill if added in skill.skip else replace(skill, skip=f"{skill.skip.strip()}\n\n{added}")
 
 
 def _switch(asking: Asking) -> None:

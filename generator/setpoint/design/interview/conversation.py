@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from setpoint import render, sensors
+from setpoint import agents, render, sensors
 from setpoint.control import sizing
 from setpoint.design import defaults, output, prompts, recommended
 from setpoint.design.cloud_settings import without_cloud
@@ -138,6 +138,9 @@ class _Interview:
 
     def more_options(self) -> None:
         revise("Which option?", lambda: self.asking.steps(*MORE_OPTIONS))
+        if self.asking.design.actuator.sandbox and not agents.sandbox_suits(self.asking.design):
+            self.asking.change({"actuator.sandbox": False})
+            output.warn("the sandbox is now off, since the host of that model is not known")
 
     def review(self) -> Draft:
         while True:

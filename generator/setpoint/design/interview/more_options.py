@@ -1,5 +1,6 @@
 """The questions that are asked only on request."""
 
+from setpoint import agents
 from setpoint.design.answers import Option, Question, on_or_off, same
 from setpoint.design.interview.questions import ALSO, EXCLUDE, has_agent
 
@@ -51,6 +52,13 @@ MORE_OPTIONS = (
     ),
     Question(
         "Model", "actuator.model", "Which model?", "Leave it empty for the agent's own.", when=has_agent
+    ),
+    Question(
+        "Sandbox",
+        "actuator.sandbox",
+        "Does the agent work in a sandbox?",
+        options=on_or_off("actuator.sandbox", "it reaches only its model", "it has its key and the network"),
+        when=agents.sandbox_suits,
     ),
     Question("Monthly USD", "flow.monthly_usd", "How many dollars may it spend in a month?", when=has_agent),
     Question("Diff lines", "verify.max_diff_lines", "How many lines may one pull request change?"),
