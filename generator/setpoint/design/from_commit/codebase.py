@@ -1,13 +1,12 @@
 """The repository's files at HEAD, in which the rest of the work is."""
 
+import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property
-from pathlib import PurePosixPath
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 from setpoint.design.from_commit.commit import code_lines, is_record
-from setpoint.design.from_commit.imports import Import, import_lines, imports_of
+from setpoint.design.from_commit.imports import Import, import_lines, imports_of, literal, without_imports
 from setpoint.model.path_patterns import covered
 from setpoint.sensors import regex_prefilter
 from setpoint.system.git import Repo
@@ -70,8 +69,14 @@ class Codebase:
     def has_module(self, module: str) -> bool:
         """Whether it seems to be the project's own."""
         parts = re.split(r"[./:]+", module.lstrip("@~"))
-        return parts[0] in ("", "crate", "super") or parts[-1] in self._names
+        tail = "/".join(["", *parts[-2:], ""])
+        stems = (f"/{posixpath.splitext(file.path)[0]}/" for file in self.files)
+        return parts[0] in ("", "crate", "super") or any(tail in stem for stem in stems)
 
-    @cached_property
-    def _names(self) -> set[str]:
-        return {part for file in self.files for part in PurePosixPath(file.path).with_suffix("").parts}
+
+def members_of(owner: str, files: Iterable[Version]) -> Counter[str]:
+    """What follows each use of a name: `.member`, or nothing."""
+    name = literal(owner)
+    # With the name first, the search skips ahead to it.
+    pattern = re.compile(rf"{name}(?<![\w$.]{name})\b((?:\.|::|->)\w+)?")
+    return Counter(member for file in files for member in pattern.findall(without_imports(file)))

@@ -50,7 +50,7 @@ class Lesson:
 def for_pattern(pattern: Pattern, commit: Commit, codebase: Codebase) -> Lesson:
     expression = pattern.for_sensor(codebase)
     places = codebase.places(expression)
-    in_use = places if pattern.kind == "text" else places.keys() & codebase.places_in_code(pattern.expression)
+    in_use = places.keys() & pattern.remaining(codebase)
     goal = f"Nothing uses {some([code(title) for title in pattern.titles])} any more, as in {commit.label}."
     sensor = {"kind": "regex", "with": {"pattern": expression}}
     remaining = frozenset(path for path, _ in in_use)

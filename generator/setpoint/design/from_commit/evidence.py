@@ -13,7 +13,7 @@ T = TypeVar("T", bound=Hashable)
 Line = tuple[Edit, int]
 """A line that an edit removed."""
 
-_STATEMENT = 4  # lines. An edit that only deletes more than this deletes dead code
+_STATEMENT = 4  # lines
 MOSTLY_GONE = 0.75
 
 
@@ -24,7 +24,8 @@ class Tally(Generic[T]):
         removed: dict[T, list[Line]] = defaultdict(list)
         self.added: dict[T, Counter[FileDiff]] = defaultdict(Counter)
         for edit in commit.edits:
-            if edit.hunk.new or len(edit.removed) <= _STATEMENT:
+            # A long stretch that goes with nothing in its place was dead code.
+            if len(edit.removed) <= max(_STATEMENT, 2 * len(edit.file.added)) or edit.hunk.new:
                 for thing, number in read(edit.file.old, edit.removed):
                     removed[thing].append((edit, number))
             for thing, _ in read(edit.file.new, edit.added):
@@ -77,13 +78,14 @@ class Evidence:
         removed, added = (sum(len(getattr(edit, side)) for edit in own) for side in ("removed", "added"))
         if added > 3 * max(removed, times) + 2:
             return False
-        if times >= 3 and self.is_distinctive and not commit.message.speaks_of_other_work:
-            return share >= (0.2 if times >= 10 else 0.4) and self.thoroughness >= 0.5
-        if times >= 3:
-            return share >= 0.7 and self.thoroughness >= (0.5 if self.is_distinctive else 0.8)
-        if commit.message.speaks_of_other_work and (times == 1 or share < 1):
+        if not self.is_distinctive:
+            return times >= 3 and share >= 0.7 and self.thoroughness >= 0.8
+        if commit.message.speaks_of_other_work:
+            return times > 1 and share >= (0.7 if times > 2 else 1)
+        if times < 3 and removed > _STATEMENT * times:
             return False
-        return self.is_distinctive and share >= (0.5 if times == 2 else 1) and removed <= _STATEMENT * times
+        least = {1: 1, 2: 0.5}.get(times, 0.4 if times < 10 else 0.2)
+        return share >= least / (2 if commit.message.speaks_of_replacing else 1)
 
 
 def _size(edit: Edit) -> int:

@@ -152,6 +152,13 @@ def import_lines(version: Version) -> set[int]:
     return {number for each in imports_of(version) for number in each.lines}
 
 
+@lru_cache(maxsize=4096)
+def without_imports(version: Version) -> str:
+    """The rest of its code."""
+    imported = import_lines(version)
+    return "\n".join(line for number, line in enumerate(code_lines(version), 1) if number not in imported)
+
+
 def import_pattern(path: str, module: str, members: Sequence[str] = ()) -> str:
     """Matches where a file like this one imports the module, or with `members`, one of those."""
     language = _BY_SUFFIX[posixpath.splitext(path)[1]]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from setpoint.design.from_commit.commit import Commit, Edit, code_lines
 from setpoint.design.from_commit.evidence import Evidence, Line, Tally
 from setpoint.design.from_commit.imports import Import, import_lines, imports_of, literal
-from setpoint.design.from_commit.vocabulary import COMMONPLACE, KEYWORDS, Message, words
+from setpoint.design.from_commit.vocabulary import COMMONPLACE, KEYWORDS, VERBS, Message, words
 from setpoint.verify.diff import FileDiff, Version
 
 _CHAIN = re.compile(
@@ -49,6 +49,10 @@ class Use(NamedTuple):
         return self.owner + self.name
 
     @property
+    def root(self) -> str:
+        return re.split(r"[.:-]", self.owner)[0]
+
+    @property
     def bare(self) -> str:
         return self.name.lstrip(".:->@")
 
@@ -75,6 +79,23 @@ class Removal:
     def files(self) -> list[FileDiff]:
         return sorted({edit.file for edit in self.edits}, key=lambda file: file.path)
 
+    @property
+    def lost(self) -> list[Import]:
+        return [each for imports in self.imports.values() for each in imports]
+
+    @property
+    def importer(self) -> str:
+        """A file that lost an import."""
+        return next(edit.file.old.path for edit, _ in self.imports)
+
+    def is_variable(self, name: str) -> bool:
+        return name in _SELF or (not self.module and any(name in variables(file.old) for file in self.files))
+
+    def is_named_in_full(self, message: Message) -> bool:
+        """Whether the subject names each of the uses, and so means no more than those."""
+        named = [use for use in self.uses if message.names(str(use)) or message.names(use.bare)]
+        return bool(named) and len(named) == len(self.uses) and not any(u.bare in self.module for u in named)
+
     def is_module_named(self, message: Message) -> bool:
         parts = [part for part in re.split(r"[./:@]+", self.module) if len(part) > 2 and part != "com"]
         ends = ["/".join(parts[-2:]), *parts[-1:]] if "/" in self.module else [self.module, *parts[-1:]]
@@ -96,9 +117,7 @@ class Removal:
         return Evidence(self.lines, left, is_named, is_distinctive)
 
     def _is_commonplace(self, use: Use) -> bool:
-        root = use.owner.partition(".")[0]
-        is_variable = not root or root in _SELF or any(root in variables(file.old) for file in self.files)
-        return is_variable and use.bare.lower() in COMMONPLACE
+        return use.bare.lower() in COMMONPLACE and (not use.owner or self.is_variable(use.root))
 
 
 def removals(commit: Commit) -> list[Removal]:
@@ -129,7 +148,7 @@ def first_word(uses: list[Use]) -> str:
     starts = {each[0] if len(each := words(use.bare)) > 1 else "" for use in uses}
     word = starts.pop() if len(starts) == 1 else ""
     is_start = all(use.bare.startswith(word) for use in uses)
-    return word if is_start and len(word) > 2 and word.lower() not in COMMONPLACE else ""
+    return word if is_start and len(word) > 2 and word.lower() not in COMMONPLACE | VERBS else ""
 
 
 @lru_cache(maxsize=1024)

@@ -9,7 +9,7 @@ _KEYWORDS = """
     go if impl implements import in instanceof is lambda let loop match mod move mut new nil None not null
     of or override package pass private protected pub public raise range ref return self Self static struct
     super switch then this throw throws true True try type typeof undefined unless use val void when where
-    while with yield bool boolean int float str string err _
+    while with bool boolean int float str string err _
 """
 _COMMONPLACE = """
     add all any append apply args as at bind body build bytes call check clear clone close collect config
@@ -20,18 +20,26 @@ _COMMONPLACE = """
     replace request resolve response result run same send set size slice some sort sorted split start status
     stop str string strip sum test text to trim tuple type update url use value values warn with write zip
 """
+_VERBS = """
+    calculate can compute convert ensure execute fetch generate handle prepare process render save should show
+    validate
+"""
 KEYWORDS = frozenset(_KEYWORDS.split())
 COMMONPLACE = frozenset(_COMMONPLACE.split())
 """Names that unrelated things share, so that one says little without what it belongs to."""
+VERBS = frozenset(_VERBS.split())
+"""These too start the names of functions that have nothing to do with each other."""
 _EVERYDAY_MODULES = re.compile(
-    r"""(node:)?(abc|assert|asyncio|bytes|collections|context|contextlib|core|crypto|datetime|errors|filepath|fmt
-    |fs|functools|http|io|itertools|java|json|kotlin|logging|math|net|numpy|os|pandas|path|pathlib|pytest|re|react
-    |reflect|regexp|shutil|sort|std|strconv|strings|subprocess|sync|sys|testing|time|typing|url|util
-    |Array|Date|JSON|Math|Number|Object|Promise|String|System|document|process|window)
-    ([.:/](?!ioutil).*)?""",
+    r"""(node:)?(abc|assert|asyncio|bytes|collections|context|contextlib|core|crypto|datetime|errors|filepath
+    |fmt|fs|functools|http|io|itertools|java|json|kotlin|logging|math|net|numpy|os|pandas|path|pathlib|pytest
+    |re|react|reflect|regexp|shutil|sort|std|strconv|strings|subprocess|sync|sys|testing|time|typing|url|util
+    |Array|Date|JSON|Math|Number|Object|Promise|String|System|document|process|window)([.:/].*)?""",
     re.VERBOSE,
 )
-_OUTDATED = re.compile(r"(?i:legacy|deprecated|compat|obsolete)|(?<![a-z])old(?![a-z])|Old(?![a-z])")
+_SHIMS = re.compile(r"(six|past|unittest2|nose|distutils|pkg_resources|imp)(\..*)?|io/ioutil")
+_OUTDATED = re.compile(
+    r"(?i:legacy|deprecated|obsolete)|(?<![a-z])old(?![a-z])|Old(?![a-z])|^(os\.path|System\.(out|err))$"
+)
 _REPLACING = re.compile(
     r"(?i)\b(remov|replac|drop|migrat|switch|instead|stop|port(s|ed|ing)?\b|convert|us(e|es|ing)\b|deprecat"
     r"|avoid|no (longer|more)|rid\b|away|prefer|favou?r|renam|mov(e|ing)|rewrit|swap|eliminat|moderni[sz]"
@@ -50,10 +58,16 @@ def words(name: str) -> list[str]:
 
 def is_everyday(module: str) -> bool:
     """Whether projects go on using the rest of it when they give up one of its functions."""
-    return bool(_EVERYDAY_MODULES.fullmatch(module))
+    return bool(_EVERYDAY_MODULES.fullmatch(module)) and not is_shim(module)
+
+
+def is_shim(module: str) -> bool:
+    """Whether it is known to be superseded, so that nobody gives up only a part of it."""
+    return bool(_SHIMS.fullmatch(module))
 
 
 def is_outdated(module: str) -> bool:
+    """Whether it is likely to be given up as a whole."""
     return bool(_OUTDATED.search(module))
 
 
