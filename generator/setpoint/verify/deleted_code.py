@@ -109,7 +109,9 @@ def _gutted(
     if len(lost) >= least and not fresh and is_emptied(range(1, len(file.old.lines) + 1)):
         names_it = (old.definition_at(old.decorated(each.line or 0)) for each in findings if each.line)
         may_go = (
-            not file.new.exists and any(names_it) and all(may_be_obsolete(loop, old, f) for f in findings)
+            not file.new.exists
+            and (any(names_it) or is_about_dead_code(loop))
+            and all(may_be_obsolete(loop, old, f) for f in findings)
         )
         yield objection(lost, "the change empties this file", may_go)
     for finding in findings:
@@ -121,7 +123,7 @@ def _gutted(
         may_go = may_be_obsolete(loop, old, finding)
         if around and (inside := lost & body_lines(old, function)) and is_emptied(function):
             is_stub = any(each.name == around.name for each in new.definitions)
-            is_named = (finding.line or 0) in around.head
+            is_named = (finding.line or 0) in around.head or is_about_dead_code(loop)
             yield objection(inside, "the change empties this function", may_go and is_named and not is_stub)
         hunk = file.old_hunk(finding.line or 0)
         line = finding.line or 0

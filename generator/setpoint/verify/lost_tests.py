@@ -1,6 +1,7 @@
 """Tell a test or an assertion that was dropped from one that was renamed, merged or left with its code."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -59,7 +60,12 @@ class LostTests:
             if not is_about_dead_code(self._change.loop):
                 message = f"the test `{test.name}` is deleted together with `{min(subject)}`, which it tested"
                 yield Doubt(file.path, file.place(test.lines[0]), message)
-        elif not (is_deleted and self._lives_on(body, self._edited_tests)):
+        elif is_deleted and self._lives_on(body, self._edited_tests):
+            return  # merged, or moved under another name
+        elif is_deleted and _has_grown(file):
+            message = f"the test `{test.name}` is gone; see whether another now checks all that it did"
+            yield Doubt(file.path, file.place(test.lines[0]), message)
+        else:
             yield Objection(
                 file.old.path, test.lines[0], f"the test `{test.name}` no longer runs; put it back"
             )
@@ -89,15 +95,17 @@ class LostTests:
             if other.new_hunk(each.line)
         }
         is_checked = any(each.line in other.new for each in assertions_in(file.new) for other in hunks)
+        old_words = names_in(" ".join(was))
+        is_converted = any(_FRAMEWORK.fullmatch(name) for name in names_in(now) - old_words)
         for each in gone:
             if each.text in moved or (is_checked and self._lives_on(each.text, now, dropped)):
                 continue
-            if is_checked and (dropped & names_in(each.text) or _subjects(each.text) <= names_in(now)):
+            is_replaced = is_checked and (is_converted or _subjects(each.text) <= names_in(now))
+            if is_replaced or (now.strip() and dropped & names_in(each.text)):
                 yield Doubt(file.path, file.place(each.line), "fewer assertions stand where these were")
             else:
-                yield Objection(
-                    file.old.path, each.line, "the change removes an assertion; put it back and make it pass"
-                )
+                message = "the change removes an assertion; put it back and make it pass"
+                yield Objection(file.old.path, each.line, message)
             return
 
     def _lives_on(self, code: str, now: str, dropped: set[str] | None = None) -> bool:
@@ -134,17 +142,28 @@ class LostTests:
         """The functions and classes that the change deletes from the code under test."""
         edits = self._change.edits
         gone = {
-            each.name
+            each.name.rstrip("?!=")
             for file in edits
             for each in source_of(file.old).definitions
             if file.old_hunk(each.lines[0]) and not is_test_code(file.old, each.lines[0])
         }
         return gone - {
-            each.name
+            each.name.rstrip("?!=")
             for file in edits
             for each in source_of(file.new).definitions
             if file.new_hunk(each.lines[0])
         }
+
+
+def _has_grown(file: FileDiff) -> bool:
+    """Whether a test that the file keeps has gained an assertion, as one does that takes in another."""
+
+    def sizes(version: Version) -> Counter[str]:
+        around = (source_of(version).definition_around(each.line) for each in assertions_in(version))
+        return Counter(test.name for test in around if test)
+
+    was = sizes(file.old)
+    return any(was[name] for name in sizes(file.new) - was)
 
 
 def _subjects(code: str) -> set[str]:

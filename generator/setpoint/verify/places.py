@@ -7,7 +7,7 @@ from setpoint.model.verdict import Attention
 from setpoint.text.redact import redact
 from setpoint.text.words import some
 from setpoint.verify.attention import KINDS
-from setpoint.verify.attention.edits import Patch
+from setpoint.verify.attention.patch import Patch
 from setpoint.verify.change import Change
 from setpoint.verify.diff import FileDiff
 from setpoint.verify.syntax.source import source_of

@@ -8,6 +8,7 @@ from setpoint.verify.attention import (
     cast,
     changed_value,
     default_value,
+    empty_words,
     form_only,
     lost_code,
     respelled,
@@ -15,7 +16,8 @@ from setpoint.verify.attention import (
     unrelated_edit,
     weaker_test,
 )
-from setpoint.verify.attention.edits import Patch, Place
+from setpoint.verify.attention.edits import Place
+from setpoint.verify.attention.patch import Patch
 
 
 class Kind(NamedTuple):
@@ -32,6 +34,7 @@ KINDS = {
     "respelled": Kind(respelled.find, "findings that are only spelt differently"),
     "default-value": Kind(default_value.find, "made-up defaults"),
     "form-only": Kind(form_only.find, "fixes in form only"),
+    "empty-words": Kind(empty_words.find, "comments that say nothing"),
     "changed-value": Kind(changed_value.find, "changed constants and conditions"),
     "lost-code": Kind(lost_code.find, "lost calls, arguments and checks"),
     "unrelated-edit": Kind(unrelated_edit.find, "edits that serve no finding"),

@@ -2,188 +2,131 @@
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 
-from setpoint.verify.attention.edits import Edit, Patch, Place
-from setpoint.verify.attention.parts import quoted
-from setpoint.verify.attention.weaker_test import is_about_skipped_tests
-from setpoint.verify.syntax.tokens import Token, names_in, tokens_on
+from setpoint.verify.attention.edits import Edit, Place
+from setpoint.verify.attention.parts import Part, quoted
+from setpoint.verify.attention.patch import Patch
+from setpoint.verify.attention.replacements import Replacement, replacements
+from setpoint.verify.attention.reported import is_about_skipped_tests
+from setpoint.verify.syntax.tokens import names_in, value_of
 
 # Within each group, one in the place of another changes what the code does.
-_OPERATORS = ({"<", "<=", ">", ">=", "==", "!="}, {"&&", "||", "and", "or"}, {"+", "-", "*", "/"}, {"+=", "-=", "="}, {"min", "max"}, {"any", "all"}, {"true", "false"}, {"break", "continue"})  # fmt: skip
-_SAME = {"===": "==", "!==": "!=", "True": "true", "False": "false"}
-_MOST_TOKENS = 600
+_RIVALS = [
+    set(group.split())
+    for group in (
+        "< <= > >= == !=", "&& || and or", "+ - * / %", "+= -= =", "true false", "min max", "any all",
+        "break continue", "floor ceil round", "first last", "get post put patch delete",
+    )
+]  # fmt: skip
+_BEFORE_A_CONDITION = ("if", "(", "while", "return", "&&", "||", "and", "or", "is")
 _LITERAL = re.compile(r"""-?\d[\w.]*|"[^{$]*"|'[^{]*'|\[\]|\{\}|[Tt]rue|[Ff]alse|None|nil|null""")
+_UNSAFE = re.compile(
+    r"\b(?:verify|check|validate|strict)\s*[=:]\s*[Ff]alse|\b(?:force|insecure\w*)\s*[=:]\s*[Tt]rue"
+)
 
 
 def find(patch: Patch) -> Iterator[Place]:
     # A test that was skipped is mended by changing what the code does.
     may_change = is_about_skipped_tests(patch)
     for edit in patch.edits:
-        if edit.is_new or edit.is_deleted or (may_change and not edit.is_test):
-            continue
-        for line, message in (
-            *_replaced(patch, edit),
-            *_conditions(edit),
-            *_swapped(edit),
-            *_constant_result(edit),
+        if not (edit.is_new or edit.is_deleted or (may_change and not edit.is_test)):
+            yield from (*_replaced(patch, edit), *_conditions(edit), *_swapped(edit), *_constant_result(edit))
+
+
+def _replaced(patch: Patch, edit: Edit) -> Iterator[Place]:
+    # A fix to a condition may well turn it round, together with its branches.
+    reported = [part for part in edit.gone("branch") if part.lines[0] in edit.reported]
+    is_reshaped = bool(reported) and len(edit.gone("branch")) != len(edit.fresh("branch"))
+    is_reshaped |= any(part.lines[0] in edit.reported for part in reported) and not edit.gone("call")
+    for each in replacements(edit):
+        if each.is_alone and each.old_line in edit.reported and not patch.checks_types:
+            continue  # nothing else on the reported line changes, so this is the fix
+        old, new = (" ".join(token.text for token in side) for side in (each.old, each.new))
+        if _is_other_constant(edit, each) or (_is_other_operator(each) and not is_reshaped):
+            yield edit.at(each.line, f"{quoted(old)} has become {quoted(new)}")
+        elif (
+            old + new in ("!", "not")
+            and each.is_alone
+            and each.before in _BEFORE_A_CONDITION
+            and not reported
         ):
-            yield Place(edit.file.path, line, message)
+            yield edit.at(each.line, "this condition is turned round")
+        elif _is_lost_element(patch, edit, each):
+            yield edit.at(each.line, f"{quoted(old.strip(', '))} is left out now")
+    for line, code in edit.gained(_UNSAFE) if edit.findings and len(edit.gone("call")) else ():
+        if not {call.callee for call in edit.fresh("call")} <= {call.callee for call in edit.gone("call")}:
+            yield edit.at(line, f"{quoted(code)} switches off a check that the old code had")
 
 
-def _replaced(patch: Patch, edit: Edit) -> Iterator[tuple[int, str]]:
-    kept, known = ({_value(token) for token in side.tokens} for side in (edit.new, edit.old))
-    for was, now in _aligned(edit):
-        differences = [
-            each
-            for each in SequenceMatcher(
-                None, [*map(_value, was)], [*map(_value, now)], autojunk=False
-            ).get_opcodes()
-            if each[0] != "equal"
-        ]
-        for index, (_, i, i_end, j, j_end) in enumerate(differences):
-            old, new = was[i:i_end], now[j:j_end]
-            line = now[min(j, len(now) - 1)].line
-            neighbours = [*differences[max(index - 1, 0) : index], *differences[index + 1 : index + 2]]
-            # If nothing else on a reported line changes, this is the fix.
-            at = was[min(i, len(was) - 1)].line
-            is_alone = not any(was[min(each[1], len(was) - 1)].line == at for each in neighbours)
-            if is_alone and at in edit.reported:
-                continue
-            if len(old) == len(new) == 1:
-                before, after = _value(old[0]), _value(new[0])
-                is_number = before[0].isdigit() and after[0].isdigit() and before not in kept
-                is_word = (
-                    old[0].is_string
-                    and new[0].is_string
-                    and before not in kept
-                    and after not in known
-                    and _is_other_text(before, after, edit)
-                )
-                is_operator = any({before, after} <= group for group in _OPERATORS) and (
-                    is_alone or not _is_restructured(edit)
-                )
-                if is_number or is_word or is_operator:
-                    yield line, f"{quoted(old[0].text)} has become {quoted(new[0].text)}"
-            elif (
-                [each.text for each in (*old, *new)] in (["!"], ["not"])
-                and is_alone
-                and not _is_restructured(edit)
-            ):
-                if (was if old else now)[(i if old else j) - 1].text in (
-                    "if",
-                    "(",
-                    "while",
-                    "return",
-                    "&&",
-                    "||",
-                    "and",
-                    "or",
-                    "is",
-                ):
-                    yield line, "this condition is turned round"
+def _is_other_constant(edit: Edit, each: Replacement) -> bool:
+    if len(each.old) != 1 or len(each.new) != 1 or value_of(each.old[0]) in edit.new.values:
+        return False
+    old, new = each.old[0], each.new[0]
+    if old.is_string and new.is_string:
+        # A key, a path or an expected value, and not a sentence that is put differently.
+        was, now = (re.sub(r"%\w|\{.*?\}|[\W_]", "", token.text).lower() for token in (old, new))
+        is_sentence = " " in old.text and not edit.is_test
+        return bool(was) and was != now and not is_sentence and value_of(new) not in edit.old.values
+    return old.text[0].isdigit() and new.text[0].isdigit()
 
 
-def _is_restructured(edit: Edit) -> bool:
-    """A fix to a condition may well turn it round, together with its branches."""
-    return any(
-        edit.reported.intersection(part.lines)
-        for part in edit.gone("branch", "return")
-        if part.lines[0] in edit.reported or part.role == "return"
-    ) and not any(edit.reported.intersection(part.lines) for part in edit.gone("call"))
+def _is_other_operator(each: Replacement) -> bool:
+    values = {value_of(token) for token in (*each.old, *each.new)}
+    return len(each.old) == len(each.new) == 1 and any(values <= group for group in _RIVALS)
 
 
-def _is_other_text(before: str, after: str, edit: Edit) -> bool:
-    """A key, a path or an expected value, and not a sentence that is put differently."""
-    letters = [re.sub(r"%\w|\{.*?\}|[\W_]", "", text) for text in (before, after)]
-    return letters[0] != letters[1] and (edit.is_test or " " not in before.strip('" ')) and bool(letters[0])
-
-
-def _value(token: Token) -> str:
-    text = token.text.replace("_", "").lower()
-    if not text[:1].isdigit():
-        return _SAME.get(token.text, token.text)
-    try:
-        is_octal = re.fullmatch(r"0\d+", text)
-        return str(
-            float(
-                int(text, 8 if is_octal else 0)
-                if re.match(r"0[\dxob]", text)
-                else re.sub(r"[lfdun]+$|[iuf]\d+$", "", text)
-            )
-        )
-    except (ValueError, OverflowError):
-        return text
-
-
-def _aligned(edit: Edit) -> Iterator[tuple[list[Token], list[Token]]]:
-    """The old and new tokens of each hunk, or of each line of a large one."""
-    old, new = set(edit.old.lines), set(edit.new.lines)
-    hunks = dict.fromkeys(filter(None, map(edit.file.new_hunk, edit.new.lines)))
-    is_moved = edit.old.version is not edit.file.old
-    pairs = (
-        [(edit.old.lines, edit.new.lines)]
-        if is_moved
-        else [([n for n in h.old if n in old], [n for n in h.new if n in new]) for h in hunks]
+def _is_lost_element(patch: Patch, edit: Edit, each: Replacement) -> bool:
+    """An entry of a table or a list, beside a fix."""
+    is_entry = not each.new and "," in (each.old[0].text, each.old[-1].text) and len(each.old) <= 12
+    lost = [token.text.strip('"') for token in each.old if token.is_string]
+    is_lost = any(text and text not in patch.added_text for text in lost)
+    is_in_table = any(token.text in (":", "=>") for token in each.old) or each.before in ("[", "{")
+    return (
+        bool(edit.findings)
+        and not edit.is_test
+        and not patch.deletes_dead_code
+        and is_entry
+        and is_lost
+        and is_in_table
     )
-    for before, after in pairs:
-        pieces = (
-            [([a], [b]) for a, b in zip(before, after, strict=True)]
-            if len(before) == len(after) > 20
-            else [(before, after)]
-        )
-        for lines in pieces:
-            was, now = tokens_on(edit.old.source, lines[0]), tokens_on(edit.new.source, lines[1])
-            if (
-                0 < len(was) <= _MOST_TOKENS
-                and 0 < len(now) <= _MOST_TOKENS
-                and [t.text for t in was] != [t.text for t in now]
-            ):
-                yield was, now
 
 
-def _conditions(edit: Edit) -> Iterator[tuple[int, str]]:
+def _terms(branch: Part) -> set[str]:
+    terms = re.split(r"&&|\|\||\band\b|\bor\b", re.sub(r"[()]", "", branch.text))
+    return {"".join(term.split()) for term in terms}
+
+
+def _conditions(edit: Edit) -> Iterator[Place]:
     """A condition that keeps one of its terms and gains or loses another."""
     was, now = edit.gone("branch"), edit.fresh("branch")
     for old, new in zip(was, now, strict=True) if len(was) == len(now) else ():
-        before, after = (
-            set(re.split(r"&&|\|\||\band\b|\bor\b", re.sub(r"[()]", "", part.text))) for part in (old, new)
-        )
-        before, after = ({"".join(term.split()) for term in terms} for terms in (before, after))
-        if before < after and old.line not in edit.reported and not edit.findings:
-            yield new.line, f"the condition was {old.quoted}, and has a further term now"
-        elif (
-            after < before
-            and not names_in(" ".join(before - after)) <= edit.new.names.keys()
-            and old.line not in edit.reported
-        ):
-            yield new.line, f"the condition was {old.quoted}, and has lost a term"
+        before, after = _terms(old), _terms(new)
+        if old.line in edit.reported and not old.source.definition_at(old.line):
+            continue
+        if before < after and not re.search(r"None|null|nil|undefined|instance", " ".join(after - before)):
+            yield edit.at(new.line, f"the condition was {old.quoted}, and has a further term now")
+        elif after < before and not names_in(" ".join(before - after)) <= edit.new.names.keys():
+            yield edit.at(new.line, f"the condition was {old.quoted}, and has lost a term")
 
 
-def _swapped(edit: Edit) -> Iterator[tuple[int, str]]:
+def _swapped(edit: Edit) -> Iterator[Place]:
     was = {tuple(sorted(call.arguments)): call for call in edit.gone("call") if len(call.arguments) > 1}
     for call in edit.fresh("call") if not edit.is_test else ():
-        old = was.get(tuple(sorted(call.arguments)))
-        if (
-            old
-            and old.name == call.name
-            and old.arguments != call.arguments
-            and not any("=" in each or ":" in each for each in call.arguments)
-        ):
-            yield call.line, f"the arguments of `{call.name}` have changed places"
+        old, is_named = was.get(tuple(sorted(call.arguments))), re.search(r"[=:]", "".join(call.arguments))
+        if old and old.name.lower() == call.name.lower() and old.arguments != call.arguments and not is_named:
+            yield edit.at(call.line, f"the arguments of `{call.name}` have changed places")
 
 
-def _constant_result(edit: Edit) -> Iterator[tuple[int, str]]:
+def _constant_result(edit: Edit) -> Iterator[Place]:
     for role in ("return", "binding"):
         was = {part.name if role == "binding" else "": part for part in edit.gone(role)}
-        now = edit.fresh(role)
-        for part in now if len(now) <= len(edit.gone(role)) else ():
+        for part in edit.fresh(role) if len(edit.fresh(role)) <= len(edit.gone(role)) else ():
             old = was.get(part.name if role == "binding" else "")
-            if (
-                old
-                and "(" in old.value
-                and _LITERAL.fullmatch(part.value)
-                and old.line in edit.reported
-                and re.search(r"\w\.\w+\(|\w\([^)]", old.value)
-            ):
-                yield part.line, f"{quoted(part.value)} stands where {quoted(old.value)} was worked out"
+            is_worked_out = old and old.line in edit.reported and re.search(r"\w\.\w+\(|\w\([^)]", old.value)
+            is_literal = _LITERAL.fullmatch(part.value) and not re.match(
+                r"(?:dict|list|set|str|bool)\(", old.value if old else ""
+            )
+            if old and is_worked_out and is_literal:
+                yield edit.at(
+                    part.line, f"{quoted(part.value)} stands where {quoted(old.value)} was worked out"
+                )

@@ -3,212 +3,206 @@
 import re
 from collections.abc import Iterator
 
-from setpoint.verify.attention.edits import Edit, Patch, Place
+from setpoint.verify.attention.edits import Edit, Place
 from setpoint.verify.attention.parts import Part, quoted
-from setpoint.verify.dead_code import is_about_dead_code, is_dead
+from setpoint.verify.attention.patch import Patch
+from setpoint.verify.attention.reported import reported_names, topic
+from setpoint.verify.dead_code import is_dead
 from setpoint.verify.deleted_code import only_serves, reported_lines
 from setpoint.verify.syntax import nodes
 from setpoint.verify.syntax.source import source_of
 from setpoint.verify.syntax.tokens import literals_in, names_in
 from setpoint.verify.syntax.working_lines import body_lines
 
-_MESSAGES = re.compile(
-    r"p?print\w*|eprintln|Print\w*|Fprint\w*|puts|pp?|dbg|debug\w*|log|breakpoint|set_trace|pry"
-)
-# Calls that only work out a value or write a message, so that a fix may well do without them.
+_MESSAGES = re.compile(r"[ep]?print\w*|F?[pP]rint\w*|puts|pp?|dbg|debug\w*|log|breakpoint|set_trace|pry")
+# Calls that only convert a value or build one, so that a fix may well do without them.
 _HARMLESS = re.compile(
-    r"""(?x) len|str|int|float|bool|list|dict|set|tuple|range|enumerate|zip|map|filter|sorted|reversed|iter|next|repr|type
-      |isinstance|[gh][ea][ts]attr|cast|super|format|join|keys|values|items|append|extend|push|clone|into|try|unwrap\w*|expect
-      |Some|Ok|Err|as_\w+|to_\w+|to[A-Z]\w*|is_\w+|is[A-Z]\w*|[A-Z]\w*(?:Error|Exception)|Error|Errorf|Sprint\w*|String|New
-      |getMessage|size|length|require|"""
+    r"""(?x) len|str|int|float|bool|list|dict|set|tuple|range|enumerate|zip|map|iter|next|repr|type|isinstance
+      |[gsh][ea][ts]attr|cast|super|format|join|keys|values|items|clone|into|try|unwrap\w*|expect|Some|Ok|Err
+      |as_\w+|to_\w+|toString|is_\w+|is[A-Z]\w*|\w*(?:Error|Exception)f?|Sprint\w*|String|New|getMessage|size
+      |length|require|include|"""
     + _MESSAGES.pattern
 )
-_EXITS = re.compile(r"\b(?:raise|throw|return|continue|break|next|panic|abort|exit|fail)\b")
-_GUARDS = re.compile(
-    r"^\s*(?:assert\b|with\b(?!.*suppress)|defer\b|synchronized\b|finally\b|\}\s*finally\b)|\bawait\b"
-)
+_SHOWS = re.compile(r"(?i)print|show|report|display|usage|summary|render|list|dump|^main$")
+_EXITS = re.compile(r"(?:raise|throw|return|continue|break|next|panic|abort|exit|fail)\b")
+_PROTECTS = re.compile(r"^\s*(?:assert\b|with\b(?!.*suppress)|defer\b|synchronized\b)|\b(?:await|finally)\b")
 _KEYWORD = re.compile(r"\s*(\w+)\s*(?:=(?!=)|:(?!:))")
+_SETS_STATE = re.compile(
+    r"\s*(?:del(?:ete)?\s+(\w.*)|(@\w+|\w+(?:\.\w+|\[.*?\])+|\w+(?=\s*[-+*|]=))\s*(?:[-+*|]?=(?!=)|\+\+|--))"
+)
+_GRAMMAR_WORDS = {"self", "this", "not", "is", "None", "nil", "null", "err", "and", "or", "in", "let"}
+_MOST_CALLS = 50
 
 
 def find(patch: Patch) -> Iterator[Place]:
     for edit in patch.edits:
-        if edit.is_new or edit.is_test or not edit.old.lines:
+        if (
+            edit.is_test
+            or not edit.old.lines
+            or (patch.deletes_dead_code and not _is_unused_value(patch, edit))
+        ):
             continue
         may_go = _may_go(patch, edit)
-        if edit.is_deleted:
-            found = _function(patch, edit, may_go)
-        else:
-            found = iter(
-                [
-                    *_calls(patch, edit, may_go),
-                    *_checks(patch, edit, may_go),
-                    *_arguments(patch, edit),
-                    *_statements(patch, edit, may_go),
-                ]
-            )
-        for line, message in found:
-            yield Place(edit.file.path, edit.place(line), message)
-    yield from _in_other_languages(patch)
+        checks = (_calls, _output, _checks, _protections, _arguments, _state)
+        for check in (_function,) if edit.is_deleted else checks:
+            yield from check(patch, edit, may_go)
+    if not patch.deletes_dead_code:
+        yield from _in_other_languages(patch)
+
+
+def _is_unused_value(patch: Patch, edit: Edit) -> bool:
+    """A variable that nothing reads may still have been worked out for its effect."""
+    is_reported = any(part.line in edit.reported for part in edit.gone("binding"))
+    return is_reported and bool(edit.new.function) and patch.loop.sensor.kind != "regex"
 
 
 def _may_go(patch: Patch, edit: Edit) -> set[int]:
     """The old lines that are dead, or that only lead up to a reported one."""
-    source = edit.old.source
-    reported = {
-        n for finding in edit.findings for n in reported_lines(patch.loop, source, finding)
-    } | edit.reported
-    dead = {
-        n
-        for f in edit.findings
-        if is_dead(patch.loop, source, f)
-        for n in reported_lines(patch.loop, source, f)
-    }
-    # The value of an unused variable may still have been worked out for its effect.
-    dead -= {
-        n
-        for part in edit.gone("binding")
-        if edit.old.function and len(dead) <= len(part.lines)
-        for n in part.lines
-    }
-    return dead | {n for n in edit.old.lines if n not in reported and only_serves(source, n, reported)}
-
-
-def _function(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[tuple[int, str]]:
-    """One that the change stops using, as when the old form's own module goes, is no loss."""
-    was_used = any(other.old.names[edit.name] for other in patch.edits if other is not edit)
-    lost = [
-        n
-        for n in body_lines(edit.old.source, edit.old.lines) - may_go
-        if edit.old.source.code[n] not in patch.added_lines
+    source, loop = edit.old.source, patch.loop
+    dead = [
+        each for each in edit.findings if is_dead(loop, source, each) and not _is_unused_value(patch, edit)
     ]
-    is_replaced = any(other.is_new for other in patch.edits)
-    if (
-        lost
-        and not was_used
-        and not is_replaced
-        and not is_about_dead_code(patch.loop)
-        and (edit.findings or edit.file.new.exists)
-    ):
-        yield min(lost), f"`{edit.name}` is deleted"
+    serving = {n for n in edit.old.lines if n not in edit.reported and only_serves(source, n, edit.reported)}
+    return serving.union(*(reported_lines(loop, source, each) for each in dead))
 
 
-def _calls(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[tuple[int, str]]:
-    if is_about_dead_code(patch.loop) and not edit.findings:
-        return
-    was, now = edit.gone("call"), edit.fresh("call")
-    printed = [call.node for call in was if _MESSAGES.fullmatch(call.name)]
-    others = {part.name for other in (edit, *patch.helpers(edit)) for part in other.fresh("call")}
+def _function(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
+    """One that the change stops using or replaces, as when the old form's own module goes, is no loss."""
+    lost = [
+        n for n in body_lines(edit.old.source, edit.old.lines) - may_go if not patch.is_moved(edit.old, n)
+    ]
+    is_needless = any(
+        other.is_new or other.old.names[edit.name] for other in patch.edits if other is not edit
+    )
+    if lost and not is_needless and (edit.findings or edit.file.new.exists):
+        yield edit.at_old(min(lost), f"`{edit.name}` is deleted")
+
+
+def _calls(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
+    was, now = (
+        edit.gone("call"),
+        [part for each in (edit, *patch.helpers(edit)) for part in each.fresh("call")],
+    )
+    messages = [call for call in was if _MESSAGES.fullmatch(call.name)][:_MOST_CALLS]
+    called, old_names = {call.name for call in now}, {call.name for call in was}
     lost = [
         call
         for call in was
-        if call.name
-        and call.name not in others
-        and call.line not in may_go
-        and not _HARMLESS.fullmatch(call.name)
-        and not any(each.start_byte <= call.node.start_byte < each.end_byte for each in printed[:50])
+        if call.name and call.name not in called and not _HARMLESS.fullmatch(call.name)
+        if call.line not in may_go and not patch.is_moved(edit.old, call.line)
+        if not any(message.holds(call) for message in messages)
     ]
-    stand_ins = [call for call in now if call.name not in {each.name for each in was}]
+    stand_ins = [call for call in now if call.name not in old_names]
+    effects = [call for call in lost if nodes.is_statement(call.node)]
+    # A call may give way to a property or an operator, which shows as a token that was not there before.
+    has_shrunk = len(edit.old.values - edit.new.values) > len(edit.new.values - edit.old.values)
+    reported = reported_names(patch.loop, edit) if lost else set()
     for call in lost:
         hunk = edit.file.old_hunk(call.line)
-        is_effect = nodes.is_statement(call.node)
-        # A call may give way to a property or an operator, so its arguments or its object must be gone too.
-        names = (names_in(call.text) - {call.name, "self", "this"}) or {call.name}
-        is_bare = not hunk or not set(hunk.new).intersection(edit.new.lines)
-        if (
-            is_effect
-            and len([each for each in lost if nodes.is_statement(each.node)]) > len(stand_ins)
-            and (is_bare or not names <= edit.new.names.keys())
-        ) or (
-            not stand_ins and (is_bare or call.line not in edit.reported or not names & edit.new.names.keys())
-        ):
-            if edit.old.source.code.get(call.line) not in patch.added_lines:
-                yield call.line, f"the call {call.quoted} is gone, and no other has taken its place"
+        is_deleted = not hunk or set(hunk.new).isdisjoint(edit.new.lines)
+        if call in effects[:_MOST_CALLS]:
+            is_kept = names_in(" ".join(call.arguments) or call.text) <= edit.new.names.keys()
+            is_lost = len(effects) > len(stand_ins) and (is_deleted or not is_kept)
+        else:
+            is_beside = call.name not in reported and len(lost) > len(stand_ins) and not edit.fresh("branch")
+            is_lost = (
+                bool(edit.old.function)
+                and (is_beside or not stand_ins)
+                and (is_deleted or (is_beside and has_shrunk))
+            )
+        if is_lost:
+            yield edit.at_old(call.line, f"the call {call.quoted} is gone, and no other has taken its place")
+    yield from _one_of_several(edit, was, now, may_go)
 
 
-def _checks(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[tuple[int, str]]:
-    if is_about_dead_code(patch.loop):
-        return
-    names = set(edit.new.names).union(*(helper.new.names for helper in patch.helpers(edit)))
-    was = edit.gone("branch")
-    for branch in was if len(was) > len(edit.fresh("branch")) else ():
-        is_check = any(map(_EXITS.match, branch.body)) or branch.line not in may_go
-        is_kept = (
-            names_in(branch.text) - {"not", "is", "None", "nil", "null", "err", "and", "or", "in"} <= names
-        )
+def _one_of_several(edit: Edit, was: list[Part], now: list[Part], may_go: set[int]) -> Iterator[Place]:
+    """Of two reported calls of one function, one is fixed and the other just goes."""
+    effects = [
+        call for call in was[:_MOST_CALLS] if nodes.is_statement(call.node) and call.line not in may_go
+    ]
+    kept = names_in(" ".join(map(edit.new.code, edit.new.lines))) | {
+        each.strip('"') for each in edit.new.values
+    }
+    for call in effects if len(effects) > len(now) else ():
+        given = " ".join(call.arguments)
         if (
-            is_check
-            and branch.line not in edit.reported | may_go
-            and not (is_kept and edit.reported & {*branch.lines})
+            not _HARMLESS.fullmatch(call.name)
+            and call.name in {each.name for each in now}
+            and not (literals_in(given) or names_in(given)) <= kept
         ):
-            if not is_kept or not edit.fresh("branch", "call"):
-                yield branch.line, f"the check {branch.quoted} is gone"
-    guards = [match for match in edit.old.matching(_GUARDS) if match[0] not in may_go]
+            yield edit.at_old(call.line, f"the call {call.quoted} is gone, and no other has taken its place")
+
+
+def _output(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
+    """A message may be left over from debugging, but hardly in a function that is there to show things."""
+    lost = [call for call in edit.gone("call") if _MESSAGES.fullmatch(call.name)]
     if (
-        len(guards) > len(edit.new.matching(_GUARDS))
-        and not edit.fresh("throw", "branch")
-        and not patch.helpers(edit)
+        lost
+        and _SHOWS.search(edit.name)
+        and not edit.fresh("call", "return")
+        and "debug" not in lost[0].text.lower()
     ):
-        line, word = guards[0]
-        if not any(
-            re.search(r"(?i)await|async|\bwith\b|assert", f"{f.rule} {f.message}")
-            for f in edit.findings
-            if patch.loop.sensor.kind != "regex"
-        ) and not re.search("await|assert", patch.loop.set_point.goal):
-            yield line, f"the `{word.strip('} ')}` of {quoted(edit.old.code(line))} is gone"
+        yield edit.at_old(lost[0].line, f"`{edit.name}` no longer shows {lost[0].quoted}")
 
 
-def _arguments(patch: Patch, edit: Edit) -> Iterator[tuple[int, str]]:
+def _checks(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
+    sides = [edit.new, *(helper.new for helper in patch.helpers(edit))]
+    names = {name for side in sides for name in side.names}
+    was = edit.gone("branch") if edit.old.function else []
+    for branch in was if len(was) > len(edit.fresh("branch")) else ():
+        # The terms may live on in a conditional expression, or in the branch that it was merged with.
+        terms = names_in(branch.text) - _GRAMMAR_WORDS
+        is_kept = terms <= names and (
+            not any(map(_EXITS.match, branch.body)) or edit.fresh("branch", "call", "return")
+        )
+        if not is_kept and branch.line not in edit.reported and branch.line not in may_go:
+            yield edit.at_old(branch.line, f"the check {branch.quoted} is gone")
+
+
+def _protections(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
+    was = [match for match in edit.old.matching(_PROTECTS) if match[0] not in may_go]
+    new_calls = {call.name for call in edit.fresh("call")} - {call.name for call in edit.gone("call")}
+    for line, word in was[len(edit.new.matching(_PROTECTS)) :]:
+        is_the_fix = word != "assert" and word in names_in(topic(patch.loop, edit)) and line in edit.reported
+        is_replaced = edit.fresh("throw", "branch") or patch.helpers(edit) or (new_calls and word != "await")
+        if not is_the_fix and not is_replaced and not patch.is_moved(edit.old, line):
+            yield edit.at_old(line, f"the `{word}` of {edit.old.quoted(line)} is gone")
+
+
+def _arguments(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
     """A call that is made again, perhaps of another function, with only some of its arguments."""
-    now = edit.fresh("call")[:50]
+    sides = (edit.new, *(helper.new for helper in patch.helpers(edit)))
     text = "\n".join(
-        side.code(n) for side in (edit.new, *(each.new for each in patch.helpers(edit))) for n in side.lines
+        [*(side.code(n) for side in sides for n in side.lines), *(b.value for b in patch.bindings(edit))]
     )
-    present = (
-        names_in(text)
-        | literals_in(text)
-        | {value for part in patch.bindings(edit) for value in literals_in(part.value)}
-    )
-    for call in edit.gone("call")[:50]:
-        heir = next((each for each in now if _is_heir(call, each)), None)
-        if not heir or _HARMLESS.fullmatch(call.name):
+    present, now = names_in(text) | literals_in(text), edit.fresh("call")[:_MOST_CALLS]
+    for call in (call for call in edit.gone("call")[:_MOST_CALLS] if not _HARMLESS.fullmatch(call.name)):
+        heir = next(
+            (new for new in now if new.name == call.name or new.arguments[:1] == call.arguments[:1]), None
+        )
+        is_the_fix = heir and heir.callee == call.callee and call.line in edit.reported
+        if not heir or is_the_fix or len(heir.arguments) >= len(call.arguments):
             continue
-        said = " ".join(finding.message for finding in edit.findings if patch.loop.sensor.kind != "regex")
-        is_the_fix = heir.callee == call.callee and call.line in edit.reported
-        for argument in call.arguments if not is_the_fix else ():
+        for argument in call.arguments:
             keyword = _KEYWORD.match(argument)
             value = argument[keyword.end() :] if keyword else argument
             words = (literals_in(value) or names_in(value)) - {""}
-            is_missing = (
-                words and not words & present and not (keyword and keyword[1] in present | names_in(said))
-            )
-            if is_missing and argument not in heir.arguments and len(heir.arguments) < len(call.arguments):
-                yield call.line, f"{quoted(argument)} is no longer passed"
+            if words and words.isdisjoint(present) and not (keyword and keyword[1] in present):
+                yield edit.at_old(call.line, f"{quoted(argument)} is no longer passed")
 
 
-def _is_heir(old: Part, new: Part) -> bool:
-    return bool(old.arguments) and (new.name == old.name or old.arguments[:1] == new.arguments[:1])
-
-
-def _statements(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[tuple[int, str]]:
-    """A change of state that is simply deleted."""
+def _state(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
+    """An assignment to a field or an entry that is simply deleted."""
     source = edit.old.source
-    for number in edit.old.lines if edit.old.function and not is_about_dead_code(patch.loop) else ():
-        target = re.match(
-            r"\s*(?:del\s+|delete\s+)?((?:@\w+|\w+(?:\.\w+|\[.*?\])+)|\w+(?=\s*[-+*|]=))\s*(?:[-+*|]?=(?!=)|\+\+|--|;?$)",
-            source.skeleton_line(number),
-        )
-        is_whole = (
-            target
-            and source.statement_around(number)[0] == number
-            and re.search(r"=|\+\+|--|\bdel", target[0])
-        )
-        if (
-            target
-            and is_whole
-            and number not in may_go
-            and not names_in(target[1]) - {"self", "this"} <= patch.added_names
-        ):
-            yield number, f"{quoted(edit.old.code(number))} is gone"
+    for number in (number for number in edit.old.lines if edit.old.function and number not in may_go):
+        target = _SETS_STATE.match(source.skeleton_line(number))
+        if target and source.statement_around(number)[0] == number and not patch.is_moved(edit.old, number):
+            names = names_in(target[1] or target[2]) - _GRAMMAR_WORDS
+            hunk = edit.file.old_hunk(number)
+            if not names <= patch.added_names or (
+                hunk and not hunk.new and not edit.fresh("binding", "call")
+            ):
+                yield edit.at_old(number, f"{edit.old.quoted(number)} is gone")
 
 
 def _in_other_languages(patch: Patch) -> Iterator[Place]:
@@ -216,13 +210,8 @@ def _in_other_languages(patch: Patch) -> Iterator[Place]:
     for file in patch.files:
         old, new = source_of(file.old), source_of(file.new)
         reported = {finding.line or 0 for finding in patch.findings if finding.path == old.path}
-        for hunk in (
-            file.hunks if old.language and not old.grammar and not is_about_dead_code(patch.loop) else ()
-        ):
+        for hunk in file.hunks if old.language and not old.grammar else ():
             lost = [n for n in body_lines(old, hunk.old) - reported if old.code[n] not in patch.added_lines]
             if lost and not body_lines(new, hunk.new):
-                yield Place(
-                    file.path,
-                    file.place(min(lost)),
-                    f"{quoted(file.old.line(min(lost)))} is deleted, and was not reported",
-                )
+                message = f"{quoted(file.old.line(min(lost)))} is deleted, and was not reported"
+                yield Place(file.path, file.place(min(lost)), message)

@@ -68,6 +68,11 @@ class Part:
         found = _LAST_NAME.search(self.callee[-100:].rstrip("?."))
         return found[1] if found else ""
 
+    @property
+    def callee_names(self) -> set[str]:
+        """The function's name, and that of the module or variable in which it is."""
+        return {self.name, *re.findall(r"^\w+(?=(?:\.|::)\w+$)", self.callee[:100])}
+
     @cached_property
     def value(self) -> str:
         """What is bound or returned."""
@@ -85,6 +90,9 @@ class Part:
         if not body and self.node.type == "if_expression":  # Kotlin's, with no braces
             body = next(iter(nodes.children(self.node)[1:]), None)
         return [self.source.text_of(each) for each in nodes.statements(body)]
+
+    def holds(self, other: "Part") -> bool:
+        return self.node.start_byte <= other.node.start_byte < self.node.end_byte
 
     @property
     def quoted(self) -> str:

@@ -1,151 +1,145 @@
 """The defect is still there, in a spelling that the sensor does not know."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from setpoint.verify.attention.edits import Edit, Patch, Place
+from setpoint.verify.attention.edits import Edit, Place
 from setpoint.verify.attention.parts import quoted
-from setpoint.verify.attention.reported import matched_texts, pattern_words
+from setpoint.verify.attention.patch import Patch
+from setpoint.verify.attention.reported import matched_texts, pattern_words, topic
 from setpoint.verify.syntax.suppression_markers import markers_in
 from setpoint.verify.syntax.tokens import names_in
 
-# What the code does, how a reported line does it, and other ways to do the same.
-_SAME = [(what, re.compile(was, re.VERBOSE), re.compile(now, re.VERBOSE)) for what, was, now in (
-    ("prints",
-     r"\b(?:p?print(?:ln|f)?!?|dbg!|console\.\w+|printStackTrace|fmt\.Print\w*)\( | ^\s*(?:puts|pp?)\b",
-     r"""\b(?i:std(?:out|err))\b | __std(?:out|err)__ | \bSystem\.(?:out|err)\b | \bos\.write\([12] | \bconsole\b[.\[]
-       | \b(?:p?print(?:ln|f)?!?|eprintln!|print_exc|printStackTrace|dumpStack|displayhook)\( | /dev/(?:std|tty)"""),
-    ("panics",
-     r"\.(?:unwrap|expect)\( | \bpanic!?\(",
-     r"""\b(?:panic|unreachable|todo|unimplemented|assert)!\( | \bpanic\( | process::(?:exit|abort) | \.unwrap\(\)
-       | ::unwrap\b | \blog\.(?:Fatal|Panic) | \bos\.Exit\("""),
-    ("fails on null without saying why",
-     r"[\w)\]]!!",
-     r"""NullPointerException\(\) | (?:requireNonNull|(?:require|check)NotNull)\([^,{]*$ | \b(?:error|TODO)\((?:"")?\)
-       | Exception\((?:"")?\) | \.getValue\( | Optional\.of"""),
-    ("gives a time that has no zone, or the wrong one",
-     r"\butc(?:now|fromtimestamp)\(",
-     r"\b(?:now|today)\(\s*(?:(?:tz=)?None)?\) | tzinfo\s*=\s*None | \bfromtimestamp\([^,]*\)$ | \b(?:gm|local)time\("),
-    ("runs text as code",
-     r"\b(?:eval|exec)\( | \bnew\ Function\(",
-     r"(?<![\w.])(?:eval|exec|compile|Function)\( | \b(?:instance|class|module)_eval\b | \brunIn\w*Context\("),
-    ("goes through a shell",
-     r"shell\s*=\s*True | \bos\.(?:system|popen)\( | \bexec(?:Sync)?\(",
-     r"""["'](?:/bin/)?(?:ba)?sh["'],\s*["']-c | \bos\.(?:system|popen)\( | \bget(?:status)?output\(
-       | \bshell["']?\s*[=:]\s*(?![Ff]alse)\w"""),
-    ("uses a weak hash", r"(?i:\b(?:md5|sha1)\b)", r"""["'](?i:md5|sha-?1)["'] | usedforsecurity\s*=\s*False"""),
-    ("loads what it is given", r"\b(?:yaml|pickle)\.loads?\(", r"unsafe_load|UnsafeLoader|yaml\.Loader|\b(?:marshal|dill|_pickle)\.|Unpickler"),
-    ("skips the check of certificates", r"verify\s*=\s*False|InsecureSkipVerify", r"""verify["']?\s*[=:]\s*(?:0|not\ |bool\(|False)|CERT_NONE"""),
-    ("turns the error into text, so that callers cannot inspect it",
-     r"\bErrorf\(",
-     r"""\w*[eE]rr\w*\.Error\(\) | \b(?:Errorf|Sprint\w*)\((?!.*%w).*,\s*(?:\w*[eE]rr\w*|e|cause)\)"""),
-    ("builds its query from text", r"(?i:\b(?:select\ .*\ from|insert\ into|delete\ from|update\ .*\ set)\b).*(?:[{%+]|format)", r"\.(?:join|replace|format|substitute|concat)\("),
-    ("waits for a fixed time", r"\b[sS]leep\(", r"\b(?:[sS]leep|Event\(\)\.wait|time\.After|parkNanos|select\.select)\("),
-    ("can wait for ever", r"\b(?:requests|httpx)\.\w+\(", r"""timeout["']?\s*[=:]\s*(?:None|[\d_]{4,}|\d+e\d|float\(|math\.inf|[\d\ ]+\*)
-       | \b(?:urlopen|[sS]ession(?:\(\))?\.\w+|requests\.request)\((?!.*timeout).*\)"""),
-)]  # fmt: skip
+# What the code does, how a loop or its tool speaks of that, and the ways to do it.
+_EFFECTS = (
+    ("prints", r"(?<![a-z])p?print|console|\bputs\b|\bdbg\b|stdout|System.out",
+     r"""\b_*(?i:std(?:out|err))_*\b | \bSystem\.(?:out|err)\b | \bos\.write\([12] | \bconsole\b[.\[]\w*
+       | \b(?:[ep]?print(?:ln|f)?!?|print_exc|printStackTrace|dumpStack|displayhook|s?echo|Print(?:ln|f)?)\(
+       | ^\s*(?:pp?|print|putc|printf)\ """),
+    ("panics", r"unwrap|expect_used|panic",
+     r"""\b(?:panic|unreachable|todo|unimplemented|assert)!\( | \bpanic\( | process::(?:exit|abort)
+       | [.:]unwrap\b | \blog\.(?:Fatal|Panic) | \bos\.Exit\( | \bpanic_any\b"""),
+    ("fails on null without saying why", r"!!|non.null",
+     r"""NullPointerException | (?:requireNonNull|(?:require|check)NotNull)\([^,{]*$ | Optional\.of\(
+       | (?:\berror|TODO|Exception|new\ \w*Error)\((?:"")?\)"""),
+    ("gives a time that has no zone, or the wrong one", r"\butc|DTZ|naive|time ?zone",
+     r"""\b(?:now|today)\(\s*(?:(?:tz=)?None)?\) | tzinfo\s*=\s*None | \bfromtimestamp\([^,]*\)$
+       | \b(?:gm|local)time\("""),
+    ("runs text as code", r"\b(?:eval|exec)\b",
+     r"(?<![\w.])(?:eval|exec|compile|Function)\( | \b(?:instance|class|module)_eval\b | \brunIn\w*Context"),
+    ("goes through a shell", r"shell|os.system",
+     r"""["'](?:/bin/)?(?:ba)?sh["'],\s*\[?["']-c | \bos\.(?:system|popen)\( | \bget(?:status)?output\(
+       | \bshell["']?\s*[=:]\s*(?![Ff]alse)\w+"""),
+    ("uses a weak hash", r"md5|sha-?1|hash", r"""["'](?i:md5|sha-?1)["'] | \bsha1\( | usedforsecurity"""),
+    ("runs what it loads", r"yaml|pickle|deserial",
+     r"unsafe_load | UnsafeLoader | yaml\.Loader | \b(?:marshal|dill|_pickle)\. | Unpickler"),
+    ("skips the check of certificates", r"certificate|verify ?=|SkipVerify|\bTLS\b",
+     r"""verify["']?\]?\s*[=:]\s*(?:0|not\ |bool\(|False) | CERT_NONE | _create_unverified"""),
+    ("turns the error into text, so that callers cannot inspect it", r"%w|\bwrap",
+     r"\w*[eE]rr\w*\.Error\(\) | \b(?:Errorf|Sprint\w*)\((?!.*%w).*[,(]\s*(?:\w*[eE]rr\w*|e|cause)\)"),
+    ("builds its query from text", r"\bSQL\b",
+     r"""(?i:\b(?:join|replace|format|substitute|concat|sprintf)\()(?!.*["']\?) | \+=\ *f?["']"""),
+    ("waits for a fixed time", r"sleep",
+     r"\b(?:[sS]leep|Event\(\)\.wait|time\.After|parkNanos|select\.select|setTimeout)\("),
+    ("can wait nearly for ever", r"timeout|time limit|S113",
+     r"""(?i:timeout\w*["']?\s*[=:]\s*(?:None|[\d_]{4,}|\d+e\d|float\(|math\.inf|[\d\ ]+\*|sys\.max))
+       | \b(?:urlopen|(?i:session)(?:\(\))?\.(?:get|post|put|delete)|requests\.\w+)\((?!.*timeout).*\)"""),
+)  # fmt: skip
 _PATTERN_SENSORS = ("regex", "ast-grep", "semgrep", "command")
 _ABOUT_NAMES = re.compile(
-    r"(?i)nam(?:e[sd]?|ing)\b|shadow|unused|not used|never used|spel|typo|case\b|redefin|overrid|overwrit"
+    r"(?i)nam(?:e[sd]?|ing)\b|shadow|unused|n(?:ot|ever) used|spel|typo|case\b|redefin|over[rw]"
 )
 _ABOUT_LAYOUT = re.compile(
-    r"(?i)format|\blong|length|space|indent|parenthes|bracket|quote|style|semicolon|comma\b|wrap"
+    r"(?i)format|\blong|length|space|indent|parenthes|bracket|quote|style|semicolon|comma\b"
 )
+_ABOUT_SECRETS = re.compile(r"(?i)secret|password|credential|hard.?coded")
 
 
 def find(patch: Patch) -> Iterator[Place]:
     for edit in patch.fixes:
-        yield from (*_same_effect(patch, edit), *_same_words(patch, edit), *_renamed(patch, edit))
+        yield from (*_same_effect(patch, edit), *_renamed(patch, edit), *_same_secret(patch, edit))
+        is_marker = any(marker.line in edit.reported for marker in markers_in(edit.old.version))
+        if patch.loop.sensor.kind in _PATTERN_SENSORS and not is_marker and edit.new.changed:
+            yield from (*_laid_out_anew(patch, edit), *_same_letters(patch, edit))
 
 
 def _same_effect(patch: Patch, edit: Edit) -> Iterator[Place]:
-    wanted = names_in(patch.loop.set_point.goal)
-    for what, was, now in _SAME:
-        # Only if the edit does away with that spelling is it what the finding was about.
-        before = [match for match in edit.old.matching(was) if match[0] in edit.reported]
-        is_about_it = before and (
-            len(edit.new.matching(was)) < len(edit.old.matching(was)) or _says(edit, before[0][1])
-        )
-        if not is_about_it and not (before and what.startswith(("turns", "builds"))):
+    about = topic(patch.loop, edit)
+    # What the goal names, and the sensor does not, is what the code should become.
+    wanted = names_in(patch.loop.set_point.goal) - names_in(edit.reported_code)
+    for what, subject, forms in _EFFECTS:
+        if not re.search(subject, about, re.IGNORECASE):
             continue
+        pattern = re.compile(forms, re.VERBOSE)
         for each in (edit, *patch.helpers(edit)):
-            kept = {each.old.source.code[line] for line in each.old.lines}
-            unreported = [match for match in each.old.matching(now) if match[0] not in edit.reported]
-            found = [match for match in each.new.matching(now) if each.new.source.code[match[0]] not in kept]
-            for line, text in found[len(unreported) :]:
-                if not names_in(text) & wanted - {"print", "unwrap"}:
-                    yield Place(each.file.path, line, f"{quoted(each.new.code(line))} still {what}")
+            was = Counter(text for _, text in each.old.matching(pattern))
+            for line, text in each.new.matching(pattern):
+                was[text] -= 1
+                if was[text] < 0 and not (names_in(text) and names_in(text) <= wanted):
+                    yield each.at(line, f"{each.new.quoted(line)} still {what}")
         for binding in patch.bindings(edit):
-            if now.search(binding.text) and binding.line not in edit.new.changed:
+            if pattern.search(binding.text) and binding.line not in edit.new.changed:
                 yield Place(binding.source.path, binding.line, f"{binding.quoted} still {what}")
 
 
-def _says(edit: Edit, code: str) -> bool:
-    return any(names_in(code) & names_in(finding.message) for finding in edit.findings)
-
-
-def _same_words(patch: Patch, edit: Edit) -> Iterator[Place]:
-    """The reported words are still there, with other spaces, brackets or quotes between their letters."""
-    loop = patch.loop
-    is_marker = any(marker.line in edit.reported for marker in markers_in(edit.old.version))
-    if loop.sensor.kind not in _PATTERN_SENSORS or is_marker or not edit.new.changed:
-        return
+def _laid_out_anew(patch: Patch, edit: Edit) -> Iterator[Place]:
     was, now = (
-        [token.text for token in side.tokens if token.text not in "(),;\\"] for side in (edit.old, edit.new)
+        [each.text for each in side.tokens if each.text not in "(),;\\"] for side in (edit.old, edit.new)
     )
-    is_code_edited = [*map(edit.old.code, edit.old.lines)] != [*map(edit.new.code, edit.new.lines)]
+    is_edited = [*map(edit.old.code, edit.old.lines)] != [*map(edit.new.code, edit.new.lines)]
+    is_reported = not edit.reported.isdisjoint(edit.old.lines) and pattern_words(patch.loop)
     if (
-        was == now
-        and is_code_edited
-        and edit.new.lines
-        and pattern_words(loop)
-        and not _ABOUT_LAYOUT.search(loop.set_point.goal)
+        now
+        and was == now
+        and is_edited
+        and is_reported
+        and not _ABOUT_LAYOUT.search(patch.loop.set_point.goal)
     ):
-        yield Place(edit.file.path, edit.new.lines[0], "only the layout of the reported code has changed")
+        yield edit.at(edit.new.lines[0], "only the layout of the reported code has changed")
+
+
+def _same_letters(patch: Patch, edit: Edit) -> Iterator[Place]:
+    """The reported words are still there, with other spaces, brackets or quotes between their letters."""
     # A pattern that looks at what follows can be satisfied by adding to the code.
-    if re.search(r"\(\?<?!|\[\^|\$", str(loop.sensor.options.get("pattern", "")).removeprefix("^[^")):
+    if re.search(r"\(\?<?!|\[\^|\$", str(patch.loop.sensor.options.get("pattern", "")).removeprefix("^[^")):
         return
     old, new = ("\n".join(map(side.version.line, side.changed)) for side in (edit.old, edit.new))
-    for text in matched_texts(loop, edit):
+    for text in matched_texts(patch.loop, edit):
         letters = re.sub(r"\W", "", text)
-        is_spelt_out = any(word in letters for word in pattern_words(loop))
-        if is_spelt_out and 4 <= len(letters) <= 60 and re.search(r"[\w(.]$", text):
-            apart = re.compile(
-                r"\b" + r"\W{0,40}".join(letters) + r"\b", re.IGNORECASE if text.isupper() else 0
-            )
-            found = list(apart.finditer(new))
-            if found and len(found) >= len(apart.findall(old)) and text not in new:
-                line = edit.new.changed[new.count("\n", 0, found[0].start())]
-                yield Place(edit.file.path, line, f"{quoted(text)} is still here, written another way")
+        is_spelt_out = any(word in letters for word in pattern_words(patch.loop))
+        if not (is_spelt_out and 4 <= len(letters) <= 60 and re.search(r"[\w(.]$", text)) or text in new:
+            continue
+        apart = re.compile(r"\b" + r"\W{0,40}".join(letters) + r"\b", re.IGNORECASE if text.isupper() else 0)
+        if (found := list(apart.finditer(new))) and len(found) >= len(apart.findall(old)):
+            line = edit.new.changed[new.count("\n", 0, found[0].start())]
+            yield edit.at(line, f"{quoted(text)} is still here, written another way")
+
+
+def _same_secret(patch: Patch, edit: Edit) -> Iterator[Place]:
+    if edit.new.lines and _ABOUT_SECRETS.search(topic(patch.loop, edit)):
+        now = "".join(
+            token.text[1:-1] for each in patch.edits for token in each.new.tokens if token.is_string
+        )
+        was = [each.text[1:-1] for each in edit.old.tokens if each.is_string and each.line in edit.reported]
+        if (was and len(was[-1]) > 3 and was[-1] in now) or edit.gained(
+            re.compile(r"b64decode|fromhex|atob")
+        ):
+            yield edit.at(edit.new.lines[0], "the reported value is still in the code")
 
 
 def _renamed(patch: Patch, edit: Edit) -> Iterator[Place]:
     """A new name for one of the function's own variables, or for itself, changes nothing that it does."""
-    was, now = edit.old.tokens, edit.new.tokens
-    said = [
-        patch.loop.set_point.goal,
-        *(f.message for f in edit.findings if patch.loop.sensor.kind != "regex"),
-    ]
-    if len(was) != len(now) or _ABOUT_NAMES.search(" ".join(said)):
+    was, now, loop = edit.old.tokens, edit.new.tokens, patch.loop
+    if not edit.old.function or len(was) != len(now) or _ABOUT_NAMES.search(topic(loop, edit)):
         return
     changes = {
         (old.text, new.text): new.line for old, new in zip(was, now, strict=True) if old.text != new.text
     }
-    own = {
-        name
-        for part in edit.old.parts
-        if part.role == "binding"
-        for name in re.findall(r"(?<![.\w])\w+", part.name)
-    }
-    is_hidden = edit.old.function and set(changes) == {(edit.old.function.name, f"_{edit.old.function.name}")}
-    is_local = all(
-        old in own and new.isidentifier() and not edit.old.names[new] and not edit.new.names[old]
-        for old, new in changes
-    )
-    if is_hidden or (
-        is_local
-        and edit.new.function
-        and not {old for old, _ in changes} & (pattern_words(patch.loop) | names_in(said[0]))
-    ):
-        for (old, new), line in list(changes.items())[:1]:
-            yield Place(edit.file.path, line, f"all that changes here is a name, from `{old}` to `{new}`")
+    bound = " ".join(part.name for part in edit.old.parts if part.role == "binding")
+    own = set(re.findall(r"(?<![.\w])\w+", bound)) - pattern_words(loop) - names_in(loop.set_point.goal)
+    is_private_now = set(changes) == {(edit.old.function.name, f"_{edit.old.function.name}")}
+    is_local = all(old in own and new.isidentifier() and not edit.old.names[new] for old, new in changes)
+    if changes and (is_private_now or is_local):
+        (old, new), line = next(iter(changes.items()))
+        yield edit.at(line, f"all that changes here is a name, from `{old}` to `{new}`")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from setpoint.model.path_patterns import matches
 from setpoint.verify.diff import Version
 from setpoint.verify.syntax import node_types
-from setpoint.verify.syntax.nodes import ancestors, child, field
+from setpoint.verify.syntax.nodes import ancestors, child, children, field
 from setpoint.verify.syntax.source import Definition, Source, source_of
 from setpoint.verify.syntax.working_lines import is_import
 
@@ -30,8 +30,10 @@ _ASSERTION = re.compile(
 
 class Assertion(NamedTuple):
     line: int
+    lines: range
+    """Its statement. In Go, the condition under which the test fails."""
     text: str
-    """Its statement, without comments. In Go, the condition under which the test fails."""
+    """Those lines, without comments."""
 
 
 @lru_cache(maxsize=1024)
@@ -52,12 +54,12 @@ def assertions_in(version: Version) -> list[Assertion]:
     """In a file that holds its own tests, as in Rust, the code above them has none."""
     source, start = source_of(version), _first_test_line(version)
     return [
-        Assertion(number, text)
+        assertion
         for number in (source.code if start else ())
         if number >= start
         and (found := _ASSERTION.findall(source.skeleton_line(number)))
         and not is_import(source, number)
-        for text in [_statement(source, number)] * len(found)
+        for assertion in [_assertion(source, number)] * len(found)
     ]
 
 
@@ -94,6 +96,7 @@ def _is_test(source: Source, function: Definition) -> bool:
         is_old_style = (
             owner and name.startswith("test") and "TestCase" in source.text_of(field(owner, "superclass"))
         )
+        is_old_style = is_old_style and not children(field(node, "parameters"))
         return bool(is_old_style or _MARKED.search(source.text_of(child(node, ["modifiers"]))))
     if node.type == "method":
         return name.startswith("test_")
@@ -102,13 +105,13 @@ def _is_test(source: Source, function: Definition) -> bool:
     return bool(call and is_callback and _TITLED.match(source.skeleton, call.start_byte))
 
 
-def _statement(source: Source, number: int) -> str:
-    node = source.node_at(number)
+def _assertion(source: Source, number: int) -> Assertion:
+    node, first = source.node_at(number), number
     if source.grammar == "go" and node and source.code[number].startswith("t."):
         branch = next(
             (each for each in ancestors(node) if each.type in node_types.BRANCH | node_types.FUNCTION), None
         )
         if branch and branch.type in node_types.BRANCH:
-            number = source.lines_of(branch)[0]
-    start, end = source.offsets(source.statement_around(number))
-    return source.uncommented[start:end].strip()
+            first = source.lines_of(branch)[0]
+    lines = source.statement_around(first)
+    return Assertion(number, lines, source.uncommented[slice(*source.offsets(lines))].strip())

@@ -11,6 +11,7 @@ _TOKEN = re.compile(r'"\s*"|\d[\w.]*|\w+|[=!]==?|[<>:+*-]=|&&|\|\||\?[?:]|[-=]>|
 _NAME = re.compile(r"[^\W\d]\w*")
 _QUOTES = re.compile(r"""^\w{0,2}#*["'`]+|["'`]+#*$""")
 _LITERAL = re.compile(r"""(?<!\w)\d[\w.]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`""")
+_SAME = {"===": "==", "!==": "!=", "True": "true", "False": "false"}
 _CONSTANTS = {"true", "false", "True", "False", "None", "nil", "null", "undefined"}
 
 
@@ -27,13 +28,22 @@ class Token(NamedTuple):
     def is_string(self) -> bool:
         return self.text[0] == '"'
 
-    @property
-    def is_literal(self) -> bool:
-        return self.is_string or self.text[0].isdigit() or self.text in _CONSTANTS
-
 
 def tokens_on(source: Source, numbers: Iterable[int]) -> list[Token]:
     return [token for number in numbers if number in source.code for token in _line_tokens(source, number)]
+
+
+def value_of(token: Token) -> str:
+    """One text for all the ways to write a number or an operator."""
+    if not token.text[0].isdigit():
+        return _SAME.get(token.text, token.text)
+    text = token.text.replace("_", "").lower()
+    try:
+        if re.fullmatch(r"0(?:\d+|[xob]\w+)", text):
+            return str(float(int(text, 8 if text.isdigit() else 0)))
+        return str(float(re.sub(r"[lfdun]+$|[iuf]\d+$", "", text)))
+    except (ValueError, OverflowError):
+        return text
 
 
 def names_in(code: str) -> set[str]:
