@@ -13,7 +13,9 @@ WHY = {"explained": [{"place": "src/a.py:3", "reason": "The limit was a typo. cc
 def second_look(start, actuator):
     def run(script, repairs=3, **report):
         project = start({"src/a.py": OLD}, actuator=actuator.settings | {"repairs": repairs})
-        actuator.does(f"if [ $CALL = 0 ]; then {FLAGGED}; echo First.; exit; fi\n{script}", "Second.", **report)
+        actuator.does(
+            f"if [ $CALL = 0 ]; then {FLAGGED}; echo First.; exit; fi\n{script}", "Second.", **report
+        )
         ran = local.run(project.loop(), project.repo)
         assert ran.outcome == "proposed", ran.reason
         return ran, project.git("show", f"{ran.branch}:src/a.py")
@@ -35,7 +37,9 @@ def test_flag_goes_when_its_cause_is_fixed(second_look):
 
 def test_explanation_follows_its_flag_to_another_line_and_does_not_remove_it(second_look):
     ran, _ = second_look("sed -i '1i from logs import log' src/a.py", **WHY)
-    assert [(each.line, each.explanation) for each in ran.attention] == [(4, "The limit was a typo. cc @team")]
+    assert [(each.line, each.explanation) for each in ran.attention] == [
+        (4, "The limit was a typo. cc @team")
+    ]
 
 
 @pytest.mark.parametrize("script", ["sed -i '2s/$/  # noqa/' src/a.py", "rm src/a.py; exit 1"])
