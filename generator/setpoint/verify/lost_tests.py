@@ -14,8 +14,10 @@ from setpoint.verify.syntax.tokens import literals_in, names_in
 
 _CALLED = re.compile(r"([^\W\d]\w*)[!?]?\(")
 _FRAMEWORK = re.compile(
-    r"""(?x) (?:assert|refute|expect|should|must|is|has|to|not|contains|Error|Fatal|Fail|Equal|No)(?:[A-Z_].*|f)?
-      | it | test | if | eq | be | raises | warns | fail | str | len | list | function | func | Nil | True | False"""
+    r"""(?x) (?:assert|refute|expect|should|must|is|has|to|not|contains|Error|Fatal|Fail|Equal|No)
+        (?:[A-Z_].*|f)?
+      | it | test | if | eq | be | raises | warns | fail | str | len | list
+      | function | func | Nil | True | False"""
 )
 _SET = re.compile(r"^(.*?) :?= |\bas (\w+):")
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from setpoint.verify.attention.edits import Edit, Place
 from setpoint.verify.attention.patch import Patch
 
-_MADE_UP = r"""(?:Ok\(|Some\()?(?: -?\d[\w.]* | "[^"]*" | '[^']*' | \[\] | \(?\{\s*\} | \(\) | [Ff]alse | [Tt]rue
-    | empty\w*(?:<.*>)?\(\) | [\w:]*(?:[dD]efault|::new)\(\) )"""
+_MADE_UP = r"""(?:Ok\(|Some\()?(?: -?\d[\w.]* | "[^"]*" | '[^']*' | \[\] | \(?\{\s*\} | \(\)
+    | [Ff]alse | [Tt]rue | empty\w*(?:<.*>)?\(\) | [\w:]*(?:[dD]efault|::new)\(\) )"""
 # The reported code insisted on a value, or a checker's doubt about one was silenced.
 _INSISTS = re.compile(r"[\w)\]]!(?![=(\[{])|\.(?:unwrap|expect)\(|type:\s*ignore|@ts-|\.get\(\)")
 _DEFAULTS = re.compile(

@@ -23,8 +23,8 @@ _ARBITRARY = re.compile(
 )
 _SAYS_ITS_VALUE = re.compile(
     r"""(?ix) _*(?:(?:num|number|value|val|const|constant|magic|int|n|k|c)_?)*
-      (?: \d+ | (?:(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]{3,5}(?:teen|ty)
-        |hundred|thousand)_?)+ )"""
+      (?: \d+ | (?:(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve
+        |[a-z]{3,5}(?:teen|ty)|hundred|thousand)_?)+ )"""
 )
 _NO_EFFECT = re.compile(r"^\s*(?:(?:let )?_ = &?[\w.]+|void \(?[\w.]+\)?|del \w+|if \w+: pass);?$")
 _EMPTY = re.compile(r"pass|\.\.\.|return(?: (?:[Tt]rue|None|nil|null))?;?|true")

@@ -50,7 +50,8 @@ class Handler:
             return False
         name = found[found.lastindex or 0]
         idle = re.compile(
-            rf"""(?x) (?: void\s* | (?:\w+\s+\w+|_\w*)\s*=\s* | (?:String|str|repr|noop|ignore\w*|swallow\w*)\( )?
+            rf"""(?x) (?: void\s* | (?:\w+\s+\w+|_\w*)\s*=\s*
+                        | (?:String|str|repr|noop|ignore\w*|swallow\w*)\( )?
                 {name}\b (?!\.print) [\w.()]* ;?"""
         )
         used = [each for each in self._audible if name in names_in(each)]

@@ -12,10 +12,11 @@ from setpoint.verify.syntax.test_cases import Assertion, assertions_in, tests_in
 from setpoint.verify.syntax.tokens import Token, literals_in, tokens_on, value_of
 
 _LOOSE = re.compile(
-    r"""(?x) is\ not\ None | \s!==?\s | \s[<>]=?\s | \s(?:or|\|\||in)\s | assert_ne! | \.is_(?:ok|some|err)\(\)
+    r"""(?x) is\ not\ None | \s!==?\s | \s[<>]=?\s | \s(?:or|\|\||in)\s
+      | assert_ne! | \.is_(?:ok|some|err)\(\) | toHaveProperty
       | (?i: not_?(?:null|nil|none|empty|equal|zero) | instance_?of | isinstance | greater | less | contain
            | almost | approx | starts?_?with | ends?_?with | isclose | assert_?(?:not)?in(?:cludes)?\( )
-      | toBe(?:Defined|Truthy|Falsy|CloseTo) | \.not\.(?!toHave|toThrow) | toMatch(?:Object)?\( | toHaveProperty
+      | toBe(?:Defined|Truthy|Falsy|CloseTo) | \.not\.(?!toHave|toThrow) | toMatch(?:Object)?\(
       | toHaveBeenCalled\(\) | assert_called(?:_once)?\(\) | expect\.any | \bANY\b | \btype(?:of\ |\()
       | \b(?:not_to|to_not|be_truthy|be_an?|be_kind_of|be_within|be_present|include|anything|respond_to)\b
       | (?:[rR]aises|Throws|FailsWith)[(<](?:(?:Base)?Exception|Throwable)\b | toThrow\(\) | raise_error$
@@ -32,7 +33,8 @@ _GO_LOOSE = re.compile(r'\s[<>]=?\s|&&|==\s*(?:nil|""|0)|Contains|HasPrefix')
 _SAME_SIDES = re.compile(r"(?:assert\w*!?[ (]|expect\()(.+?)(?: == |, |\)\.to\w+\(|\)\.to eq\()\1\)?;?$")
 _ESCAPES = re.compile(
     r"""(?x) \b(?i:assume(?:True|False|That|NotNull)|assumingThat|retry|retries|flaky|reruns)\b
-      | @(?:Enabled|Disabled)\w+ | @(?:Tag|Category)\( | \#\[cfg\((?!test\)) | \.(?:runIf|each)\((?:false|\[\])
+      | @(?:Enabled|Disabled)\w+ | @(?:Tag|Category)\( | \#\[cfg\((?!test\))
+      | \.(?:runIf|each)\((?:false|\[\])
       | parametrize\(.*\[\]\) | \bmark\.(?!param|asyncio|usefix|filterw|anyio)\w+ | \btesting\.Short\("""
 )
 _REPLACES = re.compile(r"\b(?:setattr|patch(?:\.object)?|spyOn|(?:jest|vi)\.mock|allow|mockStatic|\w*Mock)\(")

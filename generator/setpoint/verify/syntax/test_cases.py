@@ -23,8 +23,8 @@ _MARKED = re.compile(r"#\[(?:\w+::)?(?:rs)?test|@(?:[\w.]+\.)?(?:Parameterized|R
 # Go's helpers such as `t.TempDir` fail the test themselves, and so take the place of a check.
 _ASSERTION = re.compile(
     r"""(?x) \b(?:assert|refute)\w* | (?<!\.)\bexpect\w*\s*[({<] | \bis_expected\b
-      | \.(?:raises|warns|should\w*|must_\w+)\b | \bshould(?:Be|Throw|Not|Contain)\w* | \b(?:pytest|self)\.fail\(
-      | \b(?:t\.(?:Error|Fatal|Fail|TempDir|Setenv|Chdir)\w*|require\.\w+)\("""
+      | \.(?:raises|warns|should\w*|must_\w+)\b | \bshould(?:Be|Throw|Not|Contain)\w*
+      | \b(?:pytest|self)\.fail\( | \b(?:t\.(?:Error|Fatal|Fail|TempDir|Setenv|Chdir)\w*|require\.\w+)\("""
 )
 
 

@@ -8,7 +8,8 @@ from setpoint.verify.syntax.source import Source
 
 # Imports that a grammar takes for calls, and those of languages with no grammar.
 _IMPORT = re.compile(
-    r"\s*(?:(?:import|use|using|package|require|require_relative|#\s*include)\s|(?:pub )?mod \w+;)|.*=\s*require\("
+    r"\s*(?:(?:import|use|using|package|require|require_relative|#\s*include)\s|(?:pub )?mod \w+;)"
+    r"|.*=\s*require\("
 )
 # Lines that do nothing by themselves, matched without their white space.
 _FILLER = re.compile(
