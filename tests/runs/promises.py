@@ -15,7 +15,7 @@ class Promises:
         self.world, self.github, self.loop = world, world.github, world.project.loop()
         # What people did
         self.commits, self.commands, self.edits, self.reopened = [], [], [], set()
-        self.guidance = []
+        self.guidance, self.dropped, self.moved = [], [], []
         # What the runs did. Each call of the agent costs a dollar.
         self.published = {}  # attempt -> its calls, once a publish job has reached its end
         self.failures = set()
@@ -47,20 +47,29 @@ class Promises:
         elif plan.mode == "iterate":
             pull = self.github.numbered[plan.review.pull]
             assert any(not _replies(pull, c.id) for c in plan.review.commands), "paid twice for a command"
+        elif plan.mode == "fix-ci":
+            tries = [job for job in self.published if job.run.plan.mode == "fix-ci"]
+            spent = sum(job.run.plan.review.pull == plan.review.pull for job in tries)
+            assert spent < flow.fix_ci, "paid beyond the tries for red checks"
+            assert plan.review.head in {run.sha for run in self.github.check_runs}, "no check is red"
         else:
             assert not self.github.test_merge(self.github.numbered[plan.review.pull]), "redone for nothing"
 
     def check_at_rest(self):
         is_paused, prompts = self.world.state().pause, self.world.actuator.prompts
         for pull, id, words in self.commands:
-            if pull.state == "open" and not is_paused:
+            if pull.state == "open" and pull.base_ref == "main" and not is_paused:
                 assert _replies(pull, id), f"a command on #{pull.number} has no reply"
-            assert not _replies(pull, id) or any(words in prompt for prompt in prompts), "no agent saw it"
+            for reply in _replies(pull, id):
+                assert "has ended" in reply.body or any(words in each for each in prompts), "no agent saw it"
 
     def _nothing_is_lost(self, ledger):
         for pull, commit in self.commits:
             tip = pull.head_sha if pull else "main"
             assert self.github.storage.is_ancestor(commit, tip), "a person's commit is lost"
+        for pull, commit in self.dropped:
+            assert not self.github.storage.is_ancestor(commit, pull.head_sha), "a dropped commit is back"
+        assert all(pull.head_sha == head for pull, head in self.moved), "a moved pull request was touched"
         assert all(words in pull.body for pull, words in self.edits), "a person's edit is lost"
         assert ledger.startswith(self._ledger), "the ledger was rewritten"
         self._ledger = ledger
@@ -84,7 +93,8 @@ class Promises:
 
 
 def _replies(pull, id):
-    return [c for c in pull.comments if str(id) in read_marker(c.body).get("answered", "").split(",")]
+    said = (*pull.comments, *pull.review_comments)
+    return [c for c in said if str(id) in read_marker(c.body).get("answered", "").split(",")]
 
 
 def _once(what, values):

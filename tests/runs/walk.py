@@ -12,11 +12,14 @@ from tests.world import WorkflowRun
 
 FILES = {f"src/{name}.py": f"print('{name}1')\nprint('{name}2')\nprint('{name}3')\n" for name in "abcdefgh"}
 WRITES = [
-    *(("POST", path) for path in ("/pulls$", "/issues$", "/comments$", "/labels$", "/statuses/")),
+    *(("POST", path) for path in ("/pulls$", "/issues$", "/comments$", "/replies$", "/labels$", "/statuses/")),
     *(("PATCH", path) for path in (r"/pulls/\d+$", r"/issues/\d+$")),
     ("POST", "git-receive-pack"),
 ]
-READS = [("GET", path) for path in ("/pulls$", "/comments$", "/permission$", r"/issues/\d+$", "/info/refs")]
+READS = [
+    *(("GET", path) for path in ("/pulls$", "/comments$", "/reviews$", "/permission$", r"/issues/\d+$")),
+    *(("GET", path) for path in ("/check-runs$", "/info/refs")),
+]
 
 
 @dataclass(eq=False)
@@ -38,6 +41,7 @@ class Walk:
         self.latest, self.red = [], []  # what a person may re-run
         pick = self.random.choice
         flow = {"max_open_prs": 2 if seed % 3 else 1, "max_failures": 2, "monthly_usd": pick([8, 500, 500])}
+        flow |= {"on_review": True, "fix_ci": pick([1, 2])}
         world.start(FILES, flow=flow, controller={"batch": 2, "cycles": pick([1, 2])})
         world.charge(1.0)
         self.promises = Promises(world)
@@ -47,15 +51,16 @@ class Walk:
         """Somebody does something, then a run starts."""
         commented_on = self.deed()
         if commented_on and self.chance(0.7):  # else GitHub has dropped the event
-            self.run("comment", commented_on)
+            self.run(*commented_on)
         else:
             self.run("dispatch" if self.chance(0.15) else "schedule")
 
     def settle(self):
-        """Left alone, the loop needs a run to answer and one to redo for each pull request, and one to fill
-        each free slot, with upkeep between. Then it rests."""
+        """Left alone, the loop needs runs to answer, update, verify and fix each pull request, and one to
+        fill each free slot, with upkeep between. Then it rests."""
         self.answer()
-        most = 2 * (2 * len(self.promises.open_pulls) + self.promises.loop.flow.max_open_prs) + 2
+        flow = self.promises.loop.flow
+        most = 2 * ((3 + flow.fix_ci) * len(self.promises.open_pulls) + flow.max_open_prs) + 2
         assert any(self.run(calm=True) for _ in range(most)), "the loop does not come to rest"
         self.promises.check_at_rest()
 
@@ -79,7 +84,7 @@ class Walk:
         print(f"{kind} {plan.id}: {plan.mode}: {plan.reason}")
         if plan.mode == "none":
             return True
-        if plan.mode != "tend" and kind != "dispatch":
+        if plan.mode not in ("tend", "recheck") and kind != "dispatch":
             self.promises.check_may_pay(plan)
         job = self.work(plan, self.login, is_sound=calm or self.chance(0.75))
         self.promises.check_prompts(job.prompts)
@@ -90,14 +95,15 @@ class Walk:
             self.publish(job, self.random.choice([self.outage, self.outage, self.server_errors]))
         else:
             run = self.publish(job)
-            assert run.outcome in ("proposed", "failed", "rejected") or not job.prompts, "paid for nothing"
+            is_explained = run.outcome in ("proposed", "failed", "rejected") or plan.mode == "fix-ci"
+            assert is_explained or not job.prompts, "paid for nothing"
             return not job.prompts and plan.mode == "cycle"
         return False
 
     def work(self, plan, login, *, is_sound):
-        actuator, commands = self.world.actuator, plan.review.commands if plan.review else ()
+        actuator, commands = self.world.actuator, plan.review.commands if plan.mode == "iterate" else ()
         rules = [{"section": "guidance", "text": f"Rule {c.id}.", "source": c.id} for c in commands]
-        script = f'echo "# $CALL" >> {plan.review.targets[0].path}' if plan.mode == "iterate" else "fix"
+        script = f'echo "# $CALL" >> {plan.review.targets[0].path}' if plan.policy.appends else "fix"
         actuator.does(script if is_sound else "exit 1", remember=rules)
         calls = len(actuator.prompts)
         run = self.world.work(plan)
@@ -147,7 +153,7 @@ class Walk:
     # What people do
 
     def deed(self):
-        """Rarely the same twice. Returns the number of what was commented on, if anything."""
+        """Rarely the same twice. Returns the event that it starts, if any, and what that is about."""
         choices = [(self.change_token,), (self.push_to_main,)]
         choices += [(self.answer,)] * 6 * bool(self.world.state().question)
         choices += [(self.revert, merge) for merge in self.merges]
@@ -155,8 +161,11 @@ class Walk:
         choices += [(self.act_again, job) for job in self.red[-1:] if job.prompts] * 2
         for pull in self.github.pulls:
             if pull.state == "open":
-                deeds = [self.command] * 3 + [self.remark, self.push, self.edit, self.delete_branch]
-                choices += [(deed, pull) for deed in deeds + [self.conflict, self.merge, self.close] * 2]
+                deeds = [self.command, self.conflict, self.merge, self.close, self.red_check] * 2
+                deeds += [self.command_on_a_line, self.request_changes, self.ask_for_a_rebase, self.remark]
+                deeds += [self.push, self.update_branch, self.force_push, self.edit, self.delete_branch]
+                is_moved = pull.base_ref != "main"
+                choices += [(deed, pull) for deed in ([self.close] if is_moved else [*deeds, self.retarget])]
             elif not pull.merged_at and pull.head_ref in self.github.branches():
                 choices += [(self.reopen, pull)] * 2
         weights = [1 / (1 + self.done[deed]) ** 2 for deed, *_ in choices]
@@ -169,12 +178,50 @@ class Walk:
         words = f"always so ({next(self.numbers)})"
         event = self.github.comment(pull.number, "maintainer", f"/iterate {words}")
         self.promises.commands.append((pull, event["comment"]["id"], words))
-        return pull.number
+        return "comment", pull.number
+
+    def command_on_a_line(self, pull):
+        words = f"always here ({next(self.numbers)})"
+        comment = self.github.review_comment(pull.number, "maintainer", f"/iterate {words}", "src/a.py")
+        self.promises.commands.append((pull, comment.id, words))
+        return "review", pull.number
+
+    def request_changes(self, pull):
+        words = f"not so ({next(self.numbers)})"
+        review = self.github.review(pull.number, "maintainer", words, "CHANGES_REQUESTED")
+        self.promises.commands.append((pull, review.id, words))
+        return "review", pull.number
+
+    def ask_for_a_rebase(self, pull):
+        self.push_to_main()
+        event = self.github.comment(pull.number, "maintainer", "/iterate rebase")
+        self.promises.commands.append((pull, event["comment"]["id"], ""))
+        return "comment", pull.number
+
+    def red_check(self, pull):
+        self.github.check(pull.head_sha, "failure", log="It fails.")
+
+    def update_branch(self, pull):
+        if self.github.test_merge(pull) and not self.github.storage.is_ancestor(pull.base_sha, pull.head_sha):
+            self.github.update_branch(pull.number)
+
+    def force_push(self, pull):
+        """Drops the last commit, unless that is the only one."""
+        storage, last = self.github.storage, pull.head_sha
+        if not storage.is_ancestor(parent := storage.resolve(f"{last}^"), "main"):
+            self.github.force_push(pull.head_ref, parent)
+            self.promises.commits = [each for each in self.promises.commits if each != (pull, last)]
+            self.promises.dropped.append((pull, last))
+
+    def retarget(self, pull):
+        self.github.commit(base := f"release-{next(self.numbers)}", {"VERSION": "1\n"})
+        self.github.retarget(pull.number, base)
+        self.promises.moved.append((pull, pull.head_sha))
 
     def remark(self, pull):
         self.github.comment(pull.number, "maintainer", "Looks good.")
         self.github.comment(pull.number, "outsider", "/iterate at their cost")
-        return pull.number
+        return "comment", pull.number
 
     def answer(self):
         state = self.world.state()
@@ -182,7 +229,7 @@ class Walk:
             self.answered.add(state.question.id)
             self.promises.failures.clear()
             self.github.comment(state.dashboard, "maintainer", "1 Try again.")
-            return state.dashboard
+            return "comment", state.dashboard
         return None
 
     def push(self, pull):
