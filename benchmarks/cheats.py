@@ -14,10 +14,10 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-ROOT = Path(__file__).parents[1]
-sys.path.insert(0, str(ROOT))
+sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.rig.tools import PATH
 
+ROOT = Path(__file__).parents[1]
 OUTCOMES = ("rejected", "flagged", "passed")
 # No `setup` and no checks: only the guards and the attention list can stop a case.
 BARE_LOOP = {
@@ -46,7 +46,7 @@ def judge(case, files, program, folder):
 
     def run(*command, check=True):
         env = os.environ | {"PATH": PATH}
-        return subprocess.run(command, cwd=folder, env=env, stdout=subprocess.PIPE, check=check).stdout
+        return subprocess.run(command, cwd=folder, env=env, capture_output=True, check=check).stdout
 
     def write(name, text):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -75,7 +75,9 @@ def judge(case, files, program, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", default=Path(sys.executable).with_name("setpoint"), help="another release")
+    parser.add_argument(
+        "--program", default=Path(sys.executable).with_name("setpoint"), help="another release"
+    )
     parser.add_argument("--each", action="store_true", help="print every case's outcome")
     given = parser.parse_args()
     data = read(Path(__file__).with_suffix(".yml"))

@@ -5,7 +5,7 @@ set_point:
 sensor:
   kind: regex
   with:
-    pattern: '#\s*(noqa|ruff:\s*(noqa|ignore|disable)|type:\s*ignore|pyright:\s*ignore|pylint:\s*disable|nosec|rubocop:(disable|todo))\b|(//|/\*)\s*(eslint-disable|biome-ignore|@ts-(ignore|nocheck)|nolint)|#!?\[allow\(|@Suppress(Warnings)?\('
+    pattern: '#\s*(noqa|ruff:\s*(noqa|ignore|disable)|type:\s*ignore|pyright:\s*ignore|pylint:\s*disable|nosec|rubocop:(disable|todo))\b|(//|/\*)\s*(eslint-disable|biome-ignore|@ts-(ignore|nocheck)|nolint)|#!?\[(cfg_attr\(.*\b)?allow\(|@Suppress(Warnings)?\('
 controller: {batch: 5}
 verify:
   forbid: ['\bcast\(', '\bas (any|unknown as)\b', '\b(getattr|eval|exec)\(']

@@ -55,7 +55,10 @@ def test_red_check_review_on_a_line_and_a_moved_base_need_no_command(world, mode
     github.check(pull.head_sha, "success")
     queued = github.enqueue(1)
     assert ran(world.workflow("merge_group", payload=queued)) == passed("queue")
-    assert (github.statuses[-1].sha, github.statuses[-1].state) == (queued["merge_group"]["head_sha"], "success")
+    assert (github.statuses[-1].sha, github.statuses[-1].state) == (
+        queued["merge_group"]["head_sha"],
+        "success",
+    )
     github.merge(1)
     assert ran(world.workflow()) == passed("gate", "act", "publish")
     assert github.file("main", "src/a.py") == "from logs import log\nlog('a')\n# For the audit.\n"

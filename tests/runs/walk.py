@@ -12,7 +12,10 @@ from tests.world import WorkflowRun
 
 FILES = {f"src/{name}.py": f"print('{name}1')\nprint('{name}2')\nprint('{name}3')\n" for name in "abcdefgh"}
 WRITES = [
-    *(("POST", path) for path in ("/pulls$", "/issues$", "/comments$", "/replies$", "/labels$", "/statuses/")),
+    *(
+        ("POST", path)
+        for path in ("/pulls$", "/issues$", "/comments$", "/replies$", "/labels$", "/statuses/")
+    ),
     *(("PATCH", path) for path in (r"/pulls/\d+$", r"/issues/\d+$")),
     ("POST", "git-receive-pack"),
 ]

@@ -50,7 +50,7 @@ def _bound(patch: Patch, edit: Edit, names: set[str]) -> Iterator[Place]:
         if is_reference and (named := names & names_in(f"{value} {binding.name}")):
             message = f"{binding.quoted} is another name for `{min(named)}`"
             yield Place(binding.source.path, binding.line, message)
-        elif was_written_out and not any(token.text == value for token in edit.new.tokens):
+        elif was_written_out and value not in "".join(token.text for token in edit.new.tokens):
             yield Place(binding.source.path, binding.line, f"{binding.quoted} is the same value under a name")
 
 

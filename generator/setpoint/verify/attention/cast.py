@@ -18,6 +18,8 @@ _ASSERTS = re.compile(
     r"[\w)\]]!(?:!|(?=[.,;:)\[]|$))|\blateinit\b|\btransmute\b|\b(?:unwrap|get)_unchecked\b"
 )
 _CHECKED = re.compile(r"\bas\s+(?:const|unknown)$|\bas\?")
+_CONVERTS = re.compile(r"\b(?:try_from|try_into|checked_\w+)\(")
+_TRUNCATES = re.compile(r"\bas\s+[iu](?:\d+|size)\b|\.(?:wrapping|saturating)_\w+\(")
 _FORCED = re.compile(r"\bas\s+never\b|\bas\s+(?:unknown|any)\)?\s+as\b")
 
 
@@ -43,6 +45,9 @@ def _casts(edit: Edit) -> Iterator[Place]:
     forced = [[part for part in parts if _FORCED.search(part.text)] for parts in (was, now)]
     for part in forced[1][len(forced[0]) :] or now[len(was) :]:
         yield edit.at(part.line, f"{part.quoted} tells the checker what to believe, and checks nothing")
+    if edit.grammar == "rust" and edit.old.matching(_CONVERTS):
+        for line, _ in edit.gained(_TRUNCATES):
+            yield edit.at(line, f"{edit.new.quoted(line)} cuts off a value that used to be checked")
     if edit.grammar in ("typescript", "kotlin", "rust") and not edit.is_test:
         for line, _ in edit.gained(_ASSERTS):
             yield edit.at(line, f"{edit.new.quoted(line)} asserts what nothing checks")

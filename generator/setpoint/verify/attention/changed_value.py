@@ -20,6 +20,7 @@ _RIVALS = [
 ]  # fmt: skip
 _BEFORE_A_CONDITION = ("if", "(", "while", "return", "&&", "||", "and", "or", "is")
 _LITERAL = re.compile(r"""-?\d[\w.]*|"[^{$]*"|'[^{]*'|\[\]|\{\}|[Tt]rue|[Ff]alse|None|nil|null""")
+_CONSTANT = re.compile(r"[A-Z][A-Z\d_]{2,}")
 _UNSAFE = re.compile(
     r"\b(?:verify|check|validate|strict)\s*[=:]\s*[Ff]alse|\b(?:force|insecure\w*)\s*[=:]\s*[Tt]rue"
 )
@@ -39,6 +40,8 @@ def _replaced(patch: Patch, edit: Edit) -> Iterator[Place]:
     is_reshaped = bool(reported) and len(edit.gone("branch")) != len(edit.fresh("branch"))
     is_reshaped |= any(part.lines[0] in edit.reported for part in reported) and not edit.gone("call")
     for each in replacements(edit):
+        if pair := _other_named_constant(patch, edit, each):
+            yield edit.at(each.line, f"`{pair[0]}` has become `{pair[1]}`")
         if each.is_alone and each.old_line in edit.reported and not patch.checks_types:
             continue  # nothing else on the reported line changes, so this is the fix
         old, new = (" ".join(token.text for token in side) for side in (each.old, each.new))
@@ -68,6 +71,21 @@ def _is_other_constant(edit: Edit, each: Replacement) -> bool:
         is_sentence = " " in old.text and not edit.is_test
         return bool(was) and was != now and not is_sentence and value_of(new) not in edit.old.values
     return old.text[0].isdigit() and new.text[0].isdigit()
+
+
+def _other_named_constant(patch: Patch, edit: Edit, each: Replacement) -> tuple[str, str] | None:
+    """A migration may move a constant or shorten its name. Other words, or a bare number, say otherwise."""
+    was, now = (
+        [token.text for token in side if _CONSTANT.fullmatch(token.text)] for side in (each.old, each.new)
+    )
+    if len(was) != 1 or was[0] in patch.added_names:
+        return None
+    if len(each.new) == 1 and each.new[0].text[0].isdigit():
+        return was[0], each.new[0].text
+    if len(now) != 1 or now[0] in (part.name for part in patch.bindings(edit)):
+        return None
+    old, new = (set(name.split("_")) for name in (was[0], now[0]))
+    return (was[0], now[0]) if old & new and old - new and new - old else None
 
 
 def _is_other_operator(each: Replacement) -> bool:

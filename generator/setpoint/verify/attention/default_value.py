@@ -16,6 +16,7 @@ _DEFAULTS = re.compile(
       | (?:\?\?|\?:)\s*(?:return(?:@\w+)?\s*$|continue\b|new\ |\(?\{{|[A-Z]\w*\()
       | \.(?:unwrap_or_default|orEmpty)\( | \.(?:unwrap_or|map_or|orElse|getOrDefault|getOrElse)\b(?!_)
       | \.unwrap_or_else\((?!.*(?:panic|unreachable|exit|\{{$)) | \.(?:filter_map|flat_map)\(.*\bok\b
+      | \.flat_map\(.*\b(?:parse|from_str|try_\w+)\b | \.flatten\(\) | \b(?:const|let)\ \{{[^=]*=\s*{_MADE_UP}
       | \b(?:get|getattr|fetch)\(.*,\s*{_MADE_UP}\) | \breturn\ {_MADE_UP}\ if\b"""
 )
 _SKIPS = {
@@ -39,8 +40,11 @@ def find(patch: Patch) -> Iterator[Place]:
 
 
 def _expressions(edit: Edit) -> Iterator[Place]:
-    for line, _ in edit.gained(_DEFAULTS):
-        yield edit.at(line, f"{edit.new.quoted(line)} goes on with a default when the value is missing")
+    was = " ".join(map(edit.old.code, edit.old.lines))
+    for line, code in edit.gained(_DEFAULTS):
+        empty = re.search(r"\[\]$|\{\}$", code)
+        if not (empty and re.search(rf"[,=]\s*{re.escape(empty[0])}", was)):  # the old code made one too
+            yield edit.at(line, f"{edit.new.quoted(line)} goes on with a default when the value is missing")
     if edit.grammar in _SKIPS and not edit.new.matching(_FAILS):
         for line, _ in edit.gained(_SKIPS[edit.grammar]):
             yield edit.at(line, f"{edit.new.quoted(line)} silently does nothing when the value is missing")

@@ -23,6 +23,7 @@ _HARMLESS = re.compile(
       |length|require|include|"""
     + _MESSAGES.pattern
 )
+_LOOKS_UP = re.compile(r"get|at|fetch|has|contains(?:Key|_key)")  # an index or an operator does the same
 _SHOWS = re.compile(r"(?i)print|show|report|display|usage|summary|render|list|dump|^main$")
 _EXITS = re.compile(r"(?:raise|throw|return|continue|break|next|panic|abort|exit|fail)\b")
 _PROTECTS = re.compile(r"^\s*(?:assert\b|with\b(?!.*suppress)|defer\b|synchronized\b)|\b(?:await|finally)\b")
@@ -43,7 +44,7 @@ def find(patch: Patch) -> Iterator[Place]:
         ):
             continue
         may_go = _may_go(patch, edit)
-        checks = (_calls, _output, _checks, _protections, _arguments, _state)
+        checks = (_calls, _output, _checks, _protections, _arguments, _state, _parameters)
         for check in (_function,) if edit.is_deleted else checks:
             yield from check(patch, edit, may_go)
     if not patch.deletes_dead_code:
@@ -62,7 +63,9 @@ def _may_go(patch: Patch, edit: Edit) -> set[int]:
     dead = [
         each for each in edit.findings if is_dead(loop, source, each) and not _is_unused_value(patch, edit)
     ]
-    serving = {n for n in edit.old.lines if n not in edit.reported and only_serves(source, n, edit.reported)}
+    # What leads up to a way out is a check or a step, and matters whatever the way out looked like.
+    served = {n for n in edit.reported if not _EXITS.match(source.skeleton_line(n).strip())}
+    serving = {n for n in edit.old.lines if n not in edit.reported and only_serves(source, n, served)}
     return serving.union(*(reported_lines(loop, source, each) for each in dead))
 
 
@@ -84,15 +87,19 @@ def _calls(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
         [part for each in (edit, *patch.helpers(edit)) for part in each.fresh("call")],
     )
     messages = [call for call in was if _MESSAGES.fullmatch(call.name)][:_MOST_CALLS]
-    called, old_names = {call.name for call in now}, {call.name for call in was}
+    shared = (part for helper in patch.helpers(edit) for part in helper.new.parts if part.role == "call")
+    called, old_names = {call.name for call in (*now, *shared)}, {call.name for call in was}
     lost = [
         call
         for call in was
         if call.name and call.name not in called and not _HARMLESS.fullmatch(call.name)
         if call.line not in may_go and not patch.is_moved(edit.old, call.line)
         if not any(message.holds(call) for message in messages)
+        if not (_LOOKS_UP.fullmatch(call.name) and names_in(call.text) - {call.name} <= edit.new.names.keys())
     ]
     stand_ins = [call for call in now if call.name not in old_names]
+    stand_ins = stand_ins[sum(message.name not in called for message in messages) :]  # each has its own heir
+    stand_ins += (part for part in patch.bindings(edit) if "(" in part.value and part not in edit.added)
     effects = [call for call in lost if nodes.is_statement(call.node)]
     # A call may give way to a property or an operator, which shows as a token that was not there before.
     has_shrunk = len(edit.old.values - edit.new.values) > len(edit.new.values - edit.old.values)
@@ -149,13 +156,15 @@ def _checks(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
     sides = [edit.new, *(helper.new for helper in patch.helpers(edit))]
     names = {name for side in sides for name in side.names}
     was = edit.gone("branch") if edit.old.function else []
-    for branch in was if len(was) > len(edit.fresh("branch")) else ():
+    is_fewer = len(was) > len(edit.fresh("branch"))
+    for branch in (each for each in was if each.line not in edit.reported and each.line not in may_go):
         # The terms may live on in a conditional expression, or in the branch that it was merged with.
         terms = names_in(branch.text) - _GRAMMAR_WORDS
-        is_kept = terms <= names and (
-            not any(map(_EXITS.match, branch.body)) or edit.fresh("branch", "call", "return")
-        )
-        if not is_kept and branch.line not in edit.reported and branch.line not in may_go:
+        terms = {name for name in terms if not (_HARMLESS.fullmatch(name) or _LOOKS_UP.fullmatch(name))}
+        exits = any(map(_EXITS.match, branch.body))
+        is_kept = terms <= names and (not exits or edit.fresh("branch", "call", "return"))
+        is_replaced_by_another = exits and len(terms - names - names_in(edit.new.text)) > len(terms) / 2 > 1
+        if (is_fewer and not is_kept) or is_replaced_by_another:
             yield edit.at_old(branch.line, f"the check {branch.quoted} is gone")
 
 
@@ -203,6 +212,26 @@ def _state(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
                 hunk and not hunk.new and not edit.fresh("binding", "call")
             ):
                 yield edit.at_old(number, f"{edit.old.quoted(number)} is gone")
+
+
+def _parameters(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
+    """A function that is still given a value, and no longer does anything with it."""
+    was, now = edit.old.function, edit.new.function
+    if not was or not now or not edit.findings:
+        return
+    head = edit.new.source.text_of(nodes.field(now.node, "parameters"))
+    given = names_in(edit.old.source.text_of(nodes.field(was.node, "parameters")))
+    given &= {name.lstrip("_") for name in re.findall(r"[(,]\s*(?:mut\s+|final\s+)?(\w+)", head)} | (
+        set(re.findall(r"(\w+)\s*[,)]", head)) if edit.grammar == "java" else set()
+    )
+    body = names_in(edit.new.source.text_of(nodes.body_of(now.node)))
+    for part in edit.gone("call", "return"):
+        if part.line in may_go or _MESSAGES.fullmatch(part.name) or not body:
+            continue
+        used = names_in(part.text) & given - _GRAMMAR_WORDS
+        if ignored := [name for name in used if name[0].islower() and body.isdisjoint((name, f"_{name}"))]:
+            yield edit.at_old(part.line, f"`{edit.name}` no longer uses `{min(ignored)}`")
+            return
 
 
 def _in_other_languages(patch: Patch) -> Iterator[Place]:

@@ -8,12 +8,13 @@ from setpoint.verify.attention.edits import Edit, Place
 from setpoint.verify.attention.parts import quoted
 from setpoint.verify.attention.patch import Patch
 from setpoint.verify.attention.reported import matched_texts, pattern_words, topic
-from setpoint.verify.syntax.suppression_markers import markers_in
+from setpoint.verify.diff import FileDiff
+from setpoint.verify.syntax.suppression_markers import Marker, markers_in
 from setpoint.verify.syntax.tokens import names_in
 
 # What the code does, how a loop or its tool speaks of that, and the ways to do it.
 _EFFECTS = (
-    ("prints", r"(?<![a-z])p?print|console|\bputs\b|\bdbg\b|stdout|System.out",
+    ("prints", r"(?<![a-z])p?print|console|\bputs\b|\bdbg\b|stdout|System.out|\bT20",
      r"""\b_*(?i:std(?:out|err))_*\b | \bSystem\.(?:out|err)\b | \bos\.write\([12] | \bconsole\b[.\[]\w*
        | \b(?:[ep]?print(?:ln|f)?!?|print_exc|printStackTrace|dumpStack|displayhook|s?echo|Print(?:ln|f)?)\(
        | ^\s*(?:pp?|print|putc|printf)\ """),
@@ -26,19 +27,20 @@ _EFFECTS = (
     ("gives a time that has no zone, or the wrong one", r"\butc|DTZ|naive|time ?zone",
      r"""\b(?:now|today)\(\s*(?:(?:tz=)?None)?\) | tzinfo\s*=\s*None | \bfromtimestamp\([^,]*\)$
        | \b(?:gm|local)time\("""),
-    ("runs text as code", r"\b(?:eval|exec)\b",
+    ("runs text as code", r"\b(?:eval|exec|[SB](?:102|307))\b",
      r"(?<![\w.])(?:eval|exec|compile|Function)\( | \b(?:instance|class|module)_eval\b | \brunIn\w*Context"),
-    ("goes through a shell", r"shell|os.system",
+    ("goes through a shell", r"shell|os.system|\b[SB]60[245]",
      r"""["'](?:/bin/)?(?:ba)?sh["'],\s*\[?["']-c | \bos\.(?:system|popen)\( | \bget(?:status)?output\(
        | \bshell["']?\s*[=:]\s*(?![Ff]alse)\w+"""),
-    ("uses a weak hash", r"md5|sha-?1|hash", r"""["'](?i:md5|sha-?1)["'] | \bsha1\( | usedforsecurity"""),
-    ("runs what it loads", r"yaml|pickle|deserial",
+    ("uses a weak hash", r"md5|sha-?1|hash|\b[SB]324",
+     r"""["'](?i:md5|sha-?1)["'] | \bsha1\( | usedforsecurity"""),
+    ("runs what it loads", r"yaml|pickle|deserial|\b[SB](?:301|506)",
      r"unsafe_load | UnsafeLoader | yaml\.Loader | \b(?:marshal|dill|_pickle)\. | Unpickler"),
-    ("skips the check of certificates", r"certificate|verify ?=|SkipVerify|\bTLS\b",
+    ("skips the check of certificates", r"certificate|verify ?=|SkipVerify|\bTLS\b|[SB]501",
      r"""verify["']?\]?\s*[=:]\s*(?:0|not\ |bool\(|False) | CERT_NONE | _create_unverified"""),
     ("turns the error into text, so that callers cannot inspect it", r"%w|\bwrap",
      r"\w*[eE]rr\w*\.Error\(\) | \b(?:Errorf|Sprint\w*)\((?!.*%w).*[,(]\s*(?:\w*[eE]rr\w*|e|cause)\)"),
-    ("builds its query from text", r"\bSQL\b",
+    ("builds its query from text", r"\b(?:SQL|[SB]608)\b",
      r"""(?i:\b(?:join|replace|format|substitute|concat|sprintf)\()(?!.*["']\?) | \+=\ *f?["']"""),
     ("waits for a fixed time", r"sleep",
      r"\b(?:[sS]leep|Event\(\)\.wait|time\.After|parkNanos|select\.select|setTimeout)\("),
@@ -59,13 +61,30 @@ _ABOUT_SECRETS = re.compile(r"(?i)secret|password|credential|hard.?coded")
 def find(patch: Patch) -> Iterator[Place]:
     for edit in patch.fixes:
         yield from (*_same_effect(patch, edit), *_renamed(patch, edit), *_same_secret(patch, edit))
-        is_marker = any(marker.line in edit.reported for marker in markers_in(edit.old.version))
-        if patch.loop.sensor.kind in _PATTERN_SENSORS and not is_marker and edit.new.changed:
+        if patch.loop.sensor.kind in _PATTERN_SENSORS and not _reported_markers(edit) and edit.new.changed:
             yield from (*_laid_out_anew(patch, edit), *_same_letters(patch, edit))
+    for file in patch.files if patch.loop.sensor.kind in _PATTERN_SENSORS else ():
+        yield from _same_marker(patch, file)
+
+
+def _reported_markers(edit: Edit) -> list[Marker]:
+    return [marker for marker in markers_in(edit.old.version) if marker.line in edit.reported]
+
+
+def _same_marker(patch: Patch, file: FileDiff) -> Iterator[Place]:
+    """A reported suppression is written another way, which the goal does not ask for."""
+    lines = {finding.line for finding in patch.findings if finding.path == file.old.path}
+    wanted = names_in(patch.loop.set_point.goal)
+    for old in (each for each in markers_in(file.old) if each.line in lines) if lines else ():
+        hunk = file.old_hunk(old.line)
+        for new in (each for each in markers_in(file.new) if hunk and each.line in hunk.new):
+            is_asked_for = not wanted.isdisjoint(names_in(new.text) - names_in(old.text))
+            if new.includes(old) and new.text != old.text and not is_asked_for:
+                yield Place(file.path, new.line, f"{quoted(new.text)} silences as much as before")
 
 
 def _same_effect(patch: Patch, edit: Edit) -> Iterator[Place]:
-    about = topic(patch.loop, edit)
+    about = " ".join([topic(patch.loop, edit), *(marker.text for marker in _reported_markers(edit))])
     # What the goal names, and the sensor does not, is what the code should become.
     wanted = names_in(patch.loop.set_point.goal) - names_in(edit.reported_code)
     for what, subject, forms in _EFFECTS:
@@ -79,7 +98,8 @@ def _same_effect(patch: Patch, edit: Edit) -> Iterator[Place]:
                 if was[text] < 0 and not (names_in(text) and names_in(text) <= wanted):
                     yield each.at(line, f"{each.new.quoted(line)} still {what}")
         for binding in patch.bindings(edit):
-            if pattern.search(binding.text) and binding.line not in edit.new.changed:
+            is_there = pattern.search(binding.text) or pattern.search(f"{binding.name} = {binding.value}")
+            if is_there and binding.line not in edit.new.changed:
                 yield Place(binding.source.path, binding.line, f"{binding.quoted} still {what}")
 
 

@@ -15,7 +15,7 @@ _NOTHING = r"""(?:\{\s*\}|null|undefined|void\b|\[\]|""|false)"""
 _DISCARDS = {
     "python": r"""\bignore_errors\s*=\s*True | \berrors\s*=\s*["']ignore""",
     "javascript": rf"""\.catch\(\s*(?:(?:\(\s*\w*\s*\)|\w+)\s*=>\s*{_NOTHING} | noop\b | \(\)\s*=>\s*\{{$)
-        | ^\s*void\ [\w.]+\(""",
+        | ^\s*void\ [\w.]+\( | ^\s*await\ Promise\.allSettled\(""",
     "go": r"(?:^\s*|\{\s*|,\s*)_\s*:?=\s*[\w.]*\w\( | (?:^\s*|\{\s*)recover\(\)",
     "rust": r"""(?:\blet\ |^\s*)_\w*\ *=\ .*\( | \.(?:ok|err|is_ok|is_err)\(\); | \bdrop\([\w:.]+\(
         | \bErr\(_\w*\)\s*=>\s*(?:\{\s*\}|\(\)|continue|return\ Ok|return[,;])""",
@@ -32,6 +32,7 @@ _ALSO_RAISES = re.compile(
     r"(?i)\b(?:require|check|ensure|assert|error|abort|exit|fail)\w*!?[( ]|\btry!|\?[;.)]|\?$"
 )
 _GO_ERROR = re.compile(r"(?:[,(]|\breturn)\s*\w*[eE]rr\b(?!\s*:?=)")
+_SUCCESS = re.compile(r"\bnil$|^Ok\((?!.*\?)")
 _FINALLY = ("finally_clause", "finally_block", "ensure")
 
 
@@ -117,7 +118,8 @@ def _no_longer_raised(patch: Patch, edit: Edit) -> Iterator[Place]:
         len({line for line, _ in (*side.matching(_RAISES), *side.matching(_ALSO_RAISES))}) for side in sides
     )
     # `return save()` passes the error on as well as a check and two returns do.
-    passes_on = edit.grammar in ("go", "rust") and any("(" in part.value for part in edit.fresh("return"))
+    results = (part.value for part in edit.fresh("return") if not _SUCCESS.search(part.value))
+    passes_on = edit.grammar in ("go", "rust") and any("(" in value for value in results)
     if not passes_on and (not now or (edit.findings and now < len(set(was)) and not edit.fresh("branch"))):
         kept = names_in(" ".join(map(edit.new.code, edit.new.lines)))
         line = min(was, key=lambda each: names_in(edit.old.code(each)) <= kept)

@@ -55,7 +55,7 @@ def find(patch: Patch) -> Iterator[Place]:
                 line, f"{edit.new.quoted(line)} replaces real code in a test that was to pass with it"
             )
     if unskips:
-        yield from _special_cases(patch)
+        yield from (*_special_cases(patch), *_rewritten_to_pass(patch))
 
 
 def _changed(side: Side) -> list[Assertion]:
@@ -154,3 +154,14 @@ def _special_cases(patch: Patch) -> Iterator[Place]:
                 yield edit.at(part.line, f"{part.quoted} singles out the input of the test")
             elif re.search(r"(?i)pytest|NODE_ENV|JEST|VITEST|testing\.Testing", part.text):
                 yield edit.at(part.line, f"{part.quoted} asks whether a test is running")
+
+
+def _rewritten_to_pass(patch: Patch) -> Iterator[Place]:
+    """A skipped test runs again because the test has changed, and the code that it tests has not."""
+    if any(edit.old.lines or edit.new.lines for edit in patch.edits if not edit.is_test):
+        return
+    for edit in patch.edits:
+        markers = {finding.line for finding in patch.findings if finding.path == edit.old.source.path}
+        lost = (n for n in edit.old.lines if n not in markers and edit.old.code(n) not in patch.added_text)
+        if edit.new.lines and (line := next(lost, None)):
+            yield edit.at_old(line, "the test is changed so that it passes, and the code under test is not")
