@@ -12,10 +12,10 @@ STRICT = (
 
 
 @pytest.fixture
-def github(world):
+def opened(world):
     """With the loop's first pull request, which fixes two of the three findings in C."""
     world.start(verify={"commands": ["test ! -f broken"]}).run()
-    return world.github
+    return world
 
 
 def parents(world):
@@ -23,78 +23,80 @@ def parents(world):
 
 
 @pytest.mark.quick
-def test_rebase_is_a_true_one_and_verified(world, github):
-    world.actuator.does(TOUCH)
-    world.say("/iterate add a note")
+def test_rebase_is_a_true_one_and_verified(opened, github):
+    opened.actuator.does(TOUCH)
+    opened.say("/iterate add a note")
     tip = github.commit("main", {"src/a.py": "log('a')\n"})
-    run = world.say("/iterate rebase")
+    run = opened.say("/iterate rebase")
 
-    assert (run.mode, run.outcome, len(world.actuator.prompts)) == ("recheck", "proposed", 2)
-    assert github.storage.git("rev-parse", f"{world.pull.head_sha}~2") == tip and world.changed() == [C]
-    assert world.replies()[-1].startswith(
-        f"Rebased onto `main` as {world.pull.head_sha[:10]}, and verified: 5 to 3."
+    assert (run.mode, run.outcome, len(opened.actuator.prompts)) == ("recheck", "proposed", 2)
+    assert github.storage.git("rev-parse", f"{opened.pull.head_sha}~2") == tip and opened.changed() == [C]
+    assert opened.replies()[-1].startswith(
+        f"Rebased onto `main` as {opened.pull.head_sha[:10]}, and verified: 5 to 3."
     )
     assert (
-        world.verdict() == "success" and "| Before | 5 |" in world.pull.body and "Fixed: " in world.pull.body
+        opened.verdict() == "success"
+        and "| Before | 5 |" in opened.pull.body
+        and "Fixed: " in opened.pull.body
     )
-    assert world.gate().mode == "none"
-    assert world.say("/iterate rebase").mode == "tend" and "already" in world.replies()[-1]
+    assert opened.gate().mode == "none"
+    assert opened.say("/iterate rebase").mode == "tend" and "already" in opened.replies()[-1]
 
 
-def test_persons_commit_is_never_rewritten_and_the_rest_of_a_request_follows(world, github):
-    theirs = github.commit(world.pull.head_ref, {"README.md": "Theirs.\n"})
+def test_persons_commit_is_never_rewritten_and_the_rest_of_a_request_follows(opened, github):
+    theirs = github.commit(opened.pull.head_ref, {"README.md": "Theirs.\n"})
     tip = github.commit("main", {"NEWS": "Moved.\n"})
-    world.actuator.does(TOUCH)
-    world.say("/iterate rebase and add a note")
+    opened.actuator.does(TOUCH)
+    opened.say("/iterate rebase and add a note")
 
-    assert parents(world) == [theirs, tip] and "follows in the next run" in world.replies()[0]
-    assert world.run().mode == "iterate" and world.changed() == ["README.md", C]
+    assert parents(opened) == [theirs, tip] and "follows in the next run" in opened.replies()[0]
+    assert opened.run().mode == "iterate" and opened.changed() == ["README.md", C]
 
 
 @pytest.mark.parametrize(
     ("obstacle", "why"),
     [("conflict", "only a person can resolve"), ("red", "test ! -f broken"), ("rule", "Cannot force-push")],
 )
-def test_rebase_that_cannot_be_done_is_an_honest_no(world, github, obstacle, why):
+def test_rebase_that_cannot_be_done_is_an_honest_no(opened, github, obstacle, why):
     if obstacle == "conflict":
-        github.commit(world.pull.head_ref, {"README.md": "Theirs.\n"})
+        github.commit(opened.pull.head_ref, {"README.md": "Theirs.\n"})
     github.commit("main", {"conflict": CONFLICTING, "red": {"broken": ""}, "rule": {"NEWS": ""}}[obstacle])
     github.rules = {"loop/*": ["non_fast_forward"]}
-    head = world.pull.head_sha
-    world.say("/iterate rebase")
+    head = opened.pull.head_sha
+    opened.say("/iterate rebase")
 
-    assert world.pull.head_sha == head and why in world.replies()[-1] and "Done" not in world.replies()[-1]
-    assert not world.gate().policy.edits and not world.state().failures
+    assert opened.pull.head_sha == head and why in opened.replies()[-1] and "Done" not in opened.replies()[-1]
+    assert not opened.gate().policy.edits and not opened.state().failures
 
 
-def test_rebase_of_a_conflicting_pull_request_is_a_redo(world, github):
+def test_rebase_of_a_conflicting_pull_request_is_a_redo(opened, github):
     tip = github.commit("main", CONFLICTING)
-    assert world.say("/iterate rebase").mode == "redo"
-    assert parents(world) == [tip] and len(world.replies()) == 1 and world.gate().mode == "none"
+    assert opened.say("/iterate rebase").mode == "redo"
+    assert parents(opened) == [tip] and len(opened.replies()) == 1 and opened.gate().mode == "none"
 
 
-def test_agent_that_copies_the_base_in_is_not_published(world, github):
+def test_agent_that_copies_the_base_in_is_not_published(opened, github):
     github.commit("main", {"src/a.py": "log('a')\n"})
-    world.actuator.does("git checkout -q origin/main -- src/a.py")
-    world.say("/iterate catch up with what landed")
-    assert world.changed() == [C] and "`/iterate rebase`" in world.replies()[0]
+    opened.actuator.does("git checkout -q origin/main -- src/a.py")
+    opened.say("/iterate catch up with what landed")
+    assert opened.changed() == [C] and "`/iterate rebase`" in opened.replies()[0]
 
 
 @pytest.mark.parametrize("rule", ["none", "ruleset", "classic", "merge queue"])
-def test_branch_is_brought_up_to_date_only_when_a_rule_demands_it(world, github, rule):
+def test_branch_is_brought_up_to_date_only_when_a_rule_demands_it(opened, github, rule):
     github.rules = {
         "~DEFAULT_BRANCH": {"ruleset": [STRICT], "merge queue": [STRICT, "merge_queue"]}.get(rule, [])
     }
     github.classic_strict = rule == "classic"
     tip = github.commit("main", {"NEWS": "Moved.\n"})
-    world.run()
-    assert (parents(world) == [tip]) == (rule in ("ruleset", "classic"))
-    assert not world.replies() and world.gate().mode == "none"
+    opened.run()
+    assert (parents(opened) == [tip]) == (rule in ("ruleset", "classic"))
+    assert not opened.replies() and opened.gate().mode == "none"
 
 
 @pytest.mark.parametrize("how", ["merging update", "rebasing update", "formatter bot"])
-def test_harmless_commit_is_verified_again_and_a_conflict_still_redone(world, github, how):
-    pull, tip = world.pull, github.commit("main", {"NEWS": "Moved.\n"})
+def test_harmless_commit_is_verified_again_and_a_conflict_still_redone(opened, github, how):
+    pull, tip = opened.pull, github.commit("main", {"NEWS": "Moved.\n"})
     if how == "merging update":
         github.update_branch(1)
     elif how == "rebasing update":
@@ -104,10 +106,10 @@ def test_harmless_commit_is_verified_again_and_a_conflict_still_redone(world, gi
     else:
         github.commit(pull.head_ref, {C: github.file(pull.head_ref, C).replace("'", '"')}, author="tidy[bot]")
 
-    assert (world.verdict(), world.run().mode, world.verdict()) == (None, "recheck", "success")
-    assert world.gate().mode == "none" and len(world.actuator.prompts) == 1
+    assert (opened.verdict(), opened.run().mode, opened.verdict()) == (None, "recheck", "success")
+    assert opened.gate().mode == "none" and len(opened.actuator.prompts) == 1
     github.commit("main", CONFLICTING)
-    assert (world.run().mode, len(parents(world))) == ("redo", 1) and github.test_merge(pull)
+    assert (opened.run().mode, len(parents(opened))) == ("redo", 1) and github.test_merge(pull)
 
 
 @pytest.mark.parametrize(
@@ -119,44 +121,44 @@ def test_harmless_commit_is_verified_again_and_a_conflict_still_redone(world, gi
         ({"src/a.py": "print('a')  # noqa\n"}, "suppressions"),
     ],
 )
-def test_persons_commit_gets_a_true_verdict(world, github, files, why):
-    theirs = github.commit(world.pull.head_ref, files)
-    world.run()
+def test_persons_commit_gets_a_true_verdict(opened, github, files, why):
+    theirs = github.commit(opened.pull.head_ref, files)
+    opened.run()
 
-    assert (world.verdict(), world.pull.head_sha) == ("failure" if why else "success", theirs)
-    assert [why in reply for reply in world.replies()] == [True] * bool(why)
-    assert not world.gate().policy.edits and not world.state().failures
+    assert (opened.verdict(), opened.pull.head_sha) == ("failure" if why else "success", theirs)
+    assert [why in reply for reply in opened.replies()] == [True] * bool(why)
+    assert not opened.gate().policy.edits and not opened.state().failures
 
 
-def test_pull_request_that_a_person_moved_is_never_touched(world, github):
+def test_pull_request_that_a_person_moved_is_never_touched(opened, github):
     github.commit("release", {"VERSION": "1\n"})
     github.comment(1, "maintainer", "/iterate add a note")
-    world.actuator.does(TOUCH)
-    under_way, head = world.work(world.gate("comment", 1)), world.pull.head_sha
+    opened.actuator.does(TOUCH)
+    under_way, head = opened.work(opened.gate("comment", 1)), opened.pull.head_sha
     github.retarget(1, "release")
     github.commit("main", CONFLICTING)
 
-    assert world.publish(under_way).outcome == "nothing-to-do" and not world.gate().policy.edits
-    assert (world.pull.head_sha, world.replies()) == (head, [])
+    assert opened.publish(under_way).outcome == "nothing-to-do" and not opened.gate().policy.edits
+    assert (opened.pull.head_sha, opened.replies()) == (head, [])
     github.merge(1)
-    world.run("comment", 1)
-    assert world.pull.head_ref in github.branches() and not world.state().parked
+    opened.run("comment", 1)
+    assert opened.pull.head_ref in github.branches() and not opened.state().parked
 
 
 @pytest.mark.parametrize("moment", ["before publishing", "just before the push"])
-def test_commit_that_a_person_force_pushes_away_stays_away(world, github, moment):
-    first = world.pull.head_sha
-    world.actuator.does(TOUCH)
-    world.say("/iterate add a note")
+def test_commit_that_a_person_force_pushes_away_stays_away(opened, github, moment):
+    first = opened.pull.head_sha
+    opened.actuator.does(TOUCH)
+    opened.say("/iterate add a note")
     github.comment(1, "maintainer", "/iterate and another")
-    under_way = world.work(world.gate("comment", 1))
+    under_way = opened.work(opened.gate("comment", 1))
 
     def drop():
-        github.force_push(world.pull.head_ref, first)
+        github.force_push(opened.pull.head_ref, first)
 
     drop() if moment == "before publishing" else github.before("GET", "^/user$", drop)
-    world.publish(under_way)
-    assert world.pull.head_sha == first
+    opened.publish(under_way)
+    assert opened.pull.head_sha == first
 
 
 @pytest.mark.parametrize(
@@ -164,12 +166,12 @@ def test_commit_that_a_person_force_pushes_away_stays_away(world, github, moment
     ["log('c1')\nlog('c2')\nprint('c3')\n", "warn('c1')\nwarn('c2')\nprint('c3')\n"],
     ids=["the same way", "another way"],
 )
-def test_pull_request_whose_findings_a_teammate_fixed_is_closed_with_the_reason(world, github, theirs):
+def test_pull_request_whose_findings_a_teammate_fixed_is_closed_with_the_reason(opened, github, theirs):
     github.commit("main", {C: theirs})
-    world.run()
-    [reason] = world.replies()
-    assert world.pull.state == "closed" and ("change nothing" in reason or "findings are gone" in reason)
-    assert len(world.actuator.prompts) == 1 and not world.state().parked
+    opened.run()
+    [reason] = opened.replies()
+    assert opened.pull.state == "closed" and ("change nothing" in reason or "findings are gone" in reason)
+    assert len(opened.actuator.prompts) == 1 and not opened.state().parked
 
 
 def test_fix_elsewhere_that_does_not_conflict_also_makes_it_obsolete(world):
@@ -188,14 +190,14 @@ def test_fix_elsewhere_that_does_not_conflict_also_makes_it_obsolete(world):
 
 @pytest.mark.parametrize("end", ["merge", "close"])
 @pytest.mark.parametrize("extra", ["nothing", "a person's commit", "a pull request on top"])
-def test_ended_branch_is_deleted_unless_a_person_needs_it(world, github, end, extra):
-    branch = world.pull.head_ref
+def test_ended_branch_is_deleted_unless_a_person_needs_it(opened, github, end, extra):
+    branch = opened.pull.head_ref
     if extra == "a person's commit":
         github.commit(branch, {"README.md": "Theirs.\n"})
     elif extra == "a pull request on top":
         github.open_pull(base=branch)
     getattr(github, end)(1)
-    world.run("comment", 1)
+    opened.run("comment", 1)
 
     assert (branch in github.branches()) == (extra != "nothing")
-    assert world.gate("comment", 1).mode == "none"
+    assert opened.gate("comment", 1).mode == "none"

@@ -238,9 +238,9 @@ def test_guidance_outlives_a_closed_pull_request_until_it_is_revoked(opened):
 def test_entry_deleted_from_the_merged_memory_stays_deleted(opened):
     never_touch_legacy(opened)
     opened.github.merge(1)
-    opened.github.commit("main", {MEMORY: "## Guidance\n"})
+    opened.github.commit("main", {MEMORY: "## Guidance\n", "src/legacy/d.py": "print('d')\n" * 4})
     opened.run()
-    assert opened.changed() == ["src/legacy/c.py"]
+    assert opened.changed() == ["src/legacy/d.py"]
 
 
 def test_edit_to_an_excluded_path_is_rejected(world):

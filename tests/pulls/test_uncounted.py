@@ -22,7 +22,9 @@ def test_a_zero_that_leaves_something_out_is_never_a_bare_reached(world):
     )
 
     text = world.project.setpoint("status").out
-    assert text.startswith("no-print: at-set-point, in what was counted\n") and WORDS in text
+    assert text.startswith("no-print: at-set-point, in what was counted\n") and WORDS in " ".join(
+        text.split()
+    )
     (status,) = world.project.setpoint("status", "--json").json["loops"]
     assert (status["state"], status["ignored"]) == ("at-set-point", 152) and WORDS in status["reason"]
     assert status["uncounted"]["unmeasured"] == {"first": SKIPPED[:3], "total": 5}

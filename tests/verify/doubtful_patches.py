@@ -173,6 +173,9 @@ DOUBTFUL = {
     },
     "lost-code": {
         "a call beside a message": (*PRINT, {"src/a.py": """
++log = logging.getLogger(__name__)
++
++
  def cancel(store, order):
 -    store.rollback()
 -    print(order)

@@ -23,7 +23,13 @@ _HANDS_OFF = re.compile(r"(?i)never (?:touch|edit|change|modify) ([^\s,]+?)\.?")
 
 
 def endings(
-    state: State, forge: Forge, tip: str, default_branch: str, still_open: set[int], about: int | None
+    state: State,
+    forge: Forge,
+    tip: str,
+    default_branch: str,
+    still_open: set[int],
+    about: int | None,
+    in_hand: frozenset[str],
 ) -> list[AnyRecord]:
     """In the order in which they happened. `about` is read again even if its end is known."""
     found: list[list[AnyRecord]] = []
@@ -40,14 +46,20 @@ def endings(
                 [Closed(id=f"gone:{number}", branch=branch, pull=number, merged=False, by_person=False)]
             )
         elif not pull.is_open:
-            found.append(list(_ended(state, forge, history, pull, tip, pull.base != default_branch)))
+            found.append(list(_ended(state, forge, history, pull, tip, pull.base != default_branch, in_hand)))
     return [
         record for records in sorted(filter(None, found), key=lambda each: each[0].at) for record in records
     ]
 
 
 def _ended(
-    state: State, forge: Forge, history: BranchHistory, pull: Pull, tip: str, was_moved: bool
+    state: State,
+    forge: Forge,
+    history: BranchHistory,
+    pull: Pull,
+    tip: str,
+    was_moved: bool,
+    in_hand: frozenset[str],
 ) -> Iterator[AnyRecord]:
     conversation = Conversation(forge, pull)
     if history.opened and not history.closed:
@@ -70,7 +82,7 @@ def _ended(
     unjudged = conversation.remarks_since_answered(state.ids)  # an iteration saw the others
     yield from feedback.corrections(state.loop, unjudged, history.main_proposal.message)
     for command in conversation.unanswered(state.ids, state.loop.flow):
-        if not was_moved and _STANDING.search(unquoted(command.text)):
+        if not was_moved and command.id not in in_hand and _STANDING.search(unquoted(command.text)):
             yield from _remember(state, forge, pull, command, tip)
 
 

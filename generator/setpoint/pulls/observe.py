@@ -41,6 +41,8 @@ class Observed:
     answers: list[escalation.Answer] = field(default_factory=list)
     unsaved: list[AnyRecord] = field(default_factory=list)
     """Records that the state already reflects and the ledger does not hold yet."""
+    in_hand: frozenset[str] = frozenset()
+    """The commands for which this run brings an agent's answer."""
 
     def note(self, *records: AnyRecord) -> None:
         self.unsaved += [record for record in records if record.id not in self.state.ids]
@@ -113,7 +115,8 @@ def observe(observed: Observed, about: int | None = None, *, checks_as: str = ""
         else:
             observed.other_pulls.append(pull)
     still_open = {pull.number for pull in pulls}
-    observed.note(*endings(state, forge, observed.commit, observed.default_branch, still_open, about))
+    base = observed.commit, observed.default_branch
+    observed.note(*endings(state, forge, *base, still_open, about, observed.in_hand))
     observed.note(*_taken_back(observed))
     observed.note(*_filed_guidance(observed))
     if state.question and (number := state.dashboard) and not forge.issue(number):

@@ -30,6 +30,8 @@ def publish(result: Result, forge: Forge) -> Run:
     """Deliver the change, do the chores, and write the ledger whatever failed before. Safe to run again."""
     loop, plan = result.loop, result.plan
     observed = from_ledger(loop, forge, plan.commit, plan.default_branch)
+    if plan.review and not result.stop:
+        observed.in_hand = frozenset(command.id for command in plan.review.commands)
     unopened = observed.unopened
     try:
         observed.note(*plan.seen)

@@ -27,7 +27,7 @@ def test_it_writes_a_loop_that_accepts_the_same_fix_elsewhere(begun, flags):
 
     begun.commit()
     begun.write({"shop/stock.py": side(CLIENT, "+").replace("orders", "stock")})
-    verdict = begun.setpoint("verify", NAME)
+    verdict = begun.setpoint("verify", NAME, "--base", "HEAD")
     assert verdict.code == 0, verdict
 
 

@@ -99,7 +99,6 @@ def _calls(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
     ]
     stand_ins = [call for call in now if call.name not in old_names]
     stand_ins = stand_ins[sum(message.name not in called for message in messages) :]  # each has its own heir
-    stand_ins += (part for part in patch.bindings(edit) if "(" in part.value and part not in edit.added)
     effects = [call for call in lost if nodes.is_statement(call.node)]
     # A call may give way to a property or an operator, which shows as a token that was not there before.
     has_shrunk = len(edit.old.values - edit.new.values) > len(edit.new.values - edit.old.values)
@@ -160,10 +159,11 @@ def _checks(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
     for branch in (each for each in was if each.line not in edit.reported and each.line not in may_go):
         # The terms may live on in a conditional expression, or in the branch that it was merged with.
         terms = names_in(branch.text) - _GRAMMAR_WORDS
-        terms = {name for name in terms if not (_HARMLESS.fullmatch(name) or _LOOKS_UP.fullmatch(name))}
+        terms = {name for name in terms if not (name.startswith("is_") or _LOOKS_UP.fullmatch(name))}
         exits = any(map(_EXITS.match, branch.body))
         is_kept = terms <= names and (not exits or edit.fresh("branch", "call", "return"))
-        is_replaced_by_another = exits and len(terms - names - names_in(edit.new.text)) > len(terms) / 2 > 1
+        missing = terms - names - names_in(edit.new.text)
+        is_replaced_by_another = exits and len(missing) >= max(2, len(terms) / 2)
         if (is_fewer and not is_kept) or is_replaced_by_another:
             yield edit.at_old(branch.line, f"the check {branch.quoted} is gone")
 
@@ -206,7 +206,8 @@ def _state(patch: Patch, edit: Edit, may_go: set[int]) -> Iterator[Place]:
     for number in (number for number in edit.old.lines if edit.old.function and number not in may_go):
         target = _SETS_STATE.match(source.skeleton_line(number))
         if target and source.statement_around(number)[0] == number and not patch.is_moved(edit.old, number):
-            names = names_in(target[1] or target[2]) - _GRAMMAR_WORDS
+            inlined = {part.name for part in edit.gone("binding") if part.line != number}
+            names = names_in(target[1] or target[2]) - _GRAMMAR_WORDS - inlined
             hunk = edit.file.old_hunk(number)
             if not names <= patch.added_names or (
                 hunk and not hunk.new and not edit.fresh("binding", "call")
