@@ -25,7 +25,8 @@ def test_it_writes_a_loop_that_accepts_the_same_fix_elsewhere(begun, flags):
     assert '+    return client.get("/orders").json()' in begun.read(page)
     assert begun.setpoint("check").code == 0
 
-    begun.commit()
+    design = f".github/loops/{NAME}/loop.yml"
+    begun.commit({design: begun.read(design).replace("  review: true", "  review: false")})
     begun.write({"shop/stock.py": side(CLIENT, "+").replace("orders", "stock")})
     verdict = begun.setpoint("verify", NAME, "--base", "HEAD")
     assert verdict.code == 0, verdict
