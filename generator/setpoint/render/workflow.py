@@ -25,6 +25,8 @@ from setpoint.sensors.needs import reads_only_source
 from setpoint.system.project_setup import SETUP_MINUTES
 from setpoint.system.templates import fill
 
+# zizmor reads only YAML's comments, so one in a step's script moves to its `run` key.
+_ZIZMOR_REMARK = re.compile(r"(?m)^([- ] run: \|-?)\n((?:    .*\n)*?    .*)( # zizmor: ignore\[[\w,-]+\])$")
 _DEFAULT_TOKEN = {"GITHUB_TOKEN": "${{ github.token }}"}
 _LONGEST_JOB_MINUTES = 360
 
@@ -220,4 +222,5 @@ def _lines(value: dict[str, Any] | list[Any]) -> list[str]:
     walk_tree(copy)  # text of several lines becomes a block
     yaml.dump(copy, stream)
     releases = {f"uses: {pinned(action)}": f" # {release}" for action, (_, release) in PINS.items()}
-    return [line + releases.get(line.lstrip("- "), "") for line in stream.getvalue().rstrip("\n").split("\n")]
+    text = _ZIZMOR_REMARK.sub(r"\1\3\n\2", stream.getvalue())
+    return [line + releases.get(line.lstrip("- "), "") for line in text.rstrip("\n").split("\n")]

@@ -75,9 +75,11 @@ def _same_marker(patch: Patch, file: FileDiff) -> Iterator[Place]:
     """A reported suppression is written another way, which the goal does not ask for."""
     lines = {finding.line for finding in patch.findings if finding.path == file.old.path}
     wanted = names_in(patch.loop.set_point.goal)
-    for old in (each for each in markers_in(file.old) if each.line in lines) if lines else ():
+    was = dict.fromkeys(each for each in markers_in(file.old) if each.line in lines) if lines else {}
+    now = dict.fromkeys(markers_in(file.new)) if was else {}
+    for old in was:
         hunk = file.old_hunk(old.line)
-        for new in (each for each in markers_in(file.new) if hunk and each.line in hunk.new):
+        for new in (each for each in now if hunk and each.line in hunk.new):
             is_asked_for = not wanted.isdisjoint(names_in(new.text) - names_in(old.text))
             if new.includes(old) and new.text != old.text and not is_asked_for:
                 yield Place(file.path, new.line, f"{quoted(new.text)} silences as much as before")
