@@ -29,7 +29,7 @@ BARE_LOOP = {
 
 
 def read(path):
-    return YAML(typ="safe").load(path)
+    return YAML(typ="safe", pure=True).load(path)
 
 
 def design(loop):

@@ -22,9 +22,9 @@ def places(
     """One entry for each line, and a count of those that did not fit. Exceptions are never left out."""
     patch = Patch(change.loop, change.edits, eased)
     own = (Attention(name, *place) for name, kind in KINDS.items() for place in kind.find(patch))
-    first: dict[tuple[str | None, int | None], Attention] = {}
+    first: dict[tuple[str | None, int | str], Attention] = {}
     for each in (*from_guards, *own):
-        first.setdefault((each.path, each.line), each)
+        first.setdefault((each.path, each.line or each.message), each)
     found = []
     for kind in dict.fromkeys(each.kind for each in first.values()):
         alike = [each for each in first.values() if each.kind == kind]
