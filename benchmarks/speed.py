@@ -35,7 +35,7 @@ SENSORS = {
     "lint": {"kind": "ruff", "with": {"select": ["ALL"]}},
     "todo": {"kind": "regex", "with": {"pattern": "TODO"}},
 }
-ROWS = ("ruff", "regex", "other")
+ROWS = ("ruff", "regex", "verify", "other")
 LIBRARY_FILES = 633
 NOT_LIBRARY = {"test", "tests", "idle_test", "site-packages", "dist-packages"}
 PEAK = """
@@ -73,8 +73,8 @@ def commit(folder):
     sh("git add -A -f && git -c user.name=b -c user.email=b@example.com commit -qm change", folder)
 
 
-def with_loops(folder):
-    for name, sensor in SENSORS.items():
+def with_loops(folder, sensors=SENSORS):
+    for name, sensor in sensors.items():
         design = {"name": name, "set_point": {"at_most": 0}, "scope": {"change": ["."]}, "sensor": sensor}
         design |= {"actuator": {"kind": "command", "run": "true"}, "dampener": "advisory"}
         render.install(loop_from_design(parse_design(json.dumps(design).encode(), "loop.yml"), folder))
@@ -123,6 +123,19 @@ def compare_with_grep(folder, rounds, copies):
     grep, regex = timed(folder, rounds, "git grep -n TODO", "setpoint sense todo --json")
     # On fewer files, git has finished before Python has started.
     row("`sense`, regex", regex, "`git grep -n`", grep, 0.4 if copies < 10 else 2, added=copies < 10)
+
+
+def compare_verify(folder, rounds, release):
+    """On a fix to one call in each of ten files."""
+    with_loops(folder, {"open": {"kind": "regex", "with": {"pattern": r"^\s+with open\("}}})
+    files = sorted(path for path in folder.rglob("*.py") if b"  with open(" in path.read_bytes())
+    for path in files[:: len(files) // 10][:10]:
+        path.write_bytes(path.read_bytes().replace(b"  with open(", b"  with open_file(", 1))
+    ours, theirs = timed(
+        folder, rounds, *(f"{each} verify open --base HEAD --json" for each in ("setpoint", release))
+    )
+    row("`verify`, ten files", ours, "the other release", theirs, 0.3, added=True)
+    sh("git reset -q --hard HEAD~", folder)
 
 
 def compare_other_commands(folder, rounds):
@@ -182,13 +195,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path, nargs="?", help="a Python code base of 2,000 files or more")
     parser.add_argument("--copies", type=int, default=1, help="make it so many times as large")
+    parser.add_argument("--release", metavar="PROGRAM", help="another `setpoint`, to time `verify` against")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument(
         "--rows",
         nargs="+",
         choices=ROWS,
         default=ROWS,
-        help="`sense` and `dampen` with ruff, `sense` with a regex, or the other commands on a REPOSITORY",
+        help="`sense` and `dampen` with ruff, `sense` with a regex, `verify`, or the rest on a REPOSITORY",
     )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -199,6 +213,8 @@ def main():
             compare_with_ruff(code, options.rounds, 1.4 if options.repository else 1.5)
         if "regex" in options.rows:
             compare_with_grep(code, options.rounds, options.copies)
+        if "verify" in options.rows and options.release:
+            compare_verify(code, options.rounds, options.release)
         if "other" in options.rows and options.repository:
             compare_other_commands(code, options.rounds)
             if options.copies == 1:
