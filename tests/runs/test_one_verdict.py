@@ -56,6 +56,10 @@ def by_the_workflow(project, plan, patch, folder):
     return result.record(result.stop)
 
 
+def guards(answer):
+    return {each.guard for each in answer.violations}
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("guard", "sample", "steps"), list(cases()))
 def test_verify_run_and_the_workflow_agree(project, tmp_path, guard, sample, steps):
@@ -81,10 +85,15 @@ def test_verify_run_and_the_workflow_agree(project, tmp_path, guard, sample, ste
     ran = checkout.run()
 
     assert verified.accepted == (guard is None)
-    assert ran.outcome == hosted.outcome == ("proposed" if verified.accepted else "rejected"), ran.reason
-    assert verified.before == ran.before == hosted.before and verified.after == ran.after
-    guards = [{each.guard for each in answer.violations} for answer in (verified, ran, hosted)]
+    assert hosted.outcome == ("proposed" if verified.accepted else "rejected"), hosted.reason
+    assert verified.before == ran.before == hosted.before
     # The verify job runs nothing of a patch that a static guard rejects, so it may name fewer.
-    assert guards[0] == guards[1] >= guards[2]
-    assert guard in (None, "any", *guards[0])
+    assert guards(verified) >= guards(hosted)
+    assert guard in (None, "any", *guards(verified))
     assert hosted.after == verified.after or not verified.accepted
+    if ran.branch and not verified.accepted:  # `run` undid the cheat and kept an honest fix beside it
+        assert project.repo.patch(base, ran.branch) != patch.read_bytes()
+        project.git("switch", "--quiet", ran.branch)
+        verified = judge_work_tree(project.repo, NAME, base)
+    assert ran.outcome == ("proposed" if verified.accepted else "rejected"), ran.reason
+    assert (ran.after, guards(ran)) == (verified.after, guards(verified))
