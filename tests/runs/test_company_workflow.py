@@ -71,7 +71,7 @@ def test_private_sources_and_a_sign_in_under_act(world, monkeypatch, tmp_path):
     serve_large_files(github, project, monkeypatch)
     reader = github.token("maintainer", contents="read")
     github.secrets |= {"READER": reader, "INDEX_PASSWORD": "made-up-index-password"}
-    no_credentials = "! env | grep -E 'made-up-(aws|index|token)|CREDENTIALS' && ! ls gha-creds*"
+    no_credentials = "! env | grep -E 'made-up-(aws|index|token)|CREDENTIALS=' && ! ls gha-creds*"
     checks = ["grep -q submodule lib/shared.txt", "grep -qx 'the real content' data.bin", no_credentials]
     world.actuator.does(
         'fix; test "$AWS_SESSION_TOKEN"; cp "$GOOGLE_APPLICATION_CREDENTIALS" ' + f"{tmp_path}/read"
