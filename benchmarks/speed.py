@@ -73,11 +73,14 @@ def commit(folder):
     sh("git add -A -f && git -c user.name=b -c user.email=b@example.com commit -qm change", folder)
 
 
-def with_loops(folder, sensors=SENSORS):
-    for name, sensor in sensors.items():
-        design = {"name": name, "set_point": {"at_most": 0}, "scope": {"change": ["."]}, "sensor": sensor}
-        design |= {"actuator": {"kind": "command", "run": "true"}, "dampener": "advisory"}
-        render.install(loop_from_design(parse_design(json.dumps(design).encode(), "loop.yml"), folder))
+def design(name, sensor):
+    keys = {"name": name, "set_point": {"at_most": 0}, "scope": {"change": ["."]}, "sensor": sensor}
+    return json.dumps(keys | {"actuator": {"kind": "command", "run": "true"}, "dampener": "advisory"})
+
+
+def with_loops(folder):
+    for name, sensor in SENSORS.items():
+        render.install(loop_from_design(parse_design(design(name, sensor).encode(), "loop.yml"), folder))
     commit(folder)
 
 
@@ -126,8 +129,11 @@ def compare_with_grep(folder, rounds, copies):
 
 
 def compare_verify(folder, rounds, release):
-    """On a fix to one call in each of ten files."""
-    with_loops(folder, {"open": {"kind": "regex", "with": {"pattern": r"^\s+with open\("}}})
+    """On a fix to one call in each of ten files. The other release writes the loop, so that both read it."""
+    typed = folder.parent / "loop.yml"
+    typed.write_text(design("open", {"kind": "regex", "with": {"pattern": r"^\s+with open\("}}))
+    sh(f"git rm -rq .github && {release} init --from '{typed}' --json", folder)
+    commit(folder)
     files = sorted(path for path in folder.rglob("*.py") if b"  with open(" in path.read_bytes())
     for path in files[:: len(files) // 10][:10]:
         path.write_bytes(path.read_bytes().replace(b"  with open(", b"  with open_file(", 1))

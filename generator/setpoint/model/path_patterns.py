@@ -14,11 +14,8 @@ def matches(patterns: Iterable[str], path: str) -> bool:
 
 def covered(patterns: Iterable[str], paths: Iterable[str]) -> set[str]:
     """`matches` for many paths at once."""
-    spec = _spec(tuple(patterns))
-    # One expression rules out most paths several times faster than trying each pattern on each.
-    sources = [each.regex.pattern for each in spec.patterns if each.include and each.regex]
-    either = re.compile("|".join(re.sub(r"\(\?P<\w+>", "(?:", source) for source in sources) or "(?!)")
-    found = filter(either.search, paths)
+    patterns = tuple(patterns)
+    spec, found = _spec(patterns), filter(_any_of(patterns).search, paths)
     return set(found if all(each.include for each in spec.patterns) else filter(spec.match_file, found))
 
 
@@ -47,6 +44,13 @@ def _matches(patterns: tuple[str, ...], path: str) -> bool:
 @lru_cache(maxsize=256)
 def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
     return GitIgnoreSpec.from_lines(map(_as_gitignore, patterns))
+
+
+@lru_cache(maxsize=256)
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    """One expression rules out most paths several times faster than trying each pattern on each."""
+    sources = [each.regex.pattern for each in _spec(patterns).patterns if each.include and each.regex]
+    return re.compile("|".join(re.sub(r"\(\?P<\w+>", "(?:", source) for source in sources) or "(?!)")
 
 
 def _as_gitignore(pattern: str) -> str:

@@ -19,6 +19,7 @@ from setpoint.model.path_patterns import literal
 from setpoint.model.value import Value
 from setpoint.system import log, private_sources, process
 from setpoint.system.git import Repo
+from setpoint.system.python_path import SOURCE_NOTE
 from setpoint.system.scratch import check_out
 from setpoint.text.redact import redact
 from setpoint.text.words import some
@@ -43,16 +44,22 @@ class _Known(Value, frozen=True):
     leftovers: Leftovers = Leftovers()
     is_kept: bool = False
     """What is installed has to serve for every commit, since `setup` fails in the sandbox."""
+    untouched: str = ""
+    """The commit of a new scratch tree, until it is first shown. Git would read all of its files again."""
 
 
 def begin(loop: Loop, tree: Repo, commit: str, expected: Leftovers | None = None) -> None:
     """Check out the base. `expected` is what an earlier run saw the project's commands leave."""
     private_sources.want(tree, loop.github.checkout)
-    tree.run("checkout", "--quiet", "--force", "--detach", commit)
+    is_new = (
+        (tree.path / SOURCE_NOTE).exists() and not _notes(tree).exists() and tree.resolve("HEAD") == commit
+    )
+    if not is_new:
+        tree.run("checkout", "--quiet", "--force", "--detach", commit)
     _require(private_sources.update(tree))
     given, leftovers = (*_untracked(tree), *_copy_uncommitted(loop, tree)), expected or Leftovers()
     _ignore(tree, [*_LITTER, *map(literal, given + leftovers.created)])
-    _save(tree, _Known(given, leftovers=leftovers))
+    _save(tree, _Known(given, leftovers=leftovers, untouched=commit if is_new else ""))
 
 
 def install(loop: Loop, tree: Repo, commit: str) -> None:
@@ -95,6 +102,10 @@ def run_setup(loop: Loop, tree: Repo) -> None:
 
 def show(tree: Repo, commit: str, files: str | None = None) -> None:
     """Put HEAD at the commit, with its files or these as uncommitted work. Installed packages stay."""
+    if (known := _known(tree)).untouched:
+        _save(tree, replace(known, untouched=""))
+        if known.untouched == commit and not files:
+            return
     _require(check_out(tree, files or commit))
     if files:
         tree.run("read-tree", "--reset", commit)

@@ -1,11 +1,13 @@
 """Fill the templates. `<< value >>` and `<% block %>` leave Actions' `${{ }}` alone."""
 
 from functools import cache
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from typing import TYPE_CHECKING
 
 from setpoint.system.files import templates_dir
 from setpoint.text import markdown, words
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 
 def fill(template: str, /, **values: object) -> str:
@@ -13,7 +15,9 @@ def fill(template: str, /, **values: object) -> str:
 
 
 @cache
-def _environment() -> Environment:
+def _environment() -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined  # `verify` seldom needs it
+
     environment = Environment(
         loader=FileSystemLoader(templates_dir()),
         undefined=StrictUndefined,
