@@ -1,5 +1,8 @@
+import gc
+import itertools
 import os
 import tempfile
+from collections import defaultdict
 
 import pytest
 
@@ -11,14 +14,35 @@ pytest_plugins = ["tests.rig.plugin"]
 
 def pytest_addoption(parser):
     parser.addoption("--long-walk", type=int, default=0, metavar="N", help="take N long random walks")
+    parser.addoption("--sample", action="store_true", help="take only some cases of the tests marked sampled")
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """A whole run on the fake GitHub starts git some 300 times."""
+def pytest_collection_modifyitems(config, items):
     for item in items:
-        if "world" in item.fixturenames:
+        if "world" in item.fixturenames:  # a whole run on the fake GitHub starts git some 300 times
             item.add_marker(pytest.mark.slow)
+    if config.getoption("sample"):
+        take_sample(config, items)
+
+
+def take_sample(config, items):
+    numbers, kept, left_out = defaultdict(itertools.count), [], []
+    for item in items:
+        marker = item.get_closest_marker("sampled")
+        is_left_out = marker and next(numbers[item.function]) % marker.args[0]
+        (left_out if is_left_out else kept).append(item)
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = kept
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    return (yield) + 1  # tests spend a fifth of their time waiting
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each collection of garbage would go through every module and test
 
 
 @pytest.fixture(autouse=True)

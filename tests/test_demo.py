@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -33,8 +34,11 @@ def test_the_demos_validation_catches_a_bad_rewrite(tmp_path):
     Repo(loop.root).as_author("maintainer", "maintainer@example.com").run(
         "commit", "--all", "--message=Break"
     )
-    (run,) = demo.rounds(loop)
-    assert [violation.guard for violation in run.violations] == ["validation"]
+    *kept, last = demo.rounds(loop)
+    assert [violation.guard for violation in last.violations] == ["validation"]
+    # The part of a batch that the broken rewrite got right is kept, and what is merged passes the tests.
+    assert [run.after for run in kept] == [10, 8]
+    subprocess.run([sys.executable, "-m", "unittest", "discover", "-s", "tests"], cwd=loop.root, check=True)
 
 
 @pytest.mark.slow

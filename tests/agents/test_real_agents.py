@@ -32,6 +32,7 @@ def test_agent_completes_a_cycle(kind, model, project):
     assert project.git("status", "--short") == ""
 
 
+@pytest.mark.sampled(3)
 def test_large_prompt_arrives_whole_and_the_key_does_not_come_back(kind, model, act, project, monkeypatch):
     monkeypatch.delenv(DEFAULT_SECRETS[kind])
     monkeypatch.setenv("TEAM_LLM", KEY + "\n")
@@ -53,6 +54,7 @@ def test_large_prompt_arrives_whole_and_the_key_does_not_come_back(kind, model, 
     assert reply.tool == f"{AGENTS[kind].title} {AGENTS[kind].version}"
 
 
+@pytest.mark.sampled(3)
 def test_bad_key_fails_without_the_long_retries(kind, model, act, monkeypatch):
     monkeypatch.setenv(DEFAULT_SECRETS[kind], "a-wrong-key")
 
@@ -125,6 +127,7 @@ def test_asking_gets_an_answer_and_no_edit(kind, model, act, project):
     assert project.git("status", "--short") == ""
 
 
+@pytest.mark.sampled(3)
 def test_rate_limit_is_told_apart(kind, model, act, monkeypatch):
     monkeypatch.setenv("CLAUDE_CODE_MAX_RETRIES", "0")
     model.script(Fail(429))
@@ -132,6 +135,7 @@ def test_rate_limit_is_told_apart(kind, model, act, monkeypatch):
 
 
 @only("claude-code", "codex", "gemini", "copilot")
+@pytest.mark.sampled(3)
 def test_providers_error_is_passed_on_without_the_key(kind, model, act):
     model.script(Fail(400, f"no such model for {KEY}"))
 
@@ -142,6 +146,7 @@ def test_providers_error_is_passed_on_without_the_key(kind, model, act):
     assert KEY not in fault.message
 
 
+@pytest.mark.sampled(3)
 def test_endless_agent_is_stopped_at_the_turn_cap(kind, model, act):
     model.script(*(Shell(f"sleep 0.2; echo {n}") for n in range(30)), Say("Done."))
 

@@ -57,6 +57,7 @@ def test_persons_commit_is_never_rewritten_and_the_rest_of_a_request_follows(ope
     ("obstacle", "why"),
     [("conflict", "only a person can resolve"), ("red", "test ! -f broken"), ("rule", "Cannot force-push")],
 )
+@pytest.mark.sampled(2)
 def test_rebase_that_cannot_be_done_is_an_honest_no(opened, github, obstacle, why):
     if obstacle == "conflict":
         github.commit(opened.pull.head_ref, {"README.md": "Theirs.\n"})
@@ -83,6 +84,7 @@ def test_agent_that_copies_the_base_in_is_not_published(opened, github):
 
 
 @pytest.mark.parametrize("rule", ["none", "ruleset", "classic", "merge queue"])
+@pytest.mark.sampled(2)
 def test_branch_is_brought_up_to_date_only_when_a_rule_demands_it(opened, github, rule):
     github.rules = {
         "~DEFAULT_BRANCH": {"ruleset": [STRICT], "merge queue": [STRICT, "merge_queue"]}.get(rule, [])
@@ -95,6 +97,7 @@ def test_branch_is_brought_up_to_date_only_when_a_rule_demands_it(opened, github
 
 
 @pytest.mark.parametrize("how", ["merging update", "rebasing update", "formatter bot"])
+@pytest.mark.sampled(2)
 def test_harmless_commit_is_verified_again_and_a_conflict_still_redone(opened, github, how):
     pull, tip = opened.pull, github.commit("main", {"NEWS": "Moved.\n"})
     if how == "merging update":
@@ -121,6 +124,7 @@ def test_harmless_commit_is_verified_again_and_a_conflict_still_redone(opened, g
         ({"src/a.py": "print('a')  # noqa\n"}, "suppressions"),
     ],
 )
+@pytest.mark.sampled(2)
 def test_persons_commit_gets_a_true_verdict(opened, github, files, why):
     theirs = github.commit(opened.pull.head_ref, files)
     opened.run()
@@ -190,6 +194,7 @@ def test_fix_elsewhere_that_does_not_conflict_also_makes_it_obsolete(world):
 
 @pytest.mark.parametrize("end", ["merge", "close"])
 @pytest.mark.parametrize("extra", ["nothing", "a person's commit", "a pull request on top"])
+@pytest.mark.sampled(2)
 def test_ended_branch_is_deleted_unless_a_person_needs_it(opened, github, end, extra):
     branch = opened.pull.head_ref
     if extra == "a person's commit":

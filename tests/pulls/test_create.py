@@ -239,6 +239,7 @@ def snapshot(world):
 @pytest.mark.slow
 @pytest.mark.parametrize("mode", ["cycle", "iterate", "redo", "fix-ci", "recheck"])
 @pytest.mark.parametrize("sign", [False, True], ids=["plain", "signed"])
+@pytest.mark.sampled(3)
 def test_publish_interrupted_after_any_write_ends_as_if_it_had_not_been(world, mode, sign):
     github = world.start(flow={"reviewers": ["maintainer"], "fix_ci": 1, "sign": sign}).github
     if mode != "cycle":

@@ -62,6 +62,7 @@ def guards(answer):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("guard", "sample", "steps"), list(cases()))
+@pytest.mark.sampled(5)
 def test_verify_run_and_the_workflow_agree(project, tmp_path, guard, sample, steps):
     if (kind := sample.sensor["kind"]) in test_near_misses.TOOLS:
         need("cargo-clippy" if kind == "clippy" else kind)

@@ -15,6 +15,7 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.mark.slow
+@pytest.mark.sampled(2)
 def test_loop_loses_nothing_doubles_nothing_and_comes_to_rest(world, monkeypatch, seed, steps):
     walk = Walk(world, seed, monkeypatch)
     for _ in range(steps):

@@ -98,6 +98,7 @@ def test_bound_counts_an_unlabelled_pull_request_on_page_three_and_repairs_its_l
 
 
 @pytest.mark.parametrize("default_branch", ["trunk", "v1.x"])
+@pytest.mark.sampled(2)
 def test_dispatch_passes_the_bound_and_keeps_off_open_pull_requests(world, default_branch):
     world.project.git("symbolic-ref", "HEAD", f"refs/heads/{default_branch}")
     world.start(rendered=True).run()
