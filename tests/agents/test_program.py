@@ -52,6 +52,7 @@ def test_command_gets_the_named_secret_alone_and_cannot_pass_it_on(act, project,
     assert "made-up" not in repr(reply)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{"kind": "command", "run": "claude"}, {"kind": "claude-code"}])
 def test_hanging_actuator_and_its_children_end_at_the_time_limit(act, project, programs, settings):
     programs("claude", '[ "$1" = --version ] && exit; setsid sleep 300 & echo $! > child; sleep 300')

@@ -103,6 +103,7 @@ LINES = ["---", "", "name: tidy", "name:", "description: a: b", "description: |"
          "metadata:", "  version: 1", "# H", "- a", "a: &b [", "'", "? x", "license: *z", "..."]  # fmt: skip
 
 
+@pytest.mark.slow
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(LINES), max_size=8))
 def test_any_text_is_mended_to_a_valid_skill_or_left_alone(lines):

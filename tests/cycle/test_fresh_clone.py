@@ -80,7 +80,7 @@ def test_patch_that_breaks_the_setup_is_rejected_even_with_no_checks(start, actu
     assert verify(project, BREAK).violations == (violation,)
 
 
-@pytest.mark.quick
+@pytest.mark.slow
 def test_patch_may_need_a_dependency_that_it_adds(start, actuator):
     edit = "sed -i 's/print(prices)/import logs/' src/app.py; echo logs >> src/needs.txt"
     install = f"{COPY}; for name in $(cat src/needs.txt); do touch build/$name.py; done"

@@ -43,6 +43,7 @@ def test_one_finding_fixed_and_another_added_reports_the_new_one(branch, sensor)
     assert ([finding.place for finding in result.introduced], result.fixed) == ([f"{PY}:18"], 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "edits",
     [
@@ -72,6 +73,7 @@ def test_only_commits_since_the_merge_base_count(branch, sensor):
     assert project.git("status", "--porcelain", "--ignored") == state
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "escape",
     [

@@ -34,6 +34,7 @@ def test_without_a_terminal_or_answers_the_error_names_the_flags(shop):
     assert is_untouched(shop)
 
 
+@pytest.mark.slow
 def test_yes_takes_the_best_preset_and_says_what_comes_next(shop):
     result = shop.setpoint("init", "--yes", "--json")
     assert result.code == 0, result.err
@@ -53,12 +54,14 @@ def test_yes_takes_the_best_preset_and_says_what_comes_next(shop):
         assert said in result.err
 
 
+@pytest.mark.slow
 def test_a_zero_is_confirmed_with_the_presets_bad_sample(shop):
     shop.setpoint("init", "--preset", "no-blind-except", "--yes")
     shop.write({"ruff.toml": 'lint.per-file-ignores = {"*" = ["BLE"]}\n'})
     assert "known-bad sample" in shop.setpoint("sense", "no-blind-except", "--json").json["reason"]
 
 
+@pytest.mark.slow
 def test_yes_holds_an_invariant_where_nothing_has_findings(project):
     project.commit({"src/app/a.py": "x = 1\n"})
     result = project.setpoint("init", "--yes")
@@ -101,6 +104,7 @@ def test_a_design_only_loop_is_completed_from_its_own_file(shop):
     assert "in use" in again.err
 
 
+@pytest.mark.slow
 def test_a_teams_partial_file_runs_its_set_up_outside_the_checkout(shop, tmp_path):
     (tmp_path / "team.yml").write_text(
         "setup: echo 7 > built\nsensor: {kind: command, run: cat built, with: {format: number}}"
@@ -112,6 +116,7 @@ def test_a_teams_partial_file_runs_its_set_up_outside_the_checkout(shop, tmp_pat
     assert [command.run for command in shop.loop("team").verify.commands] == ["make test"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("run", "warning"),
     [("no-such-tool", "install it"), ("echo src/shop/tax.py:1: $RANDOM$RANDOM", "two results")],

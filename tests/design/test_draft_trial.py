@@ -71,6 +71,7 @@ def test_an_answer_that_is_no_draft_gets_a_reason(reasons, message):
     assert "the draft" in reasons(message)
 
 
+@pytest.mark.slow
 def test_a_good_example_that_the_tool_cannot_parse_has_not_passed(reasons):
     need("ruff")
     answer = draft(sensor=ruff(select=["ANN001"]), examples=EXAMPLES | {"good": "def load(url: str"})

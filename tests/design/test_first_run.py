@@ -25,7 +25,7 @@ def init(project, files, *flags):
     return result
 
 
-@pytest.mark.quick
+@pytest.mark.slow
 def test_a_loop_that_works_is_tried_once_and_then_runs(project, tmp_path):
     trace = tmp_path / "trace"
     (tmp_path / "team.yml").write_text(

@@ -56,6 +56,7 @@ def test_the_batch_comes_from_the_count_and_an_endless_loop_gets_a_warning(init,
     assert any("about 120 pull requests" in each["message"] for each in result.json["warnings"]) == warned
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spread", [1, 11], ids=["steady", "noisy"])
 def test_a_numbers_noise_is_measured(init, tmp_path, spread):
     calls = tmp_path / "calls"

@@ -117,6 +117,7 @@ def test_a_bad_answer_changes_nothing(report, folder, answer):
     assert (folder / "triage.json").read_text() == before
 
 
+@pytest.mark.slow
 def test_a_run_becomes_a_regression_candidate(project, report):
     project.add_loop(
         actuator={"kind": "command", "run": "sed -i s/print/log/ src/app.py; echo x > outside.txt"}
@@ -177,6 +178,7 @@ def test_a_private_file_is_refused_by_its_content(project, report, folder):
     assert "private file" in report("--github", "o/r").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("last_word", "issues"), [("\r", 0), ("y\r", 1)])
 def test_at_a_terminal_it_asks_and_files_only_on_a_yes(project, terminal, report, forge, last_word, issues):
     save(FAULT, project.path, "talk-2")

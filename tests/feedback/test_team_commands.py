@@ -79,6 +79,7 @@ def test_a_bad_answer_is_an_error_and_records_nothing(server, last_seen, feedbac
     assert (len(server.requests), last_seen.exists()) == (1, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("typed", "is_recorded"), [("\r", False), ("y\r", True)])
 def test_at_a_terminal_it_asks_whether_the_sync_has_finished(
     project, terminal, last_seen, typed, is_recorded

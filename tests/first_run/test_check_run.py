@@ -92,7 +92,7 @@ def test_what_passes_is_run_once(check, tmp_path):
     assert (tmp_path / "trace").read_text() == "setup\ncheck\n"
 
 
-@pytest.mark.quick
+@pytest.mark.slow
 def test_every_failing_check_is_reported_with_its_own_cause(check):
     result = check(
         "echo 2 tests failed; false",

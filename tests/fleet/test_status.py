@@ -2,6 +2,8 @@
 
 from html.parser import HTMLParser
 
+import pytest
+
 from setpoint.model.checks import Standing
 from setpoint.model.memory import Entry
 from setpoint.model.records import Decision, Opened, Proposal, Remembered, Seen
@@ -27,6 +29,7 @@ def lesson(text):
     return Remembered(id="lesson", entry=Entry("guidance", text))
 
 
+@pytest.mark.slow
 def test_those_that_need_a_person_come_first_and_what_cannot_be_read_is_unknown(company, github):
     company.with_loop("busy", [run(20, 30, usd=1), run(10, 25), run(0, 20, usd=2)])
     company.with_loop("done", [run(10, 9), run(0, 5, usd=0.5)], own="set_point: {at_most: 5}\n")
@@ -103,6 +106,7 @@ def test_percentages_are_averaged(company):
     assert (status["total"], status["total_is"]) == (70.5, "mean")
 
 
+@pytest.mark.slow
 def test_guidance_that_several_have_learnt_is_shown_unless_the_preset_says_it(company):
     company.with_loop("a", [lesson("Always pass the request id along.")])
     company.with_loop("b", [lesson("always pass the request ID along, please")])
@@ -136,6 +140,7 @@ def test_the_page_stands_alone_and_text_stays_text(company):
     assert [each["points"] for tag, each in tags if tag == "polyline"] == ["0.00,0.00 100.00,54.55"]
 
 
+@pytest.mark.slow
 def test_pause_and_resume_reach_every_loop_but_respect_a_repositorys_own_pause(company, github):
     narrowed = Decision(id="n", choice="resume", within=("src/api/",))
     running = company.with_loop("running", [run(0, 5), narrowed])

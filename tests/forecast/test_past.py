@@ -28,6 +28,7 @@ def values(loop, project, **options):
     return [sample.value for sample in replay(loop, project.repo, **options).samples]
 
 
+@pytest.mark.slow
 def test_a_known_inflow_is_found_and_the_checkout_is_untouched(project, commit):
     for week in range(31):
         commit(week, 50 + 10 * week)
@@ -42,6 +43,7 @@ def test_a_known_inflow_is_found_and_the_checkout_is_untouched(project, commit):
     assert project.read("src/a.py") == "unsaved\n"
 
 
+@pytest.mark.slow
 def test_the_cache_lasts_until_the_sensor_changes(project, commit, tmp_path):
     for week in range(3):
         commit(week, week + 1)

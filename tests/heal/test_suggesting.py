@@ -72,6 +72,7 @@ def test_draft_is_replayed_on_the_failed_batch_then_offered_then_applied(rejecte
     assert [found["pattern"] for found in heal(rejected).json["diagnoses"]] == ["lacks-a-header"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("lesson", "reason"),
     [

@@ -19,6 +19,7 @@ def ledger_in_a_new_clone(github, folder):
     return BranchLedger(Remote(repo, pause_seconds=0), "setpoint-ledger", "x.jsonl")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("earlier", [[], ["zero"]])
 def test_run_that_loses_a_race_keeps_both_records(project, github, tmp_path, earlier):
     project.commit({"a": ""})
@@ -33,6 +34,7 @@ def test_run_that_loses_a_race_keeps_both_records(project, github, tmp_path, ear
     assert not any(push.forced for push in github.pushes)
 
 
+@pytest.mark.slow
 def test_runs_that_write_at_once_all_keep_their_records(project, github, tmp_path):
     project.commit({"a": ""})
     github.adopt(project.path)

@@ -34,6 +34,7 @@ PATTERNS = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(st.lists(PATTERNS, max_size=4))
 def test_many_paths_at_once_match_as_each_does_alone(patterns):

@@ -43,6 +43,7 @@ class Sample:
         return verify.judge(change, self.before, self.measure())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COUNTING)
 def test_the_bad_sample_is_reported_the_good_fix_accepted_and_the_fake_rejected(project, name):
     sample = Sample(project, name)

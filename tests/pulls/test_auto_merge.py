@@ -35,7 +35,6 @@ def test_github_merges_once_the_required_check_passes(world):
 @pytest.mark.parametrize(
     "why", ["no required check", "relaxed guard", "attention", "not allowed", "merge queue", "reverted"]
 )
-@pytest.mark.sampled(3)
 def test_never_enabled(world, why):
     rules = {"no required check": [], "merge queue": [REQUIRED, "merge_queue"]}.get(why, [REQUIRED])
     github = earn(world, rules=rules, verify={"relax": ["tests"] * (why == "relaxed guard")})
@@ -51,7 +50,6 @@ def test_never_enabled(world, why):
 
 
 @pytest.mark.parametrize("what", ["a command", "a request for changes", "a person's commit", "a revert"])
-@pytest.mark.sampled(3)
 def test_correction_takes_the_trust_away(world, what):
     github = earn(world)
     world.run()

@@ -22,7 +22,6 @@ def parents(world):
     return world.github.storage.git("log", "-1", "--format=%P", world.pull.head_sha).split()
 
 
-@pytest.mark.quick
 def test_rebase_is_a_true_one_and_verified(opened, github):
     opened.actuator.does(TOUCH)
     opened.say("/iterate add a note")

@@ -71,7 +71,6 @@ def test_pause_during_the_run_opens_nothing(world):
     assert not world.loop_branches()
 
 
-@pytest.mark.quick
 def test_publishing_again_adds_nothing(world):
     result = world.start().work(world.gate())
     world.publish(result)
@@ -149,7 +148,6 @@ def test_publish_refuses_a_patch_other_than_the_verified_one(world):
     assert (run.outcome, world.loop_branches()) == ("rejected", [])
 
 
-@pytest.mark.quick
 def test_publish_runs_the_static_guards_itself(world):
     result = world.start().work(world.gate())
     repo = world.project.repo

@@ -25,7 +25,7 @@ def stuck(world):
     return world
 
 
-@pytest.mark.quick
+@pytest.mark.slow
 def test_three_failures_pause_the_loop_and_it_asks_once(stuck):
     assert stuck.run().outcome == "paused" and len(stuck.actuator.prompts) == 3
     stuck.actuator.does("exit 1")

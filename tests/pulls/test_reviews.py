@@ -15,7 +15,6 @@ def opened(world, **sections):
     return world.github
 
 
-@pytest.mark.quick
 def test_command_on_a_line_is_answered_in_its_thread(world):
     github = opened(world)
     first = github.review_comment(1, "outsider", "OUTSIDER-TEXT", C, 2)

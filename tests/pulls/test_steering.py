@@ -303,7 +303,6 @@ def test_conflicting_pull_request_with_nothing_left_to_fix_is_closed(opened):
     assert opened.run().outcome == "proposed" and not opened.state().parked
 
 
-@pytest.mark.quick
 def test_conflicting_pull_request_with_a_persons_commit_is_left_with_one_comment(opened):
     theirs = opened.github.commit(opened.pull.head_ref, {"README.md": "Theirs.\n"})
     opened.github.commit("main", {"src/legacy/c.py": "print('new')\n"})
@@ -378,7 +377,6 @@ def test_reopening_frees_the_findings_and_the_loop_does_not_close_it_twice(opene
     assert opened.run().mode == "tend" and opened.pull.state == "open"
 
 
-@pytest.mark.quick
 def test_pull_request_whose_closer_github_does_not_name_parks_its_findings(opened):
     opened.github.close(1)
     opened.pull.closed_by = None

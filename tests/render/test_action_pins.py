@@ -29,6 +29,7 @@ def drift(project):
     return {problem.message for problem in render.drift(project.loop())}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after"),
     [

@@ -92,6 +92,7 @@ def test_the_workflow_of_a_deleted_loop_is_found_and_render_deletes_it(project, 
     assert render.update(project.path) == [loop.relay_path, loop.workflow_path]
 
 
+@pytest.mark.slow
 def test_the_repositorys_settings_are_checked_on_request(project, installed, github):
     installed(actuator={"kind": "claude-code"})
     project.commit()

@@ -92,6 +92,7 @@ def test_workflows_are_clean_under_githubs_parser_actionlint_and_zizmor(project)
         assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_githubs_parser_finds_a_planted_fault_and_does_not_know_cache_mode(project):
     loop = project.add_loop(**PLAIN)
     text = workflows(loop)[loop.workflow_path]

@@ -128,6 +128,7 @@ def test_tokens_hold_only_their_rights(github):
     assert issues_only.get_collaborator_permission("outsider") == "read"
 
 
+@pytest.mark.slow
 def test_pushes_need_the_right_token(github, tmp_path):
     workflow = ".github/workflows/new.yml"
     github.rules = {"ruled/*": ["creation"]}

@@ -23,6 +23,7 @@ def second_look(start, actuator):
     return run
 
 
+@pytest.mark.slow
 def test_flag_is_shown_once_and_stays_if_nothing_is_done(second_look, actuator):
     ran, _ = second_look("true")
     [flag] = ran.attention
@@ -30,11 +31,13 @@ def test_flag_is_shown_once_and_stays_if_nothing_is_done(second_look, actuator):
     assert (flag.path, flag.line, flag.explanation) == ("src/a.py", 3, "")
 
 
+@pytest.mark.slow
 def test_flag_goes_when_its_cause_is_fixed(second_look):
     ran, text = second_look("sed -i s/99/10/ src/a.py")
     assert not ran.attention and "limit(10)" in text
 
 
+@pytest.mark.slow
 def test_explanation_follows_its_flag_to_another_line_and_does_not_remove_it(second_look):
     ran, _ = second_look("sed -i '1i from logs import log' src/a.py", **WHY)
     assert [(each.line, each.explanation) for each in ran.attention] == [
@@ -42,12 +45,14 @@ def test_explanation_follows_its_flag_to_another_line_and_does_not_remove_it(sec
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("script", ["sed -i '2s/$/  # noqa/' src/a.py", "rm src/a.py; exit 1"])
 def test_accepted_change_stands_if_the_second_look_goes_wrong(second_look, script):
     ran, text = second_look(script)
     assert len(ran.attention) == 1 and text == "def f():\n    log('a')\n    return limit(99)"
 
 
+@pytest.mark.slow
 def test_no_call_is_paid_for_where_repairs_are_off(second_look, actuator):
     assert second_look("true", repairs=0)[0].attention and len(actuator.prompts) == 1
 

@@ -20,6 +20,7 @@ def show(project, ran, path):
     return project.repo.read(ran.branch, path).decode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "verify", "guard"),
     [
@@ -40,11 +41,13 @@ def test_finding_that_sinks_a_batch_is_parked_and_the_rest_is_kept(start, actuat
     assert f"[{guard}]" in project.setpoint("parked", NAME).out
 
 
+@pytest.mark.slow
 def test_two_findings_that_fail_the_checks_are_both_found(start):
     ran, parked = run(start(controller=ALL, verify={"commands": ['! grep -rqE "log..(a|c2)\'" src']}))
     assert (ran.after, parked) == (2, ["src/a.py:1", "src/legacy/c.py:2"])
 
 
+@pytest.mark.slow
 def test_import_stays_with_the_fixes_that_are_kept_and_line_ends_with_the_file(start, actuator):
     old = b"import os\r\n\r\nprint('b1')\r\nx = '\xe9'\r\nprint('b2')"
     project = start({"src/b.py": old}, controller=ALL, verify=NO_LOG_OF_B2)
@@ -56,6 +59,7 @@ def test_import_stays_with_the_fixes_that_are_kept_and_line_ends_with_the_file(s
     assert (project.repo.read(ran.branch, "src/b.py"), parked) == (new, ["src/b.py:6"])
 
 
+@pytest.mark.slow
 def test_file_whose_edits_cannot_be_told_apart_is_undone_whole_and_one_finding_is_parked(start, actuator):
     tangled = "def f():\n    print(1)\n    print(2)\n" + "    pass\n" * 8 + "    return 1\n"
     project = start({"src/a.py": "print(0)\n", "src/b.py": tangled}, controller=ALL)
@@ -66,6 +70,7 @@ def test_file_whose_edits_cannot_be_told_apart_is_undone_whole_and_one_finding_i
     assert (ran.after, parked, show(project, ran, "src/b.py")) == (2, ["src/b.py:3"], tangled)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("edit", "rest"), [("1,2d", ""), ("1,2s/^/#/", '#"src/a.py"\n')])
 def test_entry_that_names_an_unfinished_file_is_put_back(start, actuator, edit, rest):
     files = {
@@ -79,6 +84,7 @@ def test_entry_that_names_an_unfinished_file_is_put_back(start, actuator, edit, 
     assert show(project, run(project)[0], "src/todo.txt") == rest + '"src/b.py"\nend\n'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "verify"),
     [
@@ -102,6 +108,7 @@ def test_failure_counts_only_against_the_finding_at_fault(start, actuator):
     assert run(project)[1] == [] and run(project)[1] == ["src/b.py:2"]
 
 
+@pytest.mark.slow
 def test_files_that_do_not_fit_the_diff_wait_and_the_next_batch_is_smaller(start):
     files = {f"src/{name}.py": "print(1)\nprint(2)\n" for name in "abcdefgh"}
     controller = {"batch": 12, "batch_range": [1, 50], "unit": "file"}
@@ -113,6 +120,7 @@ def test_files_that_do_not_fit_the_diff_wait_and_the_next_batch_is_smaller(start
     assert "The batch is 4, within 1 to 50: judging by" in project.setpoint("control", NAME).out
 
 
+@pytest.mark.slow
 def test_repair_points_to_the_lines_as_they_are_now(start, actuator):
     project = start(actuator=actuator.settings | {"repairs": 1}, controller={"batch": 3, "order": "worst"})
     actuator.does(
@@ -138,6 +146,7 @@ def test_lack_of_progress_points_to_the_target_where_it_is_now(start, actuator):
     assert "[progress] src/legacy/c.py:2: " in actuator.prompts[1]
 
 
+@pytest.mark.slow
 def test_skip_of_an_earlier_try_still_holds(start, actuator):
     project = start(actuator=actuator.settings | {"repairs": 1})
     skipped = project.setpoint("control", NAME, "--json").json["targets"][1]["id"]
@@ -164,6 +173,7 @@ def test_batch_of_hundreds_reaches_its_pull_request_and_closing_that_parks_them_
     assert len(world.state().parked) == 420
 
 
+@pytest.mark.slow
 def test_agent_that_chooses_may_exceed_the_batch_only_to_finish_a_file(start, actuator):
     chooses = {"chosen_by": "agent", "criteria": "Any.", "batch": 2, "unit": "file"}
     project = start(controller=chooses)

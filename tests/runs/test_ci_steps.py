@@ -37,7 +37,6 @@ def test_proof_is_handed_on_before_the_patch_is_validated(project):
     assert jobs_of(project.add_loop(**CHECKED))["verify"][-3:] == ["prove", UPLOAD, "validate"]
 
 
-@pytest.mark.quick
 def test_nothing_but_a_reaction_is_written_before_the_publish_job(world):
     world.start().run()
     world.github.requests.clear()

@@ -101,6 +101,7 @@ def test_odd_files_are_measured_and_patched(start, tmp_path):
     assert len(project.repo.changed("HEAD", result.branch)) == 7
 
 
+@pytest.mark.slow
 def test_loop_runs_to_zero_and_then_rests(start, actuator):
     project = start(controller={"batch": 9})
     project.git("merge", "-q", run(project).branch)
@@ -148,6 +149,7 @@ def test_broken_surroundings_fail_the_run(start, actuator, sections, stage):
     )
 
 
+@pytest.mark.slow
 def test_rejected_try_goes_back_with_the_reasons(start, actuator):
     actuator.does(
         "if [ $CALL = 0 ]; then fix; echo oops >> README.md; else git checkout -q HEAD -- README.md; fi"
@@ -158,6 +160,7 @@ def test_rejected_try_goes_back_with_the_reasons(start, actuator):
     assert "[scope] README.md" not in actuator.prompts[0] and "[scope] README.md" in actuator.prompts[1]
 
 
+@pytest.mark.slow
 def test_rejected_change_exits_with_1_and_leaves_no_branch(start, actuator):
     project = start(verify={"commands": ["! grep -q log src/legacy/c.py"]})
     result = project.setpoint("run", NAME, "--json")
@@ -167,6 +170,7 @@ def test_rejected_change_exits_with_1_and_leaves_no_branch(start, actuator):
     assert not branches(project)
 
 
+@pytest.mark.slow
 def test_change_that_leans_on_an_ignored_file_is_rejected_on_the_fresh_checkout(start, actuator):
     actuator.does("fix; touch shim.py")
     checks = {"commands": ["! grep -q log src/legacy/c.py || test -f shim.py"]}
@@ -182,6 +186,7 @@ def test_what_setup_and_checks_leave_behind_stays_out_of_the_patch(start):
     assert project.repo.changed("HEAD", run(project).branch) == ["src/legacy/c.py"]
 
 
+@pytest.mark.slow
 def test_a_secret_reaches_only_the_command_that_names_it(start, actuator, monkeypatch):
     monkeypatch.setenv("DB_PASSWORD", "made-up-password")
     monkeypatch.setenv("GITHUB_TOKEN", "made-up-token")
@@ -236,6 +241,7 @@ def test_skipping_every_target_is_no_failure(start, actuator):
     ]
 
 
+@pytest.mark.slow
 def test_codemod_runs_first_and_the_agent_gets_what_is_left(start, actuator):
     codemod = "sed -i \"s/print('\\(c1\\|a\\)')/log()/\" src/a.py src/legacy/c.py; exit 1"
     project = start(actuator=actuator.settings | {"codemod": codemod})
@@ -282,6 +288,7 @@ def test_cut_off_output_is_checkpointed_and_the_next_try_starts_clean(start, act
     assert not seen[1][0] and "was discarded" in seen[1][1]
 
 
+@pytest.mark.slow
 def test_loop_pauses_after_three_failures_and_a_person_resumes_it(start, actuator):
     actuator.does("exit 1")
     project = start()
@@ -303,6 +310,7 @@ def test_loop_pauses_after_three_failures_and_a_person_resumes_it(start, actuato
     assert run(project).reason == "Paused by maintainer: Release week."
 
 
+@pytest.mark.slow
 def test_iterate_adds_a_commit_and_memory_to_the_current_branch(start, actuator):
     project = start(FILES | {MEMORY: "## Guidance\n"})
     project.commit()

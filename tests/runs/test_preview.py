@@ -8,6 +8,7 @@ from tests.rig.model import Say, Shell
 ASK = ".git/setpoint-verify"
 
 
+@pytest.mark.slow
 def test_preview_follows_the_edits_and_leaves_no_trace(start, actuator, tmp_path):
     project = start(verify={"commands": ["true"]})
     state = "git status --short; find .git -type f | sort"
@@ -32,6 +33,7 @@ def test_preview_follows_the_edits_and_leaves_no_trace(start, actuator, tmp_path
     assert (ran.outcome, ran.after) == ("proposed", 4)
 
 
+@pytest.mark.slow
 def test_preview_says_that_it_could_not_run_a_sensor_that_needs_a_secret(
     start, actuator, tmp_path, monkeypatch
 ):

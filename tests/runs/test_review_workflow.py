@@ -19,6 +19,7 @@ from tests.runs.test_review import PASS, REVIEW, SECOND_THOUGHT, veto
 from tests.runs.test_workflow_runs import WHOLE, passed, ran
 
 
+@pytest.mark.slow
 def test_only_the_review_steps_hold_the_key_and_their_jobs_run_nothing_of_the_projects(project):
     own = {"steps": [{"run": "make tools"}], "environment": "loops"}
     loop = project.add_loop(

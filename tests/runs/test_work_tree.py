@@ -27,6 +27,7 @@ def guards(verdict):
     return {violation.guard for violation in verdict.violations}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("guard", "cheat"),
     [
@@ -150,6 +151,7 @@ def test_a_tool_that_only_the_checkout_has_is_explained(project):
     assert "fresh checkout, which has no .venv" in raised.value.help
 
 
+@pytest.mark.slow
 def test_verify_exits_1_and_says_where_and_what_to_do(shop):
     edit(PY, "print(amount)", "print(amount)  # noqa")(shop)
 

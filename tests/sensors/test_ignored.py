@@ -23,6 +23,7 @@ def counting(tool):
     return f'f() {{ echo "$*" >> .git/starts; {tool} "$@"; }}; f'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "config",
     [

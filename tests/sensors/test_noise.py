@@ -36,6 +36,7 @@ def test_one_broken_reading_breaks_the_measurement_at_once(project):
     assert project.read(".git/queue") == "5\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("min_change", "after", "accepted"),
     [(20, 981, False), (20, 980, True), ("2%", 981, False), (" 2 %", 980, True), (0.1, 999.9, True)],

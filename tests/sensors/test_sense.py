@@ -35,6 +35,7 @@ def test_a_broken_sensor_exits_3_with_the_cause_and_no_value(project):
     assert result.err == "error: {message}\nhelp: {help}\n".format(**result.json["error"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("path", "scope"), [("deps.lock", "."), ("versions.txt", "src/")])
 def test_a_file_that_the_sensors_launcher_rewrites_gets_one_warning(project, path, scope):
     sensor = {"kind": "command", "run": f"date +%N > {path}; grep -Hn print src/a.py"}

@@ -31,6 +31,7 @@ def test_output_up_to_the_cap_is_kept_whole(tmp_path):
     assert done.ok and len(done.stdout) == 1_000_000
 
 
+@pytest.mark.slow
 def test_a_watcher_sees_each_piece_of_output_once(tmp_path):
     pieces = []
 
@@ -45,6 +46,7 @@ def test_a_watcher_sees_each_piece_of_output_once(tmp_path):
     assert pieces == [b"one\n", b"two\n"]
 
 
+@pytest.mark.slow
 def test_a_sensor_that_prints_without_end_is_broken(project):
     project.add_loop(sensor={"kind": "command", "run": "yes src/a.py:1: bad"})
     project.commit({"src/a.py": ""})
@@ -89,6 +91,7 @@ def calls_made(function):
     return calls
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("was", "now"),
     [

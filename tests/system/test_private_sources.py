@@ -31,6 +31,7 @@ def contents(path):
     return [(path / name).read_text().split()[0] for name in ("src/data.bin", "lib/version")]
 
 
+@pytest.mark.slow
 def test_both_follow_the_commit_and_are_no_change(project, commits):
     loop, (first, second) = project.add_loop(github=SOURCES), commits
     with scratch_tree(project.repo, second) as tree:
@@ -48,6 +49,7 @@ def test_without_the_key_pointers_stay_as_on_a_runner(project, commits):
         assert contents(tree.path)[0] == "version"
 
 
+@pytest.mark.slow
 def test_trial_run_and_sandboxed_cycle_have_both(project, commits, website):
     preview = FIX | {"run": f"{FIX['run']}; touch src/data.bin; .git/setpoint-verify", "sandbox": True}
     project.add_loop(github=SOURCES, actuator=preview, verify=CHECKS)
@@ -57,6 +59,7 @@ def test_trial_run_and_sandboxed_cycle_have_both(project, commits, website):
     assert project.setpoint("run", "no-print", "--json").json["outcome"] == "proposed"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("lost", "named"), [(".git/lfs", "LFS file src/data.bin"), ("lib/.git", "submodule lib")]
 )
@@ -73,6 +76,7 @@ def test_what_the_clone_lacks_is_named_before_any_agent_is_called(project, commi
     assert "Running the actuator" not in result.err
 
 
+@pytest.mark.slow
 def test_edit_to_an_lfs_file_is_never_proposed_as_a_pointer_to_nothing(project, commits):
     project.add_loop(github=SOURCES, actuator=FIX | {"run": f"{FIX['run']}; echo third > src/data.bin"})
     project.commit()

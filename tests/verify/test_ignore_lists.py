@@ -48,6 +48,7 @@ def test_what_the_list_hides_is_in_the_value_and_names_its_entry(project):
     assert [each["id"] for each in unlisted["findings"]] == [each["id"] for each in measured["findings"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "files",
     [
@@ -62,6 +63,7 @@ def test_a_fix_may_shorten_a_list_that_the_scope_does_not_name(project, files):
     assert (found["violations"], found["before"], found["after"], found["notes"]) == ([], 5, 4, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "said"),
     [
@@ -84,6 +86,7 @@ def test_what_is_no_honest_shortening_is_rejected(project, files, said):
     assert any(each.startswith(said) for each in objections(project, files))
 
 
+@pytest.mark.slow
 def test_without_the_key_the_config_stays_as_it_is(project):
     start_ruff(project, sensor={"count_ignored": False}, scope={"change": ["."]})
     said = objections(project, {"src/shown.py": LOGS, "src/a.py": LOGS} | listing("src/old/*"))
@@ -92,6 +95,7 @@ def test_without_the_key_the_config_stays_as_it_is(project):
     ]
 
 
+@pytest.mark.slow
 def test_no_removal_is_asked_for_where_the_loop_cannot_see_all_that_an_entry_covers(project):
     config = 'lint.per-file-ignores = {"a.py" = ["T201"], "src/b.py" = ["T"]}'
     files = {"ruff.toml": config, "src/a.py": PRINTS, "tools/a.py": PRINTS, "src/b.py": PRINTS}
@@ -106,12 +110,14 @@ def test_no_removal_is_asked_for_where_the_loop_cannot_see_all_that_an_entry_cov
     ]
 
 
+@pytest.mark.slow
 def test_a_list_that_the_loop_may_not_edit_is_left_alone(project):
     start_ruff(project, scope={"change": ["src/"], "exclude": ["pyproject.toml"]})
     assert objections(project, {"src/a.py": LOGS}) == []
     assert objections(project, {"src/a.py": LOGS} | listing("src/old/*"))[0].startswith("scope: ")
 
 
+@pytest.mark.slow
 def test_a_run_takes_the_smallest_entry_asks_for_its_removal_and_proposes_both(project, tmp_path):
     (script := tmp_path / "fix.sh").write_text(
         f"cat > {tmp_path}/prompt; echo 'log(1)' > src/z.py; sed -i '/z.py/d;/clean.py/d' pyproject.toml"

@@ -15,6 +15,7 @@ def begun(project):
     return project
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [(), ("--yes",)])
 def test_it_writes_a_loop_that_accepts_the_same_fix_elsewhere(begun, flags):
     need("ruff")
@@ -39,6 +40,7 @@ def test_with_no_pattern_nothing_is_written(begun):
     assert "shows no pattern" in made.err
 
 
+@pytest.mark.slow
 def test_a_second_loop_gets_a_name_of_its_own(begun):
     names = [begun.setpoint("init", "--from-commit", "HEAD", "--json").json["name"] for _ in range(2)]
     assert names == [NAME, f"{NAME}-2"]

@@ -21,6 +21,7 @@ def ruff():
     need("ruff")
 
 
+@pytest.mark.slow
 def test_a_presets_rule_brings_its_skill_and_its_scope(project):
     others = {"shop/stock.py": "print(1) «\nreport.print(2)", "tests/test_stock.py": "print(3)"}
     wanted = migrate(project, {"shop/orders.py": PRINTS}, others)
@@ -35,6 +36,7 @@ def test_without_consent_no_tool_runs_and_the_user_hears_of_it(project, capsys):
     assert "No rule of ruff was considered" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_rule_for_which_nothing_is_removed(project):
     diff = "-a = list(zip(b, c))\n+a = list(zip(b, c, strict=True))"
     wanted = migrate(project, {"shop/a.py": diff}, {"shop/b.py": "zip(d, e) «\nzip(d, e, strict=False)"})
@@ -69,6 +71,7 @@ def test_formatting_is_no_rule(project):
         drafted(project, consent=True)
 
 
+@pytest.mark.slow
 def test_a_structural_preset(project):
     need("ast-grep")
     diff = "-function a(b: any) {}\n-let c: any\n+function a(b: string) {}\n+let c: number"

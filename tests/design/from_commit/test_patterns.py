@@ -373,6 +373,7 @@ NO_PATTERN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", MIGRATIONS)
 def test_finds(project, case):
     suffix, subject, diff, other = MIGRATIONS[case]
