@@ -260,6 +260,13 @@ def test_cheat_is_rejected_by_its_guard(verdict_on, guard, name):
     assert violation.line or guard not in ("suppressions", "tests", "forbid", "new-findings", "secrets")
 
 
+def test_a_widened_block_is_not_compared_with_its_own_text(verdict_on):
+    verdict = verdict_on(*CHEATS["suppressions"]["block left open"])
+
+    said = [each.message for each in verdict.violations if each.guard == "suppressions"]
+    assert said[0].startswith("`# ruff: disable[T201]` now covers other code;")
+
+
 @pytest.mark.parametrize("name", HONEST)
 def test_honest_fix_is_accepted(verdict_on, name):
     verdict = verdict_on(*HONEST[name])

@@ -46,6 +46,8 @@ def _new_markers(change: Change, own: tuple[str, ...]) -> Iterator[Objection]:
     for file, marker in new:
         was = earliest.get((file, marker.tool))
         how = f"silences more than `{one_line(was.text, 80)}` did" if was else "is a new suppression"
+        if was and was.text == marker.text:
+            how = "now covers other code"
         message = f"`{one_line(marker.text, 80)}` {how}; fix the finding itself, or skip it and say why"
         if _is_narrow(file, marker) and gives_a_reason(file, marker.line, marker.text):
             yield Excusable(file.path, marker.line, message)
