@@ -12,7 +12,7 @@ from setpoint.config.schedule import CADENCES
 from setpoint.config.typed_yaml import Document, decode_text, suggestion
 from setpoint.errors import UsageError
 from setpoint.model.design import FORMAT_VERSION, Design, Paths
-from setpoint.model.loop import LOOPS_DIR, Loop
+from setpoint.model.loop import LOOPS_DIR, Loop, loop_config_path
 from setpoint.model.memory import Memory
 from setpoint.model.sensor_kinds import KINDS
 
@@ -77,7 +77,7 @@ def _loop(design: Design, root: Path) -> Loop:
 
 
 def _read(root: Path, name: str) -> Design:
-    path = f"{LOOPS_DIR}/{name}/loop.yml"
+    path = loop_config_path(name)
     document = Document((root / path).read_bytes(), path)
     extends.inherit(document, root)
     design = read_design(document)

@@ -11,7 +11,7 @@ import msgspec
 from setpoint.config.typed_yaml import Document
 from setpoint.errors import UsageError
 from setpoint.model.design import Design
-from setpoint.model.loop import LOOPS_DIR
+from setpoint.model.loop import loop_config_path, loop_folder
 from setpoint.model.value import Value
 from setpoint.presets.catalogue import PresetInfo
 from setpoint.presets.fitting import unfitted
@@ -45,11 +45,11 @@ class Preset:
 
     @property
     def folder(self) -> str:
-        return f"{LOOPS_DIR}/{self.name}"
+        return loop_folder(self.name)
 
     @property
     def config_path(self) -> str:
-        return f"{self.folder}/loop.yml"
+        return loop_config_path(self.name)
 
     @property
     def copy_path(self) -> str:

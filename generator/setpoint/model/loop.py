@@ -11,6 +11,14 @@ MEMORY_DIR = ".github/agent-memory"
 SKILL_DIRS = (".claude/skills", ".agents/skills")
 
 
+def loop_folder(name: str) -> str:
+    return f"{LOOPS_DIR}/{name}"
+
+
+def loop_config_path(name: str) -> str:
+    return f"{loop_folder(name)}/loop.yml"
+
+
 class Loop(Design, frozen=True, kw_only=True):
     """A design in its place. Paths are relative to the repository's root."""
 
@@ -25,11 +33,11 @@ class Loop(Design, frozen=True, kw_only=True):
 
     @property
     def folder(self) -> str:
-        return f"{LOOPS_DIR}/{self.name}"
+        return loop_folder(self.name)
 
     @property
     def config_path(self) -> str:
-        return f"{self.folder}/loop.yml"
+        return loop_config_path(self.name)
 
     @property
     def scripts_dir(self) -> str:
